@@ -1,0 +1,3 @@
+from dartlab.cli.main import main
+
+main()

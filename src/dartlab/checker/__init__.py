@@ -1,0 +1,1 @@
+"""Reads figures out of prose and judges them. Pure."""

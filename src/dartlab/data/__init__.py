@@ -1,0 +1,1 @@
+"""Sources, the store and the facts read from it."""

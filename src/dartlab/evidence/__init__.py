@@ -1,0 +1,1 @@
+"""Refs, the bounded journal and the outcome ledger."""

@@ -1,0 +1,1 @@
+"""One question's journey: capsule, turn, result."""

@@ -1,0 +1,1 @@
+"""Runs agent CLIs. Knows nothing about finance."""

@@ -1,0 +1,1 @@
+"""One state machine per agent protocol. None does I/O."""

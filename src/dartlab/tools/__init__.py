@@ -1,0 +1,1 @@
+"""The tool registry, rendering for the model, skills and the MCP server."""
