@@ -1,0 +1,49 @@
+"""Keeps credentials out of what an agent's own output contributes to events and errors."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_MASK = "[redacted]"
+_SECRET_NAME = re.compile(r"token|secret|passw|credential|authorization|cookie|e-?mail|key$", re.IGNORECASE)
+_SECRET_TEXT = re.compile(r"(?<=Bearer )[\w.~+/=-]{8,}|\bsk-[\w-]{8,}|\bAIza[\w-]{20,}", re.ASCII)
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
+# Shorter values, such as "true", are switches and would mask ordinary words.
+_SHORTEST_SECRET = 8
+_DEEPEST = 32
+
+
+class Redactor:
+    """Knows the tool token, and the values of the agent's variables that are named like secrets."""
+
+    def __init__(self, token: str, env: Mapping[str, str]) -> None:
+        named = (value for name, value in env.items() if _SECRET_NAME.search(name))
+        secrets = {token, *(value for value in named if len(value) >= _SHORTEST_SECRET)} - {""}
+        self._secrets = sorted(secrets, key=len, reverse=True)
+
+    def text(self, text: str) -> str:
+        text = _TERMINAL_CODE.sub("", text)
+        for secret in self._secrets:
+            text = text.replace(secret, _MASK)
+        return _SECRET_TEXT.sub(_MASK, text)
+
+    def json(self, value: Any, *, is_secret: bool = False, depth: int = 0) -> Any:
+        """Masks every string under a secret's name. Numbers stay: `inputTokens` is a count."""
+        if depth > _DEEPEST:
+            return _MASK
+        if isinstance(value, str):
+            return _MASK if is_secret else self.text(value)
+        if isinstance(value, list):
+            return [self.json(item, is_secret=is_secret, depth=depth + 1) for item in value]
+        if isinstance(value, dict):
+            # ACP writes headers and variables as {"name": "Authorization", "value": "..."}.
+            labels = {"value": str(value.get("name", ""))}
+            return {
+                key: self.json(
+                    item,
+                    is_secret=is_secret or bool(_SECRET_NAME.search(labels.get(key, key))),
+                    depth=depth + 1,
+                )
+                for key, item in value.items()
+            }
+        return value
