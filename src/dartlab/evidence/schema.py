@@ -20,6 +20,17 @@ MIGRATIONS: tuple[Migration, ...] = (
         """CREATE TABLE checkpoints (
             question_digest TEXT PRIMARY KEY, body BLOB NOT NULL, saved_at REAL NOT NULL)""",
     ),
+    (
+        """CREATE TABLE outcomes (
+            position INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, session_id TEXT NOT NULL,
+            runtime_id TEXT NOT NULL, stage INTEGER NOT NULL, started_at REAL NOT NULL,
+            updated_at REAL NOT NULL, status TEXT, badge TEXT, skills TEXT NOT NULL DEFAULT '[]',
+            tips TEXT NOT NULL DEFAULT '[]')""",
+        "CREATE INDEX outcomes_by_session ON outcomes (session_id)",
+        """CREATE TABLE receipts (
+            outcome_id TEXT NOT NULL REFERENCES outcomes (id) ON DELETE CASCADE, digest BLOB NOT NULL,
+            PRIMARY KEY (outcome_id, digest)) WITHOUT ROWID""",
+    ),
 )
 
 
