@@ -5,9 +5,26 @@ from typing import Any, Protocol
 import msgspec
 
 from dartlab.runtime.events import AgentEvent
+from dartlab.runtime.manifest import Manifest
+from dartlab.runtime.tool_access import ToolAccess
 from dartlab.runtime.turn import TurnStatus, Usage
 
 Frame = dict[str, Any]
+SERVER_NAME = "dartlab"
+
+
+class DriverSetup(msgspec.Struct, frozen=True, kw_only=True):
+    """All that a driver knows of the world outside its frames."""
+
+    manifest: Manifest
+    tools: ToolAccess
+    instructions: str
+    cwd: str
+    native_id: str  # the conversation to resume, or a fresh id for a CLI that lets us choose one
+    resuming: bool = False
+    model: str | None = None
+    api_key_variable: str | None = None  # the name of the one that is set
+    fallback_model_wanted: bool = False
 
 
 class Send(msgspec.Struct, frozen=True):
@@ -29,6 +46,7 @@ class Opened(msgspec.Struct, frozen=True):
     model: str | None = None
     # True where the agent's own protocol listed our tools. Otherwise only the MCP server can tell.
     tools_confirmed: bool = False
+    tool_names: tuple[str, ...] = ()  # those that it listed
     billing: str = ""  # the kind of login that will be billed, never its value
 
 
@@ -39,7 +57,7 @@ class OpenFailed(msgspec.Struct, frozen=True):
 
 
 class TurnEnded(msgspec.Struct, frozen=True):
-    """Every message and tool call of the turn has been closed before this."""
+    """Messages and tool calls that are still open end with it."""
 
     status: TurnStatus
     error: str | None = None
