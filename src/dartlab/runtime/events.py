@@ -1,5 +1,7 @@
 """The one event vocabulary from driver to browser. Every kind is an AG-UI 1.0 type."""
 
+import os
+import time
 from typing import Any, Literal, get_args
 
 import msgspec
@@ -83,7 +85,7 @@ class ToolCallResult(AgentEvent, tag="TOOL_CALL_RESULT"):
 
 
 class StateSnapshot(AgentEvent, tag="STATE_SNAPSHOT"):
-    snapshot: dict[str, Any]  # {runtimeId, model, usage}
+    snapshot: dict[str, Any]  # {runtimeId, model, billing, usage}; usage is the session's total
 
 
 class StateDelta(AgentEvent, tag="STATE_DELTA"):
@@ -135,3 +137,11 @@ AnyEvent = (
     | Raw
 )
 PUBLIC_AGENT_EVENT_KINDS: tuple[str, ...] = tuple(kind.__struct_config__.tag for kind in get_args(AnyEvent))
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def notice(text: str) -> ActivitySnapshot:
+    return ActivitySnapshot(f"notice-{os.urandom(4).hex()}", "notice", {"text": text})
