@@ -13,10 +13,9 @@ from dartlab.base.errors import DartLabError
 from dartlab.runtime.drivers.contract import Driver, DriverSetup
 from dartlab.runtime.manifest import Manifest
 from dartlab.runtime.places import parse_jsonc, read_place, read_tables
+from dartlab.runtime.registration import REGISTERED_NAME
 from dartlab.runtime.templates import fill
 from dartlab.runtime.tool_access import ToolAccess
-
-REGISTERED_NAME = "dartlab-cli"
 
 # An agent sets these for its children. Any CLI may wrap another, so none of them is passed on.
 _NESTING_MARKERS = (
