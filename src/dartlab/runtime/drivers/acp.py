@@ -60,7 +60,7 @@ class AcpDriver(RpcDriver):
                     and type(text) is str
                     and text
                 ):
-                    return [TextMessageContent(message_id=self._message_id, delta=text)]
+                    return [TextMessageContent(self._message_id, text)]
             except (KeyError, TypeError):
                 pass
         return self._receive_slowly(frame)
@@ -210,12 +210,15 @@ class AcpDriver(RpcDriver):
             case "agent_thought_chunk":
                 thought = update["content"]["text"]
                 if _RETRY_THOUGHT.match(thought):
-                    return self._activity("retry", thought.strip())
+                    return self._retrying(thought.strip())
                 return [ReasoningMessageChunk(message_id=f"{self._turn_id}-reasoning", delta=thought)]
             case "tool_call" | "tool_call_update":
-                outputs = self._calls.update(update)
-                return outputs and self._end_message() + outputs
+                return self._on_call(update)
         return self._unknown(frame)
+
+    def _on_call(self, update: Frame) -> list[Output]:
+        ended = [] if self._calls.knows(update) else self._end_message()
+        return ended + self._calls.update(update)
 
     def _note_cost(self, cost: Frame) -> None:
         if cost.get("currency") == "USD":
@@ -231,7 +234,7 @@ class AcpDriver(RpcDriver):
         if self._message_id and native_id == self._native_message_id:
             return self._stream.add_text(self._message_id, text)
         begun = self._stream.add_text(message_id, text)
-        outputs = self._end_message() + begun
+        outputs = self._end_message() + self._calls.start_pending() + begun
         self._message_id, self._native_message_id = message_id, native_id
         return outputs
 
@@ -248,7 +251,8 @@ class AcpDriver(RpcDriver):
         approval = Approval(
             frame["id"], choose("allow_once"), choose("reject_once", "reject_always"), choose()
         )
+        outputs = self._on_call(params["toolCall"]) if self._turn_id else []
         call = self._calls.merge(params["toolCall"])
         if self._turn_id and not self._interrupted and self._calls.our_tool(call):
-            return [Send(approval.allow)]
-        return self._ask(str(call.get("title", "A tool call")), call.get("rawInput"), approval)
+            return [*outputs, Send(approval.allow)]
+        return outputs + self._ask(str(call.get("title", "A tool call")), call.get("rawInput"), approval)

@@ -19,6 +19,9 @@ class AcpCalls:
         self._our_title = re.compile(rf"(?:{prefix})?({names})(?:: \{{.*)?", re.DOTALL)
         self._our_id = re.compile(rf"{prefix}({names})__.*")
 
+    def knows(self, update: Frame) -> bool:
+        return update["toolCallId"] in self._calls
+
     def merge(self, update: Frame) -> Frame:
         call = self._calls.setdefault(update["toolCallId"], {})
         call.update({key: value for key, value in update.items() if value})

@@ -3,7 +3,7 @@
 import re
 import secrets
 from abc import ABC, abstractmethod
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -83,11 +83,9 @@ class BaseDriver(ABC):
         ended = TurnEnded(status, error, usage or Usage(), reusable)
         return [*self._cancel_approvals(), ended]
 
-    def _activity(self, kind: Literal["retry", "notice"], text: str) -> list[Output]:
-        # Each retry replaces the one before it; notices all stay.
-        message_id = f"{self._turn_id}-retry" if kind == "retry" else secrets.token_hex(6)
-        content = {"text": text}
-        return [events.ActivitySnapshot(message_id=message_id, activity_type=kind, content=content)]
+    def _retrying(self, text: str) -> list[Output]:
+        """Each replaces the one before it."""
+        return [events.ActivitySnapshot(f"{self._turn_id}-retry", "retry", {"text": text})]
 
     def _ask(self, title: str, detail: Any, approval: Approval) -> list[Output]:
         if self._interrupted or not self._turn_id:
@@ -95,7 +93,7 @@ class BaseDriver(ABC):
         if self._manifest.refuse_other_tools:
             return [
                 Send(approval.deny),
-                *self._activity("notice", f"Refused, as not a DartLab tool: {title}"),
+                events.notice(f"Refused, as not a DartLab tool: {title}"),
             ]
         approval_id = secrets.token_hex(6)
         self._approvals[approval_id] = approval

@@ -5,7 +5,7 @@ import uuid
 from dartlab.runtime.drivers.base import Approval, BaseDriver, count, peek
 from dartlab.runtime.drivers.contract import SERVER_NAME, DriverSetup, Frame, Model, Opened, Output, Send
 from dartlab.runtime.drivers.stream import text_of
-from dartlab.runtime.events import ReasoningMessageChunk, TextMessageContent
+from dartlab.runtime.events import ReasoningMessageChunk, TextMessageContent, notice
 from dartlab.runtime.turn import Usage
 
 _POLL_SECONDS = 0.02
@@ -30,7 +30,7 @@ class ClaudeDriver(BaseDriver):
                 text = frame["event"]["delta"]["text"]
                 if type(text) is str and text and not frame.get("parent_tool_use_id"):
                     self._block_deltas.append(text)
-                    return [TextMessageContent(message_id=self._block_id, delta=text)]
+                    return [TextMessageContent(self._block_id, text)]
             except (KeyError, TypeError):
                 pass
         return self._receive_slowly(frame)
@@ -195,7 +195,7 @@ class ClaudeDriver(BaseDriver):
         if frame["subtype"] == "api_retry":
             cause = frame.get("error_status") or "no reply"
             text = f"Retry {frame['attempt']}/{frame['max_retries']}: the model request failed ({cause})."
-            return self._activity("retry", text)
+            return self._retrying(text)
         return self._unknown(frame)
 
     def _check_offered(self, offered: list[str]) -> list[Output]:
@@ -206,14 +206,14 @@ class ClaudeDriver(BaseDriver):
         elif ours.isdisjoint(offered):
             error = f"{name} offered the model none of DartLab's tools. Look for a deny rule in its settings."
         elif withheld := sorted(ours - set(offered)):
-            return self._activity("notice", f"{name} withholds {', '.join(withheld)} from the model.")
+            return [notice(f"{name} withholds {', '.join(withheld)} from the model.")]
         else:
             return []
         return self.interrupt() + self._end_turn("failed", error, reusable=False)
 
     def _on_rate_limit(self, frame: Frame) -> list[Output]:
         if frame["rate_limit_info"]["status"] == "allowed_warning":
-            return self._activity("notice", f"{self._manifest.name} is close to its usage limit.")
+            return [notice(f"{self._manifest.name} is close to its usage limit.")]
         return []
 
     def _on_lifecycle(self, frame: Frame) -> list[Output]:

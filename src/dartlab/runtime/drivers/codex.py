@@ -7,7 +7,7 @@ from dartlab.runtime.drivers.base import Approval, peek
 from dartlab.runtime.drivers.contract import SERVER_NAME, DriverSetup, Frame, Model, Opened, Output, Send
 from dartlab.runtime.drivers.rpc import CLIENT_INFO, Handler, RpcDriver, error_text, ignore
 from dartlab.runtime.drivers.stream import Phase, text_of
-from dartlab.runtime.events import ReasoningMessageChunk, TextMessageContent
+from dartlab.runtime.events import ReasoningMessageChunk, TextMessageContent, notice
 from dartlab.runtime.turn import Usage
 
 _BILLING = {"apiKey": "your OpenAI API key", "chatgpt": "your ChatGPT subscription"}
@@ -50,7 +50,7 @@ class CodexDriver(RpcDriver):
                 item_id, text = params["itemId"], params["delta"]
                 if params["turnId"] == self._native_turn_id and type(text) is str and text:
                     self._stream.open_texts[item_id].append(text)
-                    return [TextMessageContent(message_id=item_id, delta=text)]
+                    return [TextMessageContent(item_id, text)]
         except (KeyError, TypeError):
             pass
         return self._receive_slowly(frame)
@@ -185,7 +185,7 @@ class CodexDriver(RpcDriver):
         if method == "serverRequest/resolved":
             return self._withdraw(params["requestId"])
         if method == "configWarning" and "unrecognized configuration" in params["summary"]:
-            return self._activity("notice", params["summary"])
+            return [notice(params["summary"])]
         turn_id = params.get("turnId") or (params.get("turn") or {}).get("id")
         if turn_id is None:
             return self._unknown(frame)
@@ -210,7 +210,7 @@ class CodexDriver(RpcDriver):
                 return []
             case "error" if params.get("willRetry"):
                 # The retry streams the text again as a new item, and never completes the old one.
-                return self._stream.retract_open_texts() + self._activity("retry", _explain(params["error"]))
+                return self._stream.retract_open_texts() + self._retrying(_explain(params["error"]))
             case "error":
                 return []  # turn/completed repeats it
             case "turn/started":
