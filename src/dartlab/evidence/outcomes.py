@@ -45,6 +45,11 @@ class TipRecord(msgspec.Struct, frozen=True):
     verified: int = 0
 
 
+def is_evidence(ref: Ref) -> bool:
+    """A skill or a saved note tells the agent something, but grounds nothing."""
+    return ref.kind in GROUNDING_KINDS and not (ref.document and ref.document.kind == "note")
+
+
 class OutcomeLedger:
     def __init__(
         self, database: Database, *, clock: Callable[[], float] = time.time, limit: int = MAX_OUTCOMES
@@ -78,7 +83,7 @@ class OutcomeLedger:
                 [(outcome_id, _receipt(outcome_id, ref)) for ref in refs],
             )
             self._advance(connection, outcome_id, "scoped")
-            if any(ref.kind in GROUNDING_KINDS for ref in refs):
+            if any(map(is_evidence, refs)):
                 self._advance(connection, outcome_id, "grounded")
 
     def deliver(

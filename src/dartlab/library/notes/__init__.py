@@ -1,0 +1,1 @@
+"""Knowledge that builds up without transcripts: notes on companies, and playbook tips."""
