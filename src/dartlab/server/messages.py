@@ -67,6 +67,10 @@ class RuntimeChoice(Body):
     runtime_id: str | None = None
 
 
+class DefaultRuntime(Body):
+    runtime_id: str
+
+
 class ModelChoice(Body):
     model: str | None  # null goes back to the runtime's own default
 
@@ -105,6 +109,11 @@ class ExportBody(Body):
     format: str
     question: str
     result: AskResult
+
+
+class Demo(msgspec.Struct, rename="camel"):
+    runtime_id: str
+    questions: list[str]
 
 
 class Health(msgspec.Struct):
