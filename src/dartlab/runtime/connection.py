@@ -13,7 +13,7 @@ from anyio.abc import TaskGroup
 
 from dartlab.base.errors import DartLabError, NotFoundError
 from dartlab.runtime.drivers.contract import Frame, Opened, OpenFailed, Output, Send, TurnEnded
-from dartlab.runtime.events import ActivitySnapshot, AgentEvent, Raw, ToolCallResult, notice
+from dartlab.runtime.events import ActivitySnapshot, AgentEvent, Delta, Raw, ToolCallResult, notice
 from dartlab.runtime.framing import FrameReader, Noise, Oversized
 from dartlab.runtime.launch import Launch, prepare
 from dartlab.runtime.manifest import Manifest
@@ -21,13 +21,14 @@ from dartlab.runtime.redaction import Redactor
 from dartlab.runtime.supervisor import Child, Grace, spawn
 from dartlab.runtime.tasks import Signal, background_tasks
 from dartlab.runtime.tool_access import ToolAccess
-from dartlab.runtime.transcript import MAX_TURN_CHARACTERS, Transcript, approval_resolved
+from dartlab.runtime.transcript import MAX_TURN_CHARACTERS, Transcript, approval_resolved, coalesce
 from dartlab.runtime.turn import TurnResult, TurnStatus, turn_limit
 
 OPEN_SECONDS = 90.0
 INTERRUPT_SECONDS = 2.0
 _REASON_LINES = 12
 _REASON_CHARACTERS = 2000
+_TOO_LONG = f"The answer was cut off at {MAX_TURN_CHARACTERS:,} characters."
 
 Emit = Callable[[list[AgentEvent]], None]
 _log = logging.getLogger(__name__)
@@ -81,9 +82,7 @@ class Connection:
             await self._until(lambda: self._handshake is not None)
         if self._handshake is None and not self._is_deaf:
             self.child.stop(at_once=True)
-            raise OpenError(
-                self._with_output(f"{self._name} did not finish starting in {seconds:.0f} seconds")
-            )
+            raise OpenError(self.with_output(f"{self._name} did not finish starting in {seconds:g} seconds"))
         if self._handshake is None:
             raise OpenError(await self._cause_of_death())
         if isinstance(self._handshake, OpenFailed):
@@ -93,18 +92,22 @@ class Connection:
             raise OpenError(missing, "grounding")
 
     async def turn(
-        self, prompt: str, *, emit: Emit = lambda events: None, seconds: float | None = None
+        self, prompt: str, *, emit: Emit = lambda events: None, seconds: float | None = None, spent: float = 0
     ) -> TurnResult:
-        """One prompt to its end. At the limit the agent is interrupted, then stopped if it ignores that."""
+        """One prompt to its end. At the limit the agent is interrupted, then stopped if it ignores that.
+
+        `spent` is the part of `seconds` that starting the agent has used up.
+        """
+        seconds = seconds or turn_limit()
         turn = self._turn = _Turn(emit)
         try:
             unheard, self._unheard = list(self._unheard), deque(maxlen=self._unheard.maxlen)
             self._publish(unheard)
             self._drive(lambda: self._driver.prompt(prompt))
-            with anyio.move_on_after(turn_limit() if seconds is None else seconds) as limit:
+            with anyio.move_on_after(seconds - spent) as limit:
                 await self._until(lambda: bool(turn.ended or turn.cut_short))
             if limit.cancelled_caught:
-                self._cut_short("incomplete", f"{self._name} did not finish within the turn's time limit.")
+                self._cut_short("incomplete", f"{self._name} did not finish in {seconds:g} seconds.")
             with anyio.move_on_after(INTERRUPT_SECONDS):
                 await self._until(lambda: turn.ended is not None)
         finally:
@@ -148,7 +151,7 @@ class Connection:
             status, error = "incomplete", _TOO_LONG
         elif status == "completed" and not answer:
             status, error = "incomplete", f"{self._name} ended its turn without an answer."
-        answer = (answer or turn.transcript.everything_written()).replace(self._tools.token, "")
+        answer = self._redactor.prose(answer or turn.transcript.everything_written())
         return TurnResult(
             status, answer, error and self._redactor.text(error), ended.usage, tuple(turn.notices)
         )
@@ -166,12 +169,13 @@ class Connection:
         code = self.child.returncode or 0
         if self._fault:
             return self._fault
-        if self.child.stopped_by in {"terminate", "kill"}:
-            return self._with_output(f"{self._name} stopped responding")
+        if code < 0 and self.child.stopped_by in {"terminate", "kill"}:
+            return self.with_output(f"{self._name} stopped responding")
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-        return self._with_output(f"{self._name} {how}")
+        return self.with_output(f"{self._name} {how}")
 
-    def _with_output(self, sentence: str) -> str:
+    def with_output(self, sentence: str) -> str:
+        """`sentence`, and the last thing that the agent wrote outside the protocol."""
         said = self._redactor.text(self.child.stderr_tail.strip() or "\n".join(self._noise))
         last = "\n".join([line for line in said.split("\n") if line.strip()][-_REASON_LINES:])
         return f"{sentence}: {last[-_REASON_CHARACTERS:]}" if last else f"{sentence}."
@@ -212,7 +216,7 @@ class Connection:
         if self._is_deaf:
             return
         try:
-            self._apply(step())
+            self._apply(coalesce(step()))
         except Exception as error:
             # The driver's state is now unknown, and going on could splice the answer.
             _log.debug("The driver failed", exc_info=True)
@@ -251,7 +255,9 @@ class Connection:
             self._cut_short("incomplete", _TOO_LONG)
 
     def _without_secrets(self, event: AgentEvent) -> AgentEvent:
-        if isinstance(event, Raw):
+        if isinstance(event, Delta):
+            event.delta = self._redactor.prose(event.delta)
+        elif isinstance(event, Raw):
             event.event = self._redactor.json(event.event)
         elif isinstance(event, ActivitySnapshot):
             event.content = self._redactor.json(event.content)
@@ -265,9 +271,6 @@ class Connection:
     async def _send_later(self, send: Send) -> None:
         await anyio.sleep(send.delay)
         self._send(send.frame)
-
-
-_TOO_LONG = f"The answer was cut off at {MAX_TURN_CHARACTERS:,} characters."
 
 
 @asynccontextmanager

@@ -49,7 +49,7 @@ class TextMessageStart(AgentEvent, tag="TEXT_MESSAGE_START"):
     phase: Literal["commentary", "answer"] | None = None
 
 
-class TextMessageContent(AgentEvent, tag="TEXT_MESSAGE_CONTENT"):
+class TextMessageContent(AgentEvent, tag="TEXT_MESSAGE_CONTENT", gc=False):
     message_id: str
     delta: str
 
@@ -58,7 +58,7 @@ class TextMessageEnd(AgentEvent, tag="TEXT_MESSAGE_END"):
     message_id: str
 
 
-class ReasoningMessageChunk(AgentEvent, tag="REASONING_MESSAGE_CHUNK"):
+class ReasoningMessageChunk(AgentEvent, tag="REASONING_MESSAGE_CHUNK", gc=False):
     message_id: str
     delta: str
 
@@ -117,6 +117,7 @@ class Raw(AgentEvent, tag="RAW"):
     event: Any  # an unknown native event, with secrets removed
 
 
+Delta = TextMessageContent | ReasoningMessageChunk
 AnyEvent = (
     RunStarted
     | RunFinished

@@ -1,6 +1,7 @@
 """Cuts an agent's stdout into JSON frames. Splits bytes on LF only, and decodes afterwards."""
 
 import json
+from collections.abc import Iterator
 
 import msgspec
 
@@ -35,32 +36,36 @@ class FrameReader:
         self._partial = bytearray()
         self._skipped = 0  # bytes dropped from the middle of `_partial`
 
-    def feed(self, chunk: bytes) -> list[Line]:
+    def feed(self, chunk: bytes) -> Iterator[Line]:
         """The lines that `chunk` completes. An empty chunk ends the stream, and with it the last line."""
         whole, newline, rest = (chunk or b"\n").rpartition(b"\n")
-        parsed: list[Line] = []
+        lines, skipped = [], 0
         if newline:
             lines = self._scrub(bytes(self._partial) + whole).split(b"\n")
-            if self._skipped:
-                parsed.append(self._oversized(lines.pop(0), self._skipped))
+            skipped, self._skipped = self._skipped, 0
             self._partial.clear()
-            self._skipped = 0
-            for line in lines:
-                if len(line) > self._max_bytes:
-                    parsed.append(self._oversized(line))
-                    continue
-                try:
-                    parsed.append(_decode(line))
-                except (ValueError, RecursionError):
-                    if line.strip():
-                        parsed.append(_salvage(line))
         self._partial += rest
         # Twice the edge is kept, so that a secret which straddles an edge is still whole when scrubbed.
         kept = 2 * _EDGE_BYTES
         if len(self._partial) > max(self._max_bytes, 2 * kept):
             self._skipped += len(self._partial) - 2 * kept
             del self._partial[kept:-kept]
-        return parsed
+        return self._parse(lines, skipped)
+
+    def _parse(self, lines: list[bytes], skipped: int) -> Iterator[Line]:
+        # Lazily: with a whole chunk's frames alive at once, the garbage collector doubles the cost.
+        limit = self._max_bytes
+        if skipped:
+            yield self._oversized(lines.pop(0), skipped)
+        for line in lines:
+            if len(line) > limit:
+                yield self._oversized(line)
+                continue
+            try:
+                yield _decode(line)
+            except (ValueError, RecursionError):
+                if line.strip():
+                    yield _salvage(line)
 
     def _scrub(self, data: bytes) -> bytes:
         # The same length, so that sizes are reported truly.

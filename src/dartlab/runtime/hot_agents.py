@@ -36,7 +36,8 @@ class HotAgent:
         self.manifest = manifest
         self.record = record
         self.model = model
-        self.connection: Connection | None = None
+        self.starting: Connection | None = None
+        self.connection: Connection | None = None  # once it has opened
         self.error: DartLabError | None = None
         self.notices: list[str] = []  # for the next turn to pass on
         self.is_queued = False
@@ -107,10 +108,10 @@ class HotAgents:
     async def _take_over(self, agent: HotAgent, held: ExitStack) -> None:
         """Wait for the session's last agent to end, here or elsewhere: a conversation has one writer."""
         with anyio.move_on_after(_HANDOVER_SECONDS):
-            while not (lock := self._store.try_lock(agent.record.session_id, "agent")):
+            while not (unlock := self._store.try_lock(agent.record.session_id, "agent")):
                 agent.under_way.set()
                 await anyio.sleep(_HANDOVER_POLL_SECONDS)
-            held.callback(lock.release)
+            held.callback(unlock)
             return
         raise ConflictError("Another DartLab process has this session's agent running and did not let it go.")
 
@@ -158,6 +159,7 @@ class HotAgents:
                 resume=resume,
                 model=agent.model,
             ) as connection:
+                agent.starting = connection
                 agent.under_way.set()
                 await connection.open(self._limits.open_seconds)
                 agent.connection = connection

@@ -18,8 +18,13 @@ class Redactor:
 
     def __init__(self, token: str, env: Mapping[str, str]) -> None:
         named = (value for name, value in env.items() if _SECRET_NAME.search(name))
-        secrets = {token, *(value for value in named if len(value) >= _SHORTEST_SECRET)} - {""}
+        secrets = {token, *(value for value in named if len(value) >= _SHORTEST_SECRET)}
+        self._token = token
         self._secrets = sorted(secrets, key=len, reverse=True)
+
+    def prose(self, text: str) -> str:
+        """The model's words are never rewritten, except for a token that arrived in pieces."""
+        return text.replace(self._token, _MASK)
 
     def text(self, text: str) -> str:
         text = _TERMINAL_CODE.sub("", text)

@@ -17,6 +17,7 @@ from dartlab.runtime.events import (
     RETRACTION,
     AgentEvent,
     Custom,
+    Delta,
     MessagesSnapshot,
     RunError,
     RunStarted,
@@ -29,7 +30,6 @@ from dartlab.runtime.events import (
     ToolCallStart,
     now_ms,
 )
-from dartlab.runtime.transcript import Delta
 
 MAX_EVENTS = 256
 MAX_BYTES = 4 * 1024 * 1024

@@ -70,6 +70,7 @@ class Run(Generic[Result]):
         self._consumers = 0
         self._unattended = anyio.CancelScope(deadline=anyio.current_time() + reconnect_seconds)
         self._starting = anyio.CancelScope()
+        self._first_agent: HotAgent | None = None
         self._connection: Connection | None = None
         self._last_turn = TurnResult("failed")
         self._result: Result | Exception = DartLabError("DartLab shut down before the answer was finished.")
@@ -90,11 +91,14 @@ class Run(Generic[Result]):
         return self._last_turn
 
     async def _turn(self, prompt: str) -> TurnResult:
-        deadline = anyio.current_time() + self._turn_seconds
+        began = anyio.current_time()
         if self.cancelled:
             return TurnResult("cancelled")
-        agent = self._session.agent(self._model)
-        with anyio.CancelScope(deadline=deadline) as self._starting:
+        agent, self._first_agent = self._first_agent, None
+        # One that could not open has the reason to report, and a second try would only double the wait.
+        if agent is None or agent.connection:
+            agent = self._session.agent(self._model)
+        with anyio.CancelScope(deadline=began + self._turn_seconds) as self._starting:
             await agent.under_way.wait()
             if agent.is_queued:
                 self.emit(notice("Every agent is busy with another session. Waiting for one to finish."))
@@ -114,21 +118,24 @@ class Run(Generic[Result]):
         self.emit(StateSnapshot(state | {"usage": msgspec.to_builtins(record.usage)}), *map(notice, notices))
         self._connection = agent.connection
         try:
-            seconds = deadline - anyio.current_time()
-            result = await agent.connection.turn(prompt, emit=self._hear, seconds=seconds)
+            spent = anyio.current_time() - began
+            result = await agent.connection.turn(
+                prompt, emit=self._hear, seconds=self._turn_seconds, spent=spent
+            )
         finally:
             self._connection = None
         usage = record.usage + result.usage
         # A model that the runtime refused must not become the session's.
-        self._session.end_turn(usage, record.model if result.status == "failed" else self._model)
+        self._session.save(usage=usage, model=record.model if result.status == "failed" else self._model)
         if usage != record.usage:
             self.emit(StateDelta([{"op": "replace", "path": "/usage", "value": msgspec.to_builtins(usage)}]))
         return msgspec.structs.replace(result, notices=(*notices, *result.notices))
 
     def _why_not_started(self, agent: HotAgent) -> str:
-        if agent.is_queued:
-            return "Every agent stayed busy with another session until the turn's time limit. Try again."
-        return f"{agent.manifest.name} did not finish starting within the turn's time limit."
+        limit = f"{self._turn_seconds:g} seconds"
+        if agent.starting is None:
+            return f"Every agent stayed busy with another session for {limit}. Try again."
+        return agent.starting.with_output(f"{agent.manifest.name} did not finish starting in {limit}")
 
     def _hear(self, events: list[AgentEvent]) -> None:
         self.emit(*events)
@@ -193,6 +200,7 @@ class Run(Generic[Result]):
 
     async def perform(self, conduct: "Callable[[Run[Result]], Awaitable[Result]]", agent: HotAgent) -> None:
         """Run `conduct`, and publish the end whatever happens."""
+        self._first_agent = agent
         try:
             async with background_tasks() as tasks:
                 tasks.start_soon(self._cancel_when_abandoned)

@@ -3,19 +3,16 @@
 import shutil
 import sqlite3
 import uuid
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from dartlab.base.database import Database
-from dartlab.base.errors import NotFoundError
+from dartlab.base.errors import DartLabError, NotFoundError
 from dartlab.base.home import home
 from dartlab.runtime.events import now_ms
 from dartlab.runtime.turn import Usage
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 _MIGRATIONS = [
     [
@@ -129,16 +126,21 @@ class SessionStore:
         cwd.mkdir(mode=0o700, parents=True, exist_ok=True)
         return cwd
 
-    def try_lock(self, session_id: str, name: str) -> "BaseFileLock | None":
-        """A held lock, which the system frees if we die, or None when another holder has it."""
-        from filelock import FileLock, Timeout
+    def try_lock(self, session_id: str, name: str) -> Callable[[], None] | None:
+        """Take a lock that the system frees if we die. Returns its release, or None if it is held.
 
-        lock = FileLock(self._folder(session_id) / f"{name}.lock", thread_local=False)
+        It is SQLite's own file lock: importing filelock would delay every agent's start by 25 ms.
+        """
+        path = self._folder(session_id) / f"{name}.lock"
+        lock = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
         try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            return None
-        return lock
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            lock.close()
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                return None
+            raise DartLabError(f"Cannot lock {path}: {error}.") from error
+        return lock.close
 
     def _folder(self, session_id: str) -> Path:
         folder = self._folders / session_id
@@ -146,5 +148,8 @@ class SessionStore:
         return folder
 
     def _write(self, sql: str, *parameters: object) -> None:
-        with self._database.transaction() as connection:
-            connection.execute(sql, parameters)
+        try:
+            with self._database.transaction() as connection:
+                connection.execute(sql, parameters)
+        except sqlite3.Error as error:
+            raise DartLabError(f"Cannot write {self._database.path}: {error}.") from error

@@ -1,13 +1,11 @@
 """Conversations with agents: each has one run at a time, and outlives its agent process."""
 
-import asyncio
 import logging
-import sqlite3
-import sys
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, aclosing, asynccontextmanager, closing
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 import anyio
 from anyio.abc import TaskGroup
@@ -22,6 +20,7 @@ from dartlab.runtime.manifest import Manifest, load_manifests
 from dartlab.runtime.ring import MAX_BYTES, MAX_EVENTS, gap
 from dartlab.runtime.run import Result, Run
 from dartlab.runtime.session_store import SessionRecord, SessionStore
+from dartlab.runtime.supervisor import check_event_loop
 from dartlab.runtime.tasks import background_tasks
 from dartlab.runtime.tool_access import ToolHost
 from dartlab.runtime.turn import Usage, turn_limit
@@ -87,10 +86,10 @@ class Session:
         return run
 
     def _lock(self, held: ExitStack) -> None:
-        lock = None if self.run else self._store.try_lock(self.session_id, "turn")
-        if lock is None:
+        unlock = None if self.run else self._store.try_lock(self.session_id, "turn")
+        if unlock is None:
             raise ConflictError(f"Session {self.session_id} is in a turn. Wait for it to end, or cancel it.")
-        held.callback(lock.release)
+        held.callback(unlock)
 
     def _claim(self, held: ExitStack) -> SessionRecord:
         self._pool.keep(self)
@@ -114,10 +113,7 @@ class Session:
             finally:
                 self._rest()
                 self._forget_old_runs()
-                try:
-                    self._store.update(self.session_id, last_sequence=run.ring.last_sequence)
-                except sqlite3.Error:
-                    _log.exception("Could not save session %s", self.session_id)
+                self.save(last_sequence=run.ring.last_sequence)
 
     def _rest(self) -> None:
         if self._agent and not self.is_in_use:
@@ -148,8 +144,12 @@ class Session:
         self._store.update(self.session_id, native_id=native_id, turns=record.turns + 1)
         return record
 
-    def end_turn(self, usage: Usage, model: str | None) -> None:
-        self._store.update(self.session_id, usage=usage, model=model)
+    def save(self, **columns: str | int | Usage | None) -> None:
+        """A full disk must not cost the user an answer that has already been written."""
+        try:
+            self._store.update(self.session_id, **columns)
+        except DartLabError as error:
+            _log.warning("%s", error)
 
     async def models(self) -> tuple[Model, ...]:
         """What the agent offers. This starts it if need be, but makes no model request."""
@@ -232,6 +232,8 @@ class SessionPool:
         self._instructions = instructions
         self._find_manifest = find_manifest
         self._sessions: dict[str, Session] = {}  # least recently used first
+        # A caller may still hold one that has left the cache, and there must never be two of it.
+        self._in_memory: WeakValueDictionary[str, Session] = WeakValueDictionary()
         self._is_open = False
         self._lifetime = self._live()
 
@@ -244,10 +246,7 @@ class SessionPool:
 
     @asynccontextmanager
     async def _live(self) -> AsyncIterator[None]:
-        if sys.platform == "win32":
-            from dartlab.runtime.windows import check_event_loop
-
-            check_event_loop(asyncio.get_running_loop())
+        check_event_loop()
         with closing(SessionStore()) as self.store:
             async with background_tasks() as self.tasks:
                 self.agents = HotAgents(
@@ -270,16 +269,18 @@ class SessionPool:
         return runs
 
     def create(self, manifest: Manifest, model: str | None = None) -> Session:
+        self._require_open()
         return self.keep(Session(self, self.store.create(manifest.runtime_id, model).session_id, manifest))
 
     def get(self, session_id: str) -> Session:
+        self._require_open()
         record = self.store.get(session_id)
-        session = self._sessions.get(session_id)
+        session = self.loaded(session_id)
         return self.keep(session or Session(self, session_id, self._find_manifest(record.runtime_id)))
 
     def loaded(self, session_id: str) -> Session | None:
         """The session if this process has it in memory. Only then can it be hot or running here."""
-        return self._sessions.get(session_id)
+        return self._in_memory.get(session_id)
 
     async def close(self, session_id: str) -> None:
         """Cancel its run, stop its agent and forget it."""
@@ -287,14 +288,18 @@ class SessionPool:
         self._sessions.pop(session_id, None)
 
     def keep(self, session: Session) -> Session:
-        if not self._is_open:
-            raise ConflictError("DartLab is shutting down.")
+        """Mark it as the most recently used, and let go of the oldest cold ones."""
+        self._require_open()
         self._sessions.pop(session.session_id, None)
         cold = [other for other in self._sessions.values() if not other.is_hot and not other.is_in_use]
         for other in cold[:-_SESSIONS_IN_MEMORY]:
             del self._sessions[other.session_id]
-        self._sessions[session.session_id] = session
+        self._sessions[session.session_id] = self._in_memory[session.session_id] = session
         return session
+
+    def _require_open(self) -> None:
+        if not self._is_open:
+            raise ConflictError("DartLab is shutting down.")
 
     def _is_in_use(self, session_id: str) -> bool:
         return session_id in self._sessions and self._sessions[session_id].is_in_use

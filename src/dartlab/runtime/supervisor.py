@@ -1,8 +1,8 @@
 """Owns one child process, its pipes and everything that it starts."""
 
+import asyncio
 import errno
 import os
-import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
@@ -18,6 +18,7 @@ from dartlab.runtime.guardian import guardian
 from dartlab.runtime.tasks import Signal, background_tasks
 from dartlab.runtime.tree import MARK_VARIABLE, POLL_SECONDS, ProcessTree
 
+ON_WINDOWS = os.name == "nt"
 STDERR_TAIL_BYTES = 256 * 1024
 _READ_BYTES = 256 * 1024
 _UNREAD_INPUT_BYTES = 16 * 1024 * 1024
@@ -190,6 +191,14 @@ def _posix_tree() -> Iterator[ProcessTree]:
         guardian.release(tree)
 
 
+def check_event_loop() -> None:
+    if ON_WINDOWS and isinstance(asyncio.get_running_loop(), asyncio.SelectorEventLoop):
+        raise SpawnError(
+            "This event loop cannot start an agent: on Windows only the proactor loop runs subprocesses. "
+            "Use `dartlab serve`, or run uvicorn without --reload and --workers."
+        )
+
+
 def explain_spawn_failure(executable: str, error: OSError | ValueError, cwd: Path | None) -> SpawnError:
     from dartlab.runtime import windows
 
@@ -210,7 +219,7 @@ async def _start(
 ) -> tuple[Process, Tree]:
     tree: Tree
     options: dict[str, Any]
-    if sys.platform == "win32":
+    if ON_WINDOWS:
         from dartlab.runtime import windows
 
         argv = windows.command_line(argv)

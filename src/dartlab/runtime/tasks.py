@@ -16,9 +16,9 @@ async def background_tasks() -> AsyncIterator[TaskGroup]:
             tasks.cancel_scope.cancel()
         return
     except BaseExceptionGroup as group:
-        if len(group.exceptions) > 1:
-            raise
-        error = group.exceptions[0]
+        error: BaseException = group
+    while isinstance(error, BaseExceptionGroup) and len(error.exceptions) == 1:
+        error = error.exceptions[0]
     raise error
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from dartlab.runtime.drivers.contract import Output
 from dartlab.runtime.events import (
     APPROVAL,
     APPROVAL_RESOLVED,
     RETRACTION,
     AgentEvent,
     Custom,
+    Delta,
     ReasoningMessageChunk,
     TextMessageContent,
     TextMessageEnd,
@@ -22,25 +24,23 @@ from dartlab.runtime.events import (
 MAX_TURN_CHARACTERS = 4_000_000
 _ITEM_COST = 200  # so that endless empty messages or calls reach the limit too
 
-Delta = TextMessageContent | ReasoningMessageChunk
 
-
-def coalesce(events: Iterable[AgentEvent]) -> list[AgentEvent]:
-    """Join neighbouring deltas of one message. This is the only per-delta work after the driver."""
-    merged: list[AgentEvent] = []
+def coalesce(outputs: Iterable[Output]) -> list[Output]:
+    """Join neighbouring deltas of one message. This is the only work for each delta after the driver's."""
+    merged: list[Output] = []
     runs: list[tuple[Delta, list[str]]] = []
     kind: type | None = None
     message_id = ""
     parts: list[str] = []
-    for event in events:
-        if type(event) is TextMessageContent or type(event) is ReasoningMessageChunk:
-            if type(event) is kind and event.message_id == message_id:
-                parts.append(event.delta)
+    for output in outputs:
+        if type(output) is TextMessageContent or type(output) is ReasoningMessageChunk:
+            if type(output) is kind and output.message_id == message_id:
+                parts.append(output.delta)
                 continue
-            message_id, parts = event.message_id, [event.delta]
-            runs.append((event, parts))
-        kind = type(event)
-        merged.append(event)
+            message_id, parts = output.message_id, [output.delta]
+            runs.append((output, parts))
+        kind = type(output)
+        merged.append(output)
     for first, parts in runs:
         first.delta = "".join(parts)
     return merged
@@ -76,7 +76,7 @@ class Transcript:
     def add(self, events: Iterable[AgentEvent]) -> list[AgentEvent]:
         """The events to publish in place of `events`."""
         published: list[AgentEvent] = []
-        for event in coalesce(events):
+        for event in events:
             if not self.is_full:
                 published += self._admit(event)
         return published

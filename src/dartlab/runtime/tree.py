@@ -19,6 +19,7 @@ MARK_VARIABLE = "DARTLAB_PROCESS_TREE"
 # Linux has not enforced this limit since 2.4, and it is inherited even through `env -i setsid`.
 _RLIMIT_LOCKS = 10
 _KILL_SECONDS = 2.0
+_CLOCK_SLACK_SECONDS = 2.0
 POLL_SECONDS = 0.005
 
 
@@ -27,6 +28,8 @@ class ProcessTree:
         self.mark = mark
         self.root = root  # leads its own session; 0 until it has started
         self._known: set[psutil.Process] = set()
+        # A shutdown surveys several times within moments, too soon for a pid to be used again.
+        self._strangers: set[int] = set()
 
     def adopt(self, root: int) -> None:
         self.root = root
@@ -40,12 +43,13 @@ class ProcessTree:
         """Remember the present members, who may be out of reach later. True if there are any."""
         import psutil
 
-        # Both DartLab and its guardian are older than any member, which rules most processes out cheaply.
-        oldest = psutil.Process().create_time()
+        # DartLab and its guardian are both older than any member, which rules most processes out cheaply.
+        oldest = psutil.Process().create_time() - _CLOCK_SLACK_SECONDS
         children: dict[int, list[psutil.Process]] = {}
         found: list[psutil.Process] = []
-        for pid in psutil.pids():
-            with suppress(psutil.Error, OSError):
+        pids = set(psutil.pids())
+        for pid in pids - self._strangers:
+            with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 if process.create_time() < oldest:
                     continue
@@ -56,14 +60,20 @@ class ProcessTree:
         for process in found:
             found += children.pop(process.pid, ())
         self._known = set(found)
+        self._strangers = pids - {process.pid for process in found}
         return self.is_alive()
 
     def _is_marked(self, process: "psutil.Process") -> bool:
-        if self.root and os.getsid(process.pid) == self.root:
-            return True
-        if sys.platform == "linux" and process.rlimit(_RLIMIT_LOCKS)[0] == self.mark:
-            return True
-        return process.environ().get(MARK_VARIABLE) == str(self.mark)
+        import psutil
+
+        try:
+            if self.root and os.getsid(process.pid) == self.root:
+                return True
+            if sys.platform == "linux" and process.rlimit(_RLIMIT_LOCKS)[0] == self.mark:
+                return True
+            return process.environ().get(MARK_VARIABLE) == str(self.mark)
+        except (psutil.Error, OSError):
+            return False
 
     def is_alive(self) -> bool:
         """Whether any member seen by the last survey still runs."""

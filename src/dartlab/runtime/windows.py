@@ -1,11 +1,9 @@
 """The rules for starting an agent on Windows. Importable anywhere, so that they can be tested anywhere."""
 
-import asyncio
 import ctypes
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,14 +24,6 @@ _SET_QUOTA_AND_TERMINATE = 0x101
 # npm's shims name their target as "%dp0%\node_modules\..." and npm's own as "NAME=%~dp0\node_modules\...".
 _SHIM_TARGET = re.compile(r'%~?dp0%?\\([^"%\r\n]+)"')
 _NOT_THE_TARGET = {"node.exe", "npm-prefix.js"}
-
-
-def check_event_loop(loop: asyncio.AbstractEventLoop, platform: str = sys.platform) -> None:
-    if platform == "win32" and isinstance(loop, asyncio.SelectorEventLoop):
-        raise DartLabError(
-            "This event loop cannot start an agent: on Windows only the proactor loop runs subprocesses. "
-            "Use `dartlab serve`, or run uvicorn without --reload and --workers."
-        )
 
 
 def real_command(executable: str) -> tuple[str, ...]:
