@@ -14,17 +14,17 @@ _DEEPEST = 32
 
 
 class Redactor:
-    """Knows the tool token, and the values of the agent's variables that are named like secrets."""
+    """Knows the tool token, if any, and the values of the agent's variables that are named like secrets."""
 
     def __init__(self, token: str, env: Mapping[str, str]) -> None:
         named = (value for name, value in env.items() if _SECRET_NAME.search(name))
         secrets = {token, *(value for value in named if len(value) >= _SHORTEST_SECRET)}
         self._token = token
-        self._secrets = sorted(secrets, key=len, reverse=True)
+        self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
 
     def prose(self, text: str) -> str:
         """The model's words are never rewritten, except for a token that arrived in pieces."""
-        return text.replace(self._token, _MASK)
+        return text.replace(self._token, _MASK) if self._token else text
 
     def text(self, text: str) -> str:
         text = _TERMINAL_CODE.sub("", text)
