@@ -32,6 +32,13 @@ class Conversation:
         self._catch_up()
         return list(self._refs.values())
 
+    def of_outcome(self, outcome_id: str) -> list[Ref]:
+        rows = self.journal.database.query(
+            "SELECT ref_id FROM outcome_refs WHERE outcome_id = ?", (outcome_id,)
+        )
+        linked = {row["ref_id"] for row in rows}
+        return [ref for ref in self.refs() if ref.id in linked]
+
     def get(self, ref_id: str) -> Ref:
         if ref_id not in self._refs:
             self._catch_up()

@@ -24,7 +24,6 @@ class Call(msgspec.Struct, frozen=True, rename="camel"):
     capability: str | None
     arguments: dict[str, Any] | None  # None where they could quote the question or the answer
     ok: bool
-    grounding: bool
     refs: tuple[str, ...]
     started_at: float
     seconds: float

@@ -55,7 +55,7 @@ class Capability:
     def contract(self) -> dict[str, Any]:
         return {"executable": True, "apiRef": self.api_ref, "args": compact_schema(self.arguments)}
 
-    def details(self) -> str:
+    def details(self, *, overrides: bool = True) -> str:
         schema = compact_schema(self.arguments)
         body = (inspect.getdoc(self.function) or "").partition("Args:")[0].partition("\n\n")[2]
         lines = [self.headline, " ".join(body.split())]
@@ -64,7 +64,7 @@ class Capability:
             for name, described in schema["properties"].items()
             if "description" in described
         ]
-        for nested in schema.get("$defs", {}).values():
+        for nested in schema.get("$defs", {}).values() if overrides else ():
             lines += [
                 f"  - {name} ({type_name(described)}): {described.get('description', '')}"
                 for name, described in nested.get("properties", {}).items()

@@ -20,7 +20,6 @@ _log = logging.getLogger(__name__)
 # `dartlab mcp` has no turns, so a repeat has to expire by the clock.
 _REPEAT_SECONDS = 300
 _REPEAT_NOTICE = "You already made this exact call. This is the recorded result; do not repeat it.\n"
-_GROUNDING_KINDS = {"value", "table", "doc", "web"}
 
 
 def call_tool(turn: ToolTurn, name: str, arguments: Mapping[str, Any], call_id: str | None = None) -> Reply:
@@ -48,8 +47,6 @@ def call_tool(turn: ToolTurn, name: str, arguments: Mapping[str, Any], call_id: 
         capability=context.capability,
         arguments=dict(arguments) if not reply.is_error and tools[name].journal_arguments else None,
         ok=not reply.is_error,
-        grounding=not reply.is_error
-        and any(turn.conversation.get(ref_id).kind in _GROUNDING_KINDS for ref_id in context.refs),
         refs=tuple(dict.fromkeys(context.refs)),
         started_at=started_at,
         seconds=round(time.time() - started_at, 3),

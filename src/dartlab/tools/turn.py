@@ -24,6 +24,7 @@ class ToolTurn:
     conversation: Conversation
     outcome_id: str
     data_folder: Path | None = None  # the demo's store, in place of the user's
+    sector: str | None = None  # of the company asked about, for the playbook's tips
     call_limit: int | None = MAX_CALLS
     on_chart: Callable[[dict[str, Any]], None] | None = None  # called on the tool's thread
     calls: list[Call] = field(default_factory=list)
