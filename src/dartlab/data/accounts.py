@@ -24,8 +24,9 @@ class Account(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ifrs: tuple[str, ...] = ()
     us_gaap: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
-    outflow: bool = False
-    instead: str = ""
+    sign: Literal["as_filed", "outflow", "cost"] = "as_filed"
+    distinct: bool = False
+    derive: tuple[str, ...] = ()
 
 
 ACCOUNTS: Mapping[str, Account] = {

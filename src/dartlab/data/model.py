@@ -67,7 +67,7 @@ class Vintage(Record, frozen=True):
     source: Source
 
 
-class Fact(Record, frozen=True):
+class Fact(Record, frozen=True, cache_hash=True):
     company: Entity | None  # None for the economy and for groups of companies
     account: str  # a standard account, a measure, a series id, or "line:<filed label>"
     label: str  # as filed, or the measure's name

@@ -1,0 +1,1 @@
+"""Financial statements: from filed rows to facts."""

@@ -1,0 +1,142 @@
+"""A company's filings in one scope, as they stood on one day."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from dartlab.data.accounts import ACCOUNTS, Statement
+from dartlab.data.model import Entity, Fact, Scope, Unit
+from dartlab.data.statements.breaks import ShareBreak, find_share_breaks, scale_doubts
+from dartlab.data.statements.filing import Figure
+from dartlab.data.statements.history import History
+from dartlab.data.statements.periods import Span
+from dartlab.data.statements.sheet import Sheet, Slot
+from dartlab.data.statements.vintages import Reading, tidy, warned
+
+# A statement is there for a period when one of these is.
+MAINSTAYS: dict[Statement, tuple[str, ...]] = {
+    "IS": ("net_income", "revenue", "operating_income"),
+    "CF": ("operating_cash_flow",),
+    "BS": ("total_assets",),
+}
+
+
+class Basis:
+    def __init__(self, company: Entity, scope: Scope, sheets: Sequence[Sheet]) -> None:
+        self.scope = scope
+        self.company = company
+        self.sheets = sheets
+        self._histories: dict[str, History] = {}
+        self._ends: dict[Statement, set[tuple[int, int]]] = {}
+
+    def history(self, account: str) -> History:
+        if account not in self._histories:
+            figures = ((sheet, figure) for sheet in self.sheets for figure in sheet.figures.get(account, ()))
+            standard = ACCOUNTS[account]
+            self._histories[account] = self.history_of(account, standard.statement, standard.unit, figures)
+        return self._histories[account]
+
+    def history_of(
+        self, account: str, statement: Statement, unit: Unit, figures: Iterable[tuple[Sheet, Figure]]
+    ) -> History:
+        found: dict[Span, list[Reading]] = defaultdict(list)
+        refusals: dict[Span, str] = {}
+        for sheet, figure in figures:
+            slot = sheet.slots[figure.column]
+            if slot is None or (slot.span.length == 0) != (statement == "BS"):
+                continue
+            if figure.refused:
+                refusals[slot.span] = figure.warning
+            elif not (same := found[slot.span]) or same[-1].sheet is not sheet:
+                same.append(Reading(self._fact(account, unit, sheet, slot, figure), sheet))
+        if statement == "BS" and self.company.market == "US":
+            found = {span: self._without_strays(span, readings) for span, readings in found.items()}
+        doubts = scale_doubts(found.values()) if unit == "amount" else {}
+        filed = {}
+        for span, readings in found.items():
+            if doubts:
+                readings = self._believable(span, readings, doubts, refusals)
+            if readings:
+                filed[span] = tidy(readings)
+        return History(filed, {span: why for span, why in refusals.items() if span not in filed})
+
+    def _fact(self, account: str, unit: Unit, sheet: Sheet, slot: Slot, figure: Figure) -> Fact:
+        filing = sheet.filing
+        currency = filing.currency if unit in ("amount", "per_share") else None
+        company, period, scope, source = self.company, slot.period, filing.scope, filing.source
+        inputs = tuple(
+            Fact(
+                company, part.account, part.label, part.value, period, unit, currency, scope, "filed", source
+            )
+            for part in figure.parts
+        )
+        label = ACCOUNTS[account].ko if inputs and company.market == "KR" else figure.label
+        nature = "derived" if inputs else "filed"
+        fact = Fact(
+            company,
+            account,
+            label,
+            figure.value,
+            period,
+            unit,
+            currency,
+            scope,
+            nature,
+            source,
+            figure.formula,
+            inputs,
+        )
+        return warned(fact, figure.warning, slot.warning) if figure.warning or slot.warning else fact
+
+    @staticmethod
+    def _believable(
+        span: Span, readings: list[Reading], doubts: dict[Sheet, bool], refusals: dict[Span, str]
+    ) -> list[Reading]:
+        kept = []
+        for reading in readings:
+            if reading.sheet not in doubts:
+                kept.append(reading)
+            elif doubts[reading.sheet]:
+                refusals[span] = (
+                    "The report is in the wrong unit: it is 1,000 times or more out from the others."
+                )
+            else:
+                doubt = "Two reports differ by a factor of 1,000 or more here, so one is in the wrong unit."
+                kept.append(reading._replace(fact=warned(reading.fact, doubt)))
+        return kept
+
+    def _without_strays(self, span: Span, readings: list[Reading]) -> list[Reading]:
+        """A balance quoted in a note never overrides one from a balance sheet."""
+        whole = [each for each in readings if (each.sheet, span) in self._whole_balance_sheets]
+        return whole or readings
+
+    @cached_property
+    def _whole_balance_sheets(self) -> set[tuple[Sheet, Span]]:
+        return {
+            (sheet, slot.span)
+            for sheet in self.sheets
+            for figure in sheet.figures.get("liabilities_and_equity", ())
+            if (slot := sheet.slots[figure.column])
+        }
+
+    def ends(self, statement: Statement) -> set[tuple[int, int]]:
+        """The fiscal years and quarters with which some filed period of the statement ends."""
+        if statement not in self._ends:
+            self._ends[statement] = {
+                slot.span[:2]
+                for sheet in self.sheets
+                for account in MAINSTAYS[statement]
+                for figure in sheet.figures.get(account, ())
+                if (slot := sheet.slots[figure.column])
+            }
+        return self._ends[statement]
+
+    @cached_property
+    def share_breaks(self) -> list[ShareBreak]:
+        return find_share_breaks(self.history("eps_basic"), self.history("net_income_parent"))
+
+    def breaks_between(self, one: Sheet, other: Sheet | None = None) -> list[ShareBreak]:
+        """The changes in the number of shares after one filing, up to another or to the last."""
+        early, late = sorted((one.order, other.order if other else (dt.date.max, dt.date.max)))
+        return [each for each in self.share_breaks if early < each.sheet.order <= late]

@@ -1,0 +1,49 @@
+"""A company's FactBook, from what is stored."""
+
+import datetime as dt
+from functools import lru_cache
+from pathlib import Path
+
+from dartlab.base.home import data_dir
+from dartlab.data.companies import Profile, profile
+from dartlab.data.model import Entity
+from dartlab.data.statements import archive
+from dartlab.data.statements.book import FactBook
+from dartlab.data.statements.dart_calendar import place_dart
+from dartlab.data.statements.filing import unlisted_key
+from dartlab.data.statements.sec_calendar import place_sec
+
+_CACHED_BOOKS = 32
+
+
+def load_book(company: Entity) -> FactBook:
+    """Empty if nothing is stored. The same object until the company's filings change."""
+    about = profile(company)
+    revisions = tuple(archive.revision(key) for key in stored_under(about))
+    return _cached_book(data_dir(), company, about, revisions)
+
+
+def stored_under(about: Profile) -> list[str]:
+    return [about.company.id, *([unlisted_key(about.corp_code)] if about.corp_code else [])]
+
+
+@lru_cache(maxsize=_CACHED_BOOKS)
+def _cached_book(
+    store: Path, company: Entity, about: Profile, revisions: tuple[archive.Revision | None, ...]
+) -> FactBook:
+    stored_at = max((revision.stored_at for revision in revisions if revision), default=None)
+    return read_book(company, about, stored_at)
+
+
+def read_book(company: Entity, about: Profile, stored_at: dt.datetime | None = None) -> FactBook:
+    stored = {
+        each.resolved.filing.key: each for key in reversed(stored_under(about)) for each in archive.read(key)
+    }
+    resolved = [stored[key].resolved for key in sorted(stored)]
+    month = about.year_end_month or None
+    sheets = (
+        place_dart(resolved, company.name, month) if company.market == "KR" else place_sec(resolved, month)
+    )
+    packed = {key: each.packed_lines for key, each in stored.items()}
+    retrieved_at = stored_at or dt.datetime.now(dt.UTC)
+    return FactBook(company, sheets, lambda filing: archive.unpack_lines(packed[filing.key]), retrieved_at)

@@ -1,0 +1,112 @@
+"""Which lines of a filing could be which standard account, judged by id and label alone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from dartlab.data.accounts import ACCOUNTS, Statement
+from dartlab.data.statements.filing import Filing, Line
+from dartlab.data.statements.labels import normalise_label, plain_label
+
+# These labels appear once under net income and again under comprehensive income.
+_SHARES_OF_PROFIT = ("net_income_parent", "net_income_nci")
+
+
+class Basis(IntEnum):
+    ID_AND_LABEL = 0
+    ID = 1
+    LABEL = 2
+    LABEL_AGAINST_ID = 3
+    UNPROVEN = 4  # taken only if an accounting identity confirms it
+
+
+class Candidate(NamedTuple):
+    basis: Basis
+    preference: int  # its place in the account's list of ids or labels
+    value: Decimal
+    label: str
+    element: str
+
+
+Candidates = dict[str, list[Candidate]]  # by account, best first
+
+
+def _index(field: str) -> dict[str, dict[str, int]]:
+    index: dict[str, dict[str, int]] = defaultdict(dict)
+    for account in ACCOUNTS.values():
+        for place, name in enumerate(getattr(account, field)):
+            index[normalise_label(name) if field == "labels" else name].setdefault(account.id, place)
+    return dict(index)
+
+
+_BY_IFRS, _BY_US_GAAP, _BY_LABEL = _index("ifrs"), _index("us_gaap"), _index("labels")
+
+
+def element_of(tag: str) -> str:
+    """`ifrs-full_Revenue`, `ifrs_Revenue` and `us-gaap:Revenues` without their prefixes."""
+    return tag.replace(":", "_").partition("_")[2]
+
+
+def accounts_with_tag(tag: str) -> dict[str, int]:
+    if tag.startswith("custom:"):
+        return {}
+    return (_BY_US_GAAP if tag.startswith("us-gaap") else _BY_IFRS).get(element_of(tag), {})
+
+
+@lru_cache(maxsize=65536)
+def _claims(statement: Statement | None, tag: str, label: str) -> tuple[tuple[str, Basis, int], ...]:
+    if statement is None:  # the SEC's labels belong to the element, so they say nothing more
+        return tuple((account, Basis.ID, place) for account, place in accounts_with_tag(tag).items())
+    by_id, by_label = (
+        {account: place for account, place in found.items() if ACCOUNTS[account].statement == statement}
+        for found in (accounts_with_tag(tag), _BY_LABEL.get(normalise_label(label), {}))
+    )
+    agreed = by_id.keys() & by_label.keys()
+    contradicted = not agreed and any(ACCOUNTS[account].distinct for account in by_label)
+    claims = []
+    for account, place in by_id.items():
+        doubted = contradicted or (ACCOUNTS[account].distinct and bool(by_label))
+        basis = Basis.ID_AND_LABEL if account in agreed else Basis.UNPROVEN if doubted else Basis.ID
+        claims.append((account, basis, place))
+    for account, place in by_label.items():
+        if account in by_id:
+            continue
+        if account in _SHARES_OF_PROFIT or (tag and not agreed and not ACCOUNTS[account].distinct):
+            claims.append((account, Basis.UNPROVEN, place))
+        else:
+            claims.append((account, Basis.LABEL_AGAINST_ID if tag else Basis.LABEL, place))
+    if statement == "IS" and not by_id and not by_label and "지배" in label:
+        claims.append((_SHARES_OF_PROFIT["비지배" in label], Basis.UNPROVEN, len(_BY_LABEL)))
+    return tuple(claims)
+
+
+def find_candidates(filing: Filing, lines: Sequence[Line]) -> list[Candidates]:
+    """The candidates of each column."""
+    columns: list[Candidates] = [{} for _ in filing.columns]
+    for line in lines:
+        claims = _claims(filing.statement, line.tag, line.label)
+        if not claims:
+            continue
+        label, element = plain_label(line.label), element_of(line.tag)
+        for account, basis, place in claims:
+            if filing.market == "US" and line.unit != ACCOUNTS[account].unit:
+                continue
+            for column, value in _signed(filing, account, line).items():
+                columns[column].setdefault(account, []).append(Candidate(basis, place, value, label, element))
+    for candidates in columns:
+        for found in candidates.values():
+            found.sort()
+    return columns
+
+
+def _signed(filing: Filing, account: str, line: Line) -> dict[int, Decimal]:
+    """XBRL fixes the sign of each element for SEC filers; DART leaves it to the filer."""
+    sign = ACCOUNTS[account].sign
+    if filing.market == "US" or sign == "as_filed":
+        return line.values
+    if sign == "outflow" or all(value <= 0 for value in line.values.values()):
+        return {column: abs(value) for column, value in line.values.items()}
+    return line.values

@@ -1,0 +1,46 @@
+"""From the versions found for a request to the one fact, or the two comparable facts, that answer it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from dartlab.data.model import Fact
+from dartlab.data.statements.basis import Basis
+from dartlab.data.statements.periods import Span, VintageChoice
+from dartlab.data.statements.vintages import Reading, pick, preferring_receipts, warned, with_history
+
+_PER_SHARE_BASIS = ("per_share", "shares")
+
+
+class Found(NamedTuple):
+    readings: Sequence[Reading]
+    basis: Basis
+    asked: Span
+    warning: str = ""
+
+
+def finish(found: Found, chosen: Reading) -> Fact:
+    fact = warned(with_history(chosen, found.readings), found.warning)
+    if fact.period.start is None and found.asked == (fact.period.year, 4, 1):
+        fact = replace(fact, period=found.asked.dated(None, fact.period.end))
+    if fact.unit in _PER_SHARE_BASIS and (breaks := found.basis.breaks_between(chosen.sheet)):
+        fact = warned(fact, f"Not comparable with later periods: {breaks[-1]}.")
+    return fact
+
+
+def comparable(before: Found, after: Found, vintage: VintageChoice) -> tuple[Reading, Reading] | str:
+    """Two readings on one basis, from one filing if any has both, or the reason why there are none."""
+    if before.basis is not after.basis:
+        scopes = [found.basis.scope for found in (before, after)]
+        return f"the first is {scopes[0]} and the second {scopes[1]}. Ask for the separate figures of both"
+    olds = {reading.sheet: reading for reading in before.readings}
+    if together := [reading for reading in after.readings if reading.sheet in olds]:
+        chosen = together[0] if vintage == "first" else preferring_receipts(together)[-1]
+        return olds[chosen.sheet], chosen
+    old, new = pick(before.readings, vintage), pick(after.readings, vintage)
+    if old.fact.currency != new.fact.currency:
+        return f"they are in {old.fact.currency} and {new.fact.currency}"
+    if old.fact.unit in _PER_SHARE_BASIS and (breaks := after.basis.breaks_between(old.sheet, new.sheet)):
+        return f"they are on different share bases, since {breaks[0]}"
+    return old, new
