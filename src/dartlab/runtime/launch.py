@@ -118,7 +118,7 @@ def prepare(
         *(manifest.resume_args if resume else manifest.new_session_args),
         *(manifest.model_args if model else ()),
     )
-    return Launch((*command, *fill(arguments, values)), env, _driver(setup))
+    return Launch((*command, *fill(arguments, values)), env, make_driver(setup))
 
 
 def _placeholders(setup: DriverSetup, scratch: Path) -> dict[str, Any]:
@@ -163,7 +163,7 @@ def _merge(theirs: Any, ours: Any) -> Any:
     return kept | {key: _merge(theirs.get(key), value) for key, value in ours.items()}
 
 
-def _driver(setup: DriverSetup) -> Driver:
+def make_driver(setup: DriverSetup) -> Driver:
     from dartlab.runtime.drivers.acp import AcpDriver
     from dartlab.runtime.drivers.claude import ClaudeDriver
     from dartlab.runtime.drivers.codex import CodexDriver

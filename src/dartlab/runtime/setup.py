@@ -50,25 +50,30 @@ async def apply_setup(
     tools: ToolHost, runtime_id: str | None, approved_digest: str | None, progress: Progress
 ) -> RuntimeStatus:
     """`approved_digest` is None only for `--yes`, which approves whatever the plan is."""
-    plan = await setup_plan(tools, runtime_id)
-    if approved_digest is not None:
-        check_digest(plan.digest, approved_digest)
+    if runtime_id is None or approved_digest is not None:
+        plan = await setup_plan(tools, runtime_id)
+        runtime_id = plan.runtime_id
+        if approved_digest is not None:
+            check_digest(plan.digest, approved_digest)
+    manifest = load_manifests().get(runtime_id)
 
     async def recheck() -> RuntimeStatus:
-        progress.report(f"Checking {plan.display_name}...")
-        return (await statuses(tools, runtime_id=plan.runtime_id, refresh=True))[0]
+        progress.report(f"Checking {manifest.name}...")
+        return (await statuses(tools, runtime_id=runtime_id, refresh=True))[0]
 
     async def run(action: Action) -> RuntimeStatus:
-        await apply_plan(plan.runtime_id, action, make_plan(plan.runtime_id, action).digest, progress)
+        await apply_plan(runtime_id, action, make_plan(runtime_id, action).digest, progress)
         return await recheck()
 
-    status = await (recheck() if plan.steps[0].done else run("install"))
+    status = await recheck()
+    if not status.readiness.install:
+        status = await run("install")
     if status.readiness.auth is False:
         status = await run("login")
     if not status.investment_ready:
         raise DartLabError(f"{status.blocking_reason} Next: {status.next_command}")
     if not status.is_default:
-        set_default(plan.runtime_id)
+        set_default(runtime_id)
     return msgspec.structs.replace(status, is_default=True)
 
 

@@ -2,14 +2,21 @@
 
 import uuid
 
-from dartlab.runtime.drivers.base import Approval, BaseDriver, count, peek
+from dartlab.runtime.drivers.base import Approval, BaseDriver, peek
+from dartlab.runtime.drivers.claude_frames import (
+    PREFIX,
+    billing,
+    control_request,
+    control_response,
+    failure_text,
+    is_denied,
+    turn_usage,
+)
 from dartlab.runtime.drivers.contract import SERVER_NAME, DriverSetup, Frame, Model, Opened, Output, Send
 from dartlab.runtime.drivers.stream import text_of
 from dartlab.runtime.events import ReasoningMessageChunk, TextMessageContent, notice
-from dartlab.runtime.turn import Usage
 
 _POLL_SECONDS = 0.02
-_PREFIX = f"mcp__{SERVER_NAME}__"
 _QUIET_SYSTEM_FRAMES = frozenset({"status", "thinking_tokens", "ui_invalidate"})
 
 
@@ -18,6 +25,7 @@ class ClaudeDriver(BaseDriver):
         super().__init__(setup)
         self._greeting: Frame | None = None
         self._arrived: tuple[str, ...] | None = None
+        self._settings: Frame = {}
         self._polls = 0
         self._model = setup.model
         self._blocks_begun = 0
@@ -61,7 +69,7 @@ class ClaudeDriver(BaseDriver):
                 lost = self._setup.resuming and frame.get("startup_failure_reason", "resume").startswith(
                     "resume"
                 )
-                return self._fail_open(_failure_text(frame), "lost" if lost else "protocol")
+                return self._fail_open(failure_text(frame), "lost" if lost else "protocol")
             case "system" if frame["subtype"] in _QUIET_SYSTEM_FRAMES:
                 return []
         handle = {
@@ -82,17 +90,20 @@ class ClaudeDriver(BaseDriver):
     # Opening
 
     def open(self) -> list[Output]:
-        return [_control("initialize"), self._poll(0.0)]
+        return [control_request("initialize"), control_request("get_settings"), self._poll(0.0)]
 
     def _poll(self, delay: float) -> Send:
         self._polls += 1
-        return Send(_control("mcp_status", self._polls).frame, delay)
+        return Send(control_request("mcp_status", self._polls).frame, delay)
 
     def _on_response(self, response: Frame) -> list[Output]:
         """These replies hold the account and the bearer token, so they never become events."""
         request, body = str(response.get("request_id")).partition(":")[0], response.get("response") or {}
         if request == "interrupt":
             return self._end_turn("cancelled") if self._turn_id in body.get("cancelled", ()) else []
+        if request == "get_settings":  # not waited for: each turn's init frame shows the same
+            self._settings = body
+            return []
         if response.get("subtype") == "error":
             return self._fail_open(f"{self._manifest.name} refused {request}: {response.get('error')}")
         if request == "initialize":
@@ -104,9 +115,7 @@ class ClaudeDriver(BaseDriver):
                 return [self._poll(_POLL_SECONDS)]
             if ours.get("status") != "connected":
                 return self._fail_grounding(ours.get("error") or ours.get("status"))
-            self._arrived = tuple(tool["name"].removeprefix(_PREFIX) for tool in ours.get("tools", ()))
-            if not self._arrived:
-                return self._fail_grounding("it lists none of them. Look for a deny rule in its settings.")
+            self._arrived = tuple(tool["name"].removeprefix(PREFIX) for tool in ours.get("tools", ()))
         else:
             return []
         return self._opened()
@@ -114,6 +123,9 @@ class ClaudeDriver(BaseDriver):
     def _opened(self) -> list[Output]:
         if self._greeting is None or self._arrived is None:
             return []
+        allowed = tuple(tool for tool in self._arrived if not is_denied(tool, self._settings))
+        if not allowed:
+            return self._fail_grounding("it lists none of them. Look for a deny rule in its settings.")
         models = tuple(
             Model(model["value"], model.get("displayName", model["value"]), model["value"] == "default")
             for model in self._greeting.get("models", ())
@@ -121,10 +133,10 @@ class ClaudeDriver(BaseDriver):
         opened = Opened(
             native_id=self._setup.native_id,
             models=models,
-            model=self._model,
+            model=(self._settings.get("applied") or {}).get("model") or self._model,
             tools_confirmed=True,
-            tool_names=self._arrived,
-            billing=_billing(self._greeting.get("account") or {}),
+            tool_names=allowed,
+            billing=billing(self._greeting.get("account") or {}),
         )
         return [opened]
 
@@ -142,7 +154,7 @@ class ClaudeDriver(BaseDriver):
             return []
         self._interrupted = True
         # Without `cancel_queued`, an interrupt that overtakes its prompt is acknowledged and lost.
-        return [*self._cancel_approvals(), _control("interrupt", self._turn_id, cancel_queued=True)]
+        return [*self._cancel_approvals(), control_request("interrupt", self._turn_id, cancel_queued=True)]
 
     def _take_block(self) -> str:
         """The id of the streaming text block, which stops being that; a fresh id if there is none."""
@@ -175,7 +187,7 @@ class ClaudeDriver(BaseDriver):
             if block["type"] == "text":
                 outputs += self._stream.settle_text(self._take_block(), block["text"])
             elif block["type"] == "tool_use":
-                name = block["name"].removeprefix(_PREFIX)
+                name = block["name"].removeprefix(PREFIX)
                 outputs += self._stream.start_call(block["id"], name, block.get("input"))
         return outputs
 
@@ -199,7 +211,7 @@ class ClaudeDriver(BaseDriver):
         return self._unknown(frame)
 
     def _check_offered(self, offered: list[str]) -> list[Output]:
-        ours = {_PREFIX + name for name in self._setup.tools.tool_names}
+        ours = {PREFIX + name for name in self._setup.tools.tool_names}
         name = self._manifest.name
         if foreign := sorted(set(offered) - ours - set(self._manifest.harmless_builtins)):
             error = f"{name} offered the model tools that are not DartLab's: {', '.join(foreign)}."
@@ -222,34 +234,19 @@ class ClaudeDriver(BaseDriver):
 
     def _on_result(self, frame: Frame) -> list[Output]:
         self._block_id = ""
-        usage = self._usage(frame)
+        usage = turn_usage(frame, self._model)
         if str(frame.get("terminal_reason")).startswith("aborted"):
             return self._end_turn("cancelled", usage=usage)
         if frame.get("subtype") == "error_max_turns":
-            return self._end_turn("incomplete", _failure_text(frame), usage)
+            return self._end_turn("incomplete", failure_text(frame), usage)
         if frame.get("is_error"):  # a failed request still says `subtype: success`
-            return self._end_turn("failed", _failure_text(frame), usage)
+            return self._end_turn("failed", failure_text(frame), usage)
         outputs: list[Output] = []
         if not self._stream.has_text and isinstance(frame.get("result"), str):
             outputs = self._stream.settle_text(self._take_block(), frame["result"])
         if frame.get("stop_reason") == "max_tokens":
             return outputs + self._end_turn("incomplete", "The model reached its output limit.", usage)
         return outputs + self._end_turn("completed", usage=usage)
-
-    def _usage(self, result: Frame) -> Usage:
-        tokens = result.get("usage") or {}
-        inputs = [count(tokens.get(f"{kind}input_tokens")) for kind in ("", "cache_creation_", "cache_read_")]
-        # `total_cost_usd` runs on across turns and even across resumes.
-        shares = (result.get("model_usage_since_last_result") or {}).values()
-        costs = [share["costUSD"] for share in shares if "costUSD" in share]
-        return Usage(
-            input_tokens=None if inputs[0] is None else sum(filter(None, inputs)),
-            cached_input_tokens=inputs[2],
-            output_tokens=count(tokens.get("output_tokens")),
-            reasoning_tokens=count((tokens.get("output_tokens_details") or {}).get("thinking_tokens")),
-            cost_usd=round(sum(costs), 8) if costs else None,
-            model=self._model,
-        )
 
     # Requests from the CLI
 
@@ -259,7 +256,7 @@ class ClaudeDriver(BaseDriver):
             return self._unknown(frame)
 
         def answer(**body: object) -> Frame:
-            return _response(frame, subtype="success", response=body)
+            return control_response(frame, subtype="success", response=body)
 
         approval = Approval(
             frame["request_id"],
@@ -267,34 +264,11 @@ class ClaudeDriver(BaseDriver):
             deny=answer(behavior="deny", message="The user refused this call."),
             cancel=answer(behavior="deny", message="The user cancelled the turn."),
         )
-        if request["tool_name"] in {_PREFIX + name for name in self._setup.tools.tool_names}:
+        if request["tool_name"] in {PREFIX + name for name in self._setup.tools.tool_names}:
             return [Send(approval.allow)]
         return self._ask(request["tool_name"], request.get("input"), approval)
 
     def _refuse(self, frame: Frame) -> list[Output]:
         if frame.get("type") != "control_request":
             return []
-        return [Send(_response(frame, subtype="error", error="DartLab does not handle this request."))]
-
-
-def _control(subtype: str, serial: object = 0, **fields: object) -> Send:
-    request = {"subtype": subtype, **fields}
-    return Send({"type": "control_request", "request_id": f"{subtype}:{serial}", "request": request})
-
-
-def _response(request: Frame, **fields: object) -> Frame:
-    return {"type": "control_response", "response": {"request_id": request.get("request_id"), **fields}}
-
-
-def _failure_text(result: Frame) -> str:
-    return str(
-        result.get("result") or "; ".join(map(str, result.get("errors") or ())) or "The request failed."
-    )
-
-
-def _billing(account: Frame) -> str:
-    if (provider := account.get("apiProvider", "firstParty")) != "firstParty":
-        return f"your {provider} account"
-    if (source := account.get("apiKeySource", "none")) != "none":
-        return f"the API key in {source}"  # it wins over a subscription
-    return "" if account.get("tokenSource") == "none" else "your Claude subscription"
+        return [Send(control_response(frame, subtype="error", error="DartLab does not handle this request."))]
