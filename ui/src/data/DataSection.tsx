@@ -1,0 +1,4 @@
+import { Keys } from "./Keys";
+export function DataSection() {
+  return <Keys />;
+}
