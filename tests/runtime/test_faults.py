@@ -253,6 +253,14 @@ async def test_kind_16_at_the_limit_the_text_so_far_is_delivered_as_incomplete(a
             await until(lambda: not agent.survivors())
 
 
+async def test_a_turn_spent_on_retries_gives_the_last_of_them_as_the_reason(agent):
+    async with open_pool(turn_seconds=1) as pool:
+        session = pool.create(agent.manifest)
+        await session.models()
+        result, _ = await ask(session, ["think", "[Retry 3/10] quota exceeded"], ["wait_for_cancel"])
+        assert result.error.endswith("seconds. [Retry 3/10] quota exceeded")
+
+
 async def test_kind_16_cancelling_an_agent_that_hangs_in_start_up_stops_it(fake, pool):
     agent = fake(startup=[["ignore_eof"], ["ignore_sigterm"], ["spawn"], ["hang"]])
     run = begin(pool.create(agent.manifest))

@@ -52,10 +52,20 @@ def test_a_reader_who_keeps_up_meets_no_gap_in_a_burst():
     assert [event.event for event in ring.read(2)] == list(range(1000))
 
 
-def test_an_approval_that_left_the_ring_is_still_offered():
+def test_an_open_approval_a_chart_and_a_research_pass_outlast_the_ring():
     ring = new_ring()
-    write(ring, ev.Custom(ev.APPROVAL, {"approvalId": "a"}), *map(ev.Raw, range(300)))
-    assert len(of(ev.Custom, ring.read(1), ev.APPROVAL)) == 1
+    lasting = [
+        ev.Custom(ev.APPROVAL, {"approvalId": "a"}),
+        ev.Custom(ev.CHART, {"ref": "t1"}),
+        ev.ActivitySnapshot("p", "pass", {"name": "work"}),
+    ]
+    write(ring, *lasting, *map(ev.Raw, range(300)))
+    _, _, approval, chart, activity, *_ = ring.read(2)
+    assert (approval.value, chart.value, activity.content) == (
+        lasting[0].value,
+        lasting[1].value,
+        lasting[2].content,
+    )
 
 
 STEPS = st.lists(

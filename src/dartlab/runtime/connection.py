@@ -107,7 +107,8 @@ class Connection:
             with anyio.move_on_after(seconds - spent) as limit:
                 await self._until(lambda: bool(turn.ended or turn.cut_short))
             if limit.cancelled_caught:
-                self._cut_short("incomplete", f"{self._name} did not finish in {seconds:g} seconds.")
+                late = f"{self._name} did not finish in {seconds:g} seconds. {turn.transcript.retrying}"
+                self._cut_short("incomplete", late.strip())
             with anyio.move_on_after(INTERRUPT_SECONDS):
                 await self._until(lambda: turn.ended is not None)
         finally:

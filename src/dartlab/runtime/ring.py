@@ -13,8 +13,10 @@ from msgspec.structs import replace
 from dartlab.runtime.events import (
     APPROVAL,
     APPROVAL_RESOLVED,
+    CHART,
     GAP,
     RETRACTION,
+    ActivitySnapshot,
     AgentEvent,
     Custom,
     Delta,
@@ -63,7 +65,7 @@ class _Entry:
 
 
 def _bracket(event: AgentEvent) -> tuple[str, bool] | None:
-    """What an event opens (True) or closes (False). A client needs both ends of each."""
+    """What an event opens (True) or closes (False). A client needs all that is open, and the end of each."""
     match event:
         case TextMessageStart() | TextMessageEnd():
             return f"message {event.message_id}", isinstance(event, TextMessageStart)
@@ -71,6 +73,10 @@ def _bracket(event: AgentEvent) -> tuple[str, bool] | None:
             return f"call {event.tool_call_id}", isinstance(event, ToolCallStart)
         case Custom() if event.name in {APPROVAL, APPROVAL_RESOLVED}:
             return f"approval {event.value['approvalId']}", event.name == APPROVAL
+        case Custom() if event.name == CHART:
+            return f"chart {event.value['ref']}", True
+        case ActivitySnapshot(activity_type="pass"):
+            return f"pass {event.message_id}", True
         case RunStarted() | RunError() | StateSnapshot():
             return event.kind, True
     return None

@@ -183,7 +183,7 @@ async def _pump(stream: ByteReceiveStream | None, deliver: Callable[[bytes], Non
 
 @contextmanager
 def _posix_tree() -> Iterator[ProcessTree]:
-    tree = ProcessTree(mark=int.from_bytes(os.urandom(7)))
+    tree = ProcessTree.new()
     try:
         guardian.watch(tree)
         yield tree

@@ -8,6 +8,7 @@ from dartlab.runtime.events import (
     APPROVAL,
     APPROVAL_RESOLVED,
     RETRACTION,
+    ActivitySnapshot,
     AgentEvent,
     Custom,
     Delta,
@@ -67,6 +68,7 @@ class Transcript:
         self._open_calls: dict[str, None] = {}
         self._unanswered_calls: dict[str, None] = {}
         self.approvals: dict[str, None] = {}
+        self.retrying = ""  # the runtime's last word on a model request that has not yet succeeded
         self._size = 0
 
     @property
@@ -84,6 +86,7 @@ class Transcript:
     def _admit(self, event: AgentEvent) -> list[AgentEvent]:
         match event:
             case TextMessageContent(message_id=message_id):
+                self.retrying = ""
                 opening = self._admit(TextMessageStart(message_id))
                 room = max(MAX_TURN_CHARACTERS - self._size, 0)
                 self._size += len(event.delta)
@@ -113,6 +116,8 @@ class Transcript:
                 return _closing(self._open_calls, event.tool_call_id, event)
             case ToolCallResult():
                 self._unanswered_calls.pop(event.tool_call_id, None)
+            case ActivitySnapshot(activity_type="retry"):
+                self.retrying = event.content["text"]
             case Custom() if event.name == RETRACTION:
                 self._messages.pop(event.value["messageId"], None)
             case Custom() if event.name == APPROVAL:

@@ -10,16 +10,17 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     import psutil
+if sys.platform == "linux":
+    import resource
 
 MARK_VARIABLE = "DARTLAB_PROCESS_TREE"
 # Linux has not enforced this limit since 2.4, and it is inherited even through `env -i setsid`.
 _RLIMIT_LOCKS = 10
 _KILL_SECONDS = 2.0
-_CLOCK_SLACK_SECONDS = 2.0
 POLL_SECONDS = 0.005
 
 
@@ -28,14 +29,20 @@ class ProcessTree:
         self.mark = mark
         self.root = root  # leads its own session; 0 until it has started
         self._known: set[psutil.Process] = set()
-        # A shutdown surveys several times within moments, too soon for a pid to be used again.
-        self._strangers: set[int] = set()
+        self._strangers: set[int] = set()  # pids that are not worth a close look
+
+    @classmethod
+    def new(cls) -> Self:
+        tree = cls(mark=int.from_bytes(os.urandom(7)))
+        if sys.platform == "linux":
+            # Should a member be given one of these pids later, its limit still gives it away.
+            with suppress(OSError):
+                tree._strangers = set(map(int, filter(str.isdigit, os.listdir("/proc"))))  # noqa: PTH208
+        return tree
 
     def adopt(self, root: int) -> None:
         self.root = root
         if sys.platform == "linux":
-            import resource
-
             with suppress(OSError):
                 resource.prlimit(root, _RLIMIT_LOCKS, (self.mark, resource.RLIM_INFINITY))
 
@@ -43,17 +50,16 @@ class ProcessTree:
         """Remember the present members, who may be out of reach later. True if there are any."""
         import psutil
 
-        # DartLab and its guardian are both older than any member, which rules most processes out cheaply.
-        oldest = psutil.Process().create_time() - _CLOCK_SLACK_SECONDS
         children: dict[int, list[psutil.Process]] = {}
         found: list[psutil.Process] = []
         pids = set(psutil.pids())
-        for pid in pids - self._strangers:
+        for pid in pids:
+            is_marked = self._has_kernel_mark(pid)
+            if not is_marked and pid in self._strangers:
+                continue
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
-                if process.create_time() < oldest:
-                    continue
-                if process in self._known or self._is_marked(process):
+                if is_marked or process in self._known or self._has_variable(process):
                     found.append(process)
                 else:
                     children.setdefault(process.ppid(), []).append(process)
@@ -63,14 +69,18 @@ class ProcessTree:
         self._strangers = pids - {process.pid for process in found}
         return self.is_alive()
 
-    def _is_marked(self, process: "psutil.Process") -> bool:
+    def _has_kernel_mark(self, pid: int) -> bool:
+        with suppress(OSError):
+            if self.root and os.getsid(pid) == self.root:
+                return True
+            if sys.platform == "linux":
+                return resource.prlimit(pid, _RLIMIT_LOCKS)[0] == self.mark
+        return False
+
+    def _has_variable(self, process: "psutil.Process") -> bool:
         import psutil
 
         try:
-            if self.root and os.getsid(process.pid) == self.root:
-                return True
-            if sys.platform == "linux" and process.rlimit(_RLIMIT_LOCKS)[0] == self.mark:
-                return True
             return process.environ().get(MARK_VARIABLE) == str(self.mark)
         except (psutil.Error, OSError):
             return False
