@@ -20,7 +20,9 @@ def statuses(found: Sequence[RuntimeStatus]) -> str:
 
 def _status(status: RuntimeStatus) -> str:
     axes = status.readiness
-    title = " ".join(filter(None, (status.display_name, status.version, status.is_default and "(default)")))
+    title = " ".join(
+        filter(None, (status.display_name, status.version, "(default)" if status.is_default else ""))
+    )
     probed = {
         "install": axes.install,
         "auth": axes.auth,

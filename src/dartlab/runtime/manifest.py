@@ -46,7 +46,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid
     tool_prefix: str = ""
     harmless_builtins: tuple[str, ...] = ()
     refuse_other_tools: bool = False
-    expands_mentions: bool = True
+    mention_signs: tuple[Literal["@", "$"], ...] = ("@",)  # what makes it paste a file into a prompt
 
     install_args: Args = ()  # a whole command; all other *_args follow the executable
     login_args: Args | None = None

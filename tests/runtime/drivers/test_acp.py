@@ -81,8 +81,8 @@ def test_a_question_never_begins_like_a_command(question):
 
 
 def test_mentions_are_disarmed_and_addresses_are_not():
-    play = finish(in_turn()).prompt("Read @/etc/notes and 파일@./x, then write to ir@example.com")
-    assert prompted(play) == "Read ＠/etc/notes and 파일＠./x, then write to ir@example.com"
+    play = finish(in_turn()).prompt("Read @/etc/notes and a@./x, then write to ir@example.com")
+    assert prompted(play) == "Read ＠/etc/notes and a＠./x, then write to ir@example.com"
 
 
 def test_a_hosted_fallback_model_never_gets_the_question_unasked():

@@ -72,6 +72,11 @@ def test_only_a_thread_that_is_gone_is_lost(words, cause):
     assert greeted(resuming=True).reply("thread/resume", error={"message": words}).handshake.cause == cause
 
 
+def test_a_skill_mention_is_disarmed_and_an_amount_is_not():
+    [sent] = opened().prompt("$deploy: is US$383 billion right?").sent[-1]["params"]["input"]
+    assert sent["text"] == "＄deploy: is US$383 billion right?"
+
+
 def test_an_interrupt_waits_until_the_turn_has_started():
     play = opened().prompt().reply("turn/start", {"turn": {"id": "U"}}).interrupt()
     assert play.sent[-1]["method"] == "turn/start"

@@ -14,7 +14,6 @@ from dartlab.runtime.turn import Usage
 
 _VERSION = 1
 _AUTH_REQUIRED = -32000
-_MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
 _RETRY_THOUGHT = re.compile(r"\s*\[Retry \d+/\d+\]")
 _QUIET_UPDATES = frozenset(
     {
@@ -142,8 +141,7 @@ class AcpDriver(RpcDriver):
     def prompt(self, text: str) -> list[Output]:
         self._begin_turn(secrets.token_hex(6))
         self._calls = AcpCalls(self._stream, self._setup.tools.tool_names)
-        if self._manifest.expands_mentions:
-            text = _MENTION.sub("＠", text)  # reads the same to a model, and names no file to a CLI
+        text = self._without_mentions(text)
         if not text.lstrip()[:1].isalnum():
             text = f"Question: {text}"  # agents take a leading / or $ for a command
         if self._unsent_instructions:  # ACP has no system prompt

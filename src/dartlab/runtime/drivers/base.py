@@ -13,6 +13,11 @@ from dartlab.runtime.drivers.stream import TurnStream
 from dartlab.runtime.turn import TurnStatus, Usage
 
 MALFORMED = (KeyError, IndexError, TypeError, AttributeError, ValueError)
+# The full-width sign reads the same to a model, and names nothing to a CLI. Addresses and amounts stay.
+_MENTIONS = {
+    "@": (re.compile(r"(?!(?<=[A-Za-z0-9])@[\w.-]++(?![/\\]))@(?=\S)"), "＠"),
+    "$": (re.compile(r"\$(?=[^\W\d])"), "＄"),
+}
 
 
 class Approval(msgspec.Struct, frozen=True):
@@ -63,6 +68,12 @@ class BaseDriver(ABC):
 
     def _fail_grounding(self, detail: object) -> list[Output]:
         return self._fail_open(f"DartLab's tools did not reach {self._manifest.name}: {detail}", "grounding")
+
+    def _without_mentions(self, text: str) -> str:
+        for sign in self._manifest.mention_signs:
+            mention, harmless = _MENTIONS[sign]
+            text = mention.sub(harmless, text)
+        return text
 
     def _begin_turn(self, turn_id: str) -> None:
         self._turn_id = turn_id

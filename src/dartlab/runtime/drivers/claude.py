@@ -145,7 +145,7 @@ class ClaudeDriver(BaseDriver):
     def prompt(self, text: str) -> list[Output]:
         self._begin_turn(str(uuid.uuid4()))
         self._block_id = ""
-        message = {"role": "user", "content": text}
+        message = {"role": "user", "content": self._without_mentions(text)}
         # Without `client_composed`, the CLI runs a leading /command and sends the model any @/file.
         return [Send({"type": "user", "uuid": self._turn_id, "client_composed": True, "message": message})]
 

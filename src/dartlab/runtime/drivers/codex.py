@@ -168,7 +168,8 @@ class CodexDriver(RpcDriver):
         def on_refused(error: Frame) -> list[Output]:
             return self._end_turn("failed", error_text(error))
 
-        params = {"threadId": self._thread_id, "input": [{"type": "text", "text": text}], "summary": "auto"}
+        question = {"type": "text", "text": self._without_mentions(text)}
+        params = {"threadId": self._thread_id, "input": [question], "summary": "auto"}
         return [self._call("turn/start", params, on_accepted, on_refused)]
 
     def interrupt(self) -> list[Output]:
@@ -232,7 +233,7 @@ class CodexDriver(RpcDriver):
             return self._stream.settle_text(item_id, item["text"], _phase(item))
         if kind != "mcpToolCall" and kind not in _BUILTIN_ITEMS:
             return None
-        outputs = self._stream.start_call(item_id, item.get("tool", kind), item.get("arguments"))
+        outputs = self._stream.start_call(item_id, item.get("tool") or kind, item.get("arguments"))
         if done:
             content = text_of(item.get("result") or item.get("error"))
             outputs += self._stream.end_call(item_id, content, is_error=item.get("status") != "completed")
