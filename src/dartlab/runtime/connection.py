@@ -13,7 +13,7 @@ from anyio.abc import TaskGroup
 
 from dartlab.base.errors import DartLabError, NotFoundError
 from dartlab.runtime.drivers.contract import Frame, Opened, OpenFailed, Output, Send, TurnEnded
-from dartlab.runtime.events import ActivitySnapshot, AgentEvent, Delta, Raw, ToolCallResult, notice
+from dartlab.runtime.events import ActivitySnapshot, AgentEvent, Raw, notice
 from dartlab.runtime.framing import FrameReader, Noise, Oversized
 from dartlab.runtime.launch import Launch, prepare
 from dartlab.runtime.manifest import Manifest
@@ -251,20 +251,9 @@ class Connection:
             self._unheard += (event for event in events if isinstance(event, Raw | ActivitySnapshot))
             return
         if published := turn.transcript.add(events):
-            turn.emit(list(map(self._without_secrets, published)))
+            turn.emit(list(map(self._redactor.event, published)))
         if turn.transcript.is_full:
             self._cut_short("incomplete", _TOO_LONG)
-
-    def _without_secrets(self, event: AgentEvent) -> AgentEvent:
-        if isinstance(event, Delta):
-            event.delta = self._redactor.prose(event.delta)
-        elif isinstance(event, Raw):
-            event.event = self._redactor.json(event.event)
-        elif isinstance(event, ActivitySnapshot):
-            event.content = self._redactor.json(event.content)
-        elif isinstance(event, ToolCallResult) and event.is_error:
-            event.content = self._redactor.text(event.content)
-        return event
 
     def _send(self, frame: Frame) -> None:
         self.child.send(msgspec.json.encode(frame) + b"\n")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from dartlab.runtime.events import ActivitySnapshot, AgentEvent, Delta, Raw, ToolCallResult
+
 _MASK = "[redacted]"
 _SECRET_NAME = re.compile(r"token|secret|passw|credential|authorization|cookie|e-?mail|key$", re.IGNORECASE)
 _SECRET_TEXT = re.compile(r"(?<=Bearer )[\w.~+/=-]{8,}|\bsk-[\w-]{8,}|\bAIza[\w-]{20,}", re.ASCII)
@@ -21,6 +23,17 @@ class Redactor:
         secrets = {token, *(value for value in named if len(value) >= _SHORTEST_SECRET)}
         self._token = token
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
+
+    def event(self, event: AgentEvent) -> AgentEvent:
+        if isinstance(event, Delta):
+            event.delta = self.prose(event.delta)
+        elif isinstance(event, Raw):
+            event.event = self.json(event.event)
+        elif isinstance(event, ActivitySnapshot):
+            event.content = self.json(event.content)
+        elif isinstance(event, ToolCallResult) and event.is_error:
+            event.content = self.text(event.content)
+        return event
 
     def prose(self, text: str) -> str:
         """The model's words are never rewritten, except for a token that arrived in pieces."""

@@ -1,24 +1,22 @@
 """Conversations with agents: each has one run at a time, and outlives its agent process."""
 
 import logging
-from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
-from contextlib import ExitStack, aclosing, asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
 import anyio
 from anyio.abc import TaskGroup
-from msgspec.structs import replace
 
 from dartlab.base.errors import ConflictError, DartLabError, NotFoundError
 from dartlab.runtime.connection import INTERRUPT_SECONDS
 from dartlab.runtime.drivers.contract import Model
-from dartlab.runtime.events import AgentEvent, now_ms
+from dartlab.runtime.events import AgentEvent
 from dartlab.runtime.hot_agents import HotAgent, HotAgents, Limits
 from dartlab.runtime.manifest import Manifest, load_manifests
-from dartlab.runtime.ring import MAX_BYTES, MAX_EVENTS, gap
 from dartlab.runtime.run import Result, Run
+from dartlab.runtime.run_history import RunHistory
 from dartlab.runtime.session_store import SessionRecord, SessionStore
 from dartlab.runtime.supervisor import check_event_loop
 from dartlab.runtime.tasks import background_tasks
@@ -39,7 +37,7 @@ class Session:
         self._pool = pool
         self._store = pool.store
         self._agent: HotAgent | None = None
-        self._runs: deque[Run[Any]] = deque()
+        self._history = RunHistory(session_id)
         self._listing_models = 0
 
     @property
@@ -49,7 +47,8 @@ class Session:
     @property
     def run(self) -> Run[Any] | None:
         """The run in progress in this process."""
-        return self._runs[-1] if self._runs and not self._runs[-1].is_finished else None
+        run = self._history.latest
+        return run if run and not run.is_finished else None
 
     @property
     def is_hot(self) -> bool:
@@ -71,17 +70,17 @@ class Session:
         turn_seconds = limits.turn_seconds or turn_limit()
         with ExitStack() as held:
             record = self._claim(held)
-            model = model or record.model
+            model, earlier = model or record.model, self._history.latest
             run: Run[Result] = Run(
                 self,
-                max(record.last_sequence, self._runs[-1].ring.last_sequence if self._runs else 0),
+                max(record.last_sequence, earlier.ring.last_sequence if earlier else 0),
                 can_approve=can_approve,
                 model=model,
                 turn_seconds=turn_seconds,
                 reconnect_seconds=limits.reconnect_seconds,
             )
             agent = self.agent(model)
-            self._runs.append(run)
+            self._history.add(run)
             self._pool.tasks.start_soon(self._perform, run, conduct, agent, held.pop_all())
         return run
 
@@ -112,7 +111,7 @@ class Session:
                 await run.perform(conduct, agent)
             finally:
                 self._rest()
-                self._forget_old_runs()
+                self._history.trim()
                 self.save(last_sequence=run.ring.last_sequence)
 
     def _rest(self) -> None:
@@ -120,13 +119,6 @@ class Session:
             if self._agent.connection is None:
                 self._agent.release()
             self._pool.agents.rest(self._agent)
-
-    def _forget_old_runs(self) -> None:
-        while len(self._runs) > 1 and (
-            sum(len(run.ring) for run in self._runs) > MAX_EVENTS
-            or sum(run.ring.size for run in self._runs) > MAX_BYTES
-        ):
-            self._runs.popleft()
 
     def _release_agent(self) -> None:
         if self._agent:
@@ -167,27 +159,9 @@ class Session:
             raise agent.error or DartLabError(f"{self.manifest.name} was stopped while it started.")
         return agent.connection.opened.models
 
-    async def subscribe(self, after_sequence: int = 0) -> AsyncGenerator[list[AgentEvent], None]:
+    def subscribe(self, after_sequence: int = 0) -> AsyncGenerator[list[AgentEvent], None]:
         """Batches of the events after that number, up to the RUN_FINISHED of the latest run."""
-        runs = list(self._runs)
-        newest = runs[-1].ring.last_sequence if runs else self.record.last_sequence
-        # A number that we never reached was given out before a crash, so its holder must start over.
-        is_unknown = after_sequence > newest
-        for run in [*runs, None]:
-            begins_after = run.ring.starts_after if run else newest
-            if is_unknown or after_sequence < begins_after:
-                stamp = {"session_id": self.session_id, "timestamp": now_ms()}
-                signal, snapshot = gap(after_sequence, begins_after + 1, [])
-                yield [
-                    replace(signal, sequence=max(begins_after - 1, 0), **stamp),
-                    replace(snapshot, sequence=begins_after, **stamp),
-                ]
-                after_sequence, is_unknown = begins_after, False
-            if run:
-                async with aclosing(run.events(after_sequence)) as batches:
-                    async for batch in batches:
-                        after_sequence = batch[-1].sequence
-                        yield batch
+        return self._history.replay(after_sequence, self.record.last_sequence)
 
     def cancel(self) -> bool:
         """Interrupt the run in progress. False if there is none."""
