@@ -9,7 +9,7 @@ from dartlab.base.errors import UsageError
 from dartlab.cli.output import JsonFlag, print_json, progress, say
 
 if TYPE_CHECKING:
-    from dartlab.library.notes.note import KeyFigure
+    from dartlab.library.notes.note import KeyFigure, Note
 
 commands = typer.Typer()
 notes = typer.Typer(help="Keep what you have concluded, for the agent to look up.", no_args_is_help=True)
@@ -23,7 +23,7 @@ Sector = Annotated[str, typer.Option(help="A sector's name.", show_default=False
 
 @notes.command()
 def add(
-    narrative: Annotated[str, typer.Argument(help="What you concluded.")],
+    narrative: Annotated[str, typer.Argument(help="What you concluded.", show_default=False)] = "",
     company: Company = "",
     sector: Sector = "",
     strength: Annotated[list[str] | None, typer.Option(help="May be repeated.")] = None,
@@ -32,24 +32,34 @@ def add(
         list[str] | None,
         typer.Option(metavar="'ACCOUNT PERIOD'", help="A key figure to look up, such as 'revenue 2023'."),
     ] = None,
-    source: Annotated[str, typer.Option(help="Where it comes from.")] = "typed",
+    source: Annotated[str, typer.Option(help="Where it comes from.", show_default=False)] = "",
+    answer: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="An answer saved from `ask --json`.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Save a note on a company or a sector."""
     import datetime as dt
 
+    from msgspec.structs import replace
+
     from dartlab.library.notes.note import Note, finished
     from dartlab.library.notes.store import save_notes
 
+    if bool(narrative) == bool(answer):
+        raise UsageError("Give the note's text, or an answer with --from.")
+    note = _from_answer(answer, company) if answer else Note(company=company, narrative=narrative)
     note = finished(
-        Note(
-            company=company,
-            sector=sector,
-            narrative=narrative,
-            strengths=tuple(strength or ()),
-            weaknesses=tuple(weakness or ()),
-            key_figures=tuple(_looked_up(company, wanted) for wanted in figure or ()),
-            source=source,
+        replace(
+            note,
+            sector=sector or note.sector,
+            strengths=(*note.strengths, *(strength or ())),
+            weaknesses=(*note.weaknesses, *(weakness or ())),
+            key_figures=(
+                *note.key_figures,
+                *(_looked_up(note.company_id or company, one) for one in figure or ()),
+            ),
+            source=source or note.source or "typed",
             date=dt.date.today(),
         )
     )
@@ -60,6 +70,33 @@ def add(
         print_json(note)
     else:
         say(f"Saved {note.id} on {note.company or note.sector}.")
+
+
+def _from_answer(path: Path, company: str) -> "Note":
+    from contextlib import closing
+
+    import msgspec
+
+    from dartlab.data import companies
+    from dartlab.evidence.conversation import Conversation
+    from dartlab.evidence.journal import Journal
+    from dartlab.evidence.schema import open_database
+    from dartlab.library.notes.remember import note_from_answer
+    from dartlab.research.demo import RUNTIME_ID as DEMO
+    from dartlab.research.result import AskResult
+
+    try:
+        result = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=AskResult)
+    except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
+        raise UsageError(
+            f"Cannot read {path} as the UTF-8 output of `dartlab ask --json`: {error}"
+        ) from error
+    if result.status != "completed" or result.runtime_id == DEMO:
+        raise UsageError("Only a completed answer on real data is remembered.")
+    subject = companies.resolve(company) if company else None
+    with closing(open_database()) as database:
+        whole_fact = Conversation(Journal(database), result.session_id).whole_fact
+        return note_from_answer(result.answer, result.quality.figures, subject, result.outcome_id, whole_fact)
 
 
 def _looked_up(company: str, wanted: str) -> "KeyFigure":
@@ -153,7 +190,10 @@ def add_tip(
 ) -> None:
     """Accept a tip."""
     from dartlab.library.notes.playbook import accept_tip
+    from dartlab.tools.skills import load_skills
 
+    if intent.strip().casefold() not in load_skills():
+        raise UsageError(f"The intent must be a skill: {', '.join(load_skills())}.")
     tip = accept_tip(text, intent, sector)
     if as_json:
         print_json(tip)

@@ -3,6 +3,7 @@
 import functools
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -84,6 +85,7 @@ def _notes(name: str, content: bytes) -> list[Note] | None:
         text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise UsageError("It is not UTF-8. Save it as UTF-8.") from error
+    text = unicodedata.normalize("NFC", text)
     if name.lower().endswith(".jsonl"):
         return notes_from_rows(text)
     note = note_from_post(text, Path(name).name)

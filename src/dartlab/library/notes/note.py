@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import Annotated
 
 import msgspec
 
@@ -16,6 +17,8 @@ from dartlab.evidence.refs import REF_ID_PATTERN
 
 MAX_NARRATIVE_CHARACTERS = 4_000
 MAX_NOTE_BYTES = 48 * 1024
+_MAX_DIGITS = 24
+CompanyId = Annotated[str, msgspec.Meta(pattern=r"^([0-9A-Z]{6}|[0-9]{10})?\Z")]
 # Ref ids belong to one conversation. In any other they would name different evidence.
 _CITATION = re.compile(rf" ?\[{REF_ID_PATTERN}(?:[,;] ?{REF_ID_PATTERN})*\]")
 
@@ -23,13 +26,17 @@ _CITATION = re.compile(rf" ?\[{REF_ID_PATTERN}(?:[,;] ?{REF_ID_PATTERN})*\]")
 class Filed(msgspec.Struct, frozen=True, rename="camel"):
     """A figure as it stood in a filing when the note was written."""
 
-    company_id: str
+    company_id: CompanyId
     account: str
     period: str
     scope: Scope | None
     value: Decimal
     filing: str = ""
     url: str = ""
+
+    def __post_init__(self) -> None:
+        if not (self.value.is_finite() and abs(self.value.adjusted()) < _MAX_DIGITS):
+            raise ValueError("`value` is not a figure that a filing could hold")
 
 
 class KeyFigure(msgspec.Struct, frozen=True):
@@ -43,7 +50,7 @@ class KeyFigure(msgspec.Struct, frozen=True):
 class Note(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     id: str = ""
     company: str = ""
-    company_id: str = ""
+    company_id: CompanyId = ""
     sector: str = ""
     narrative: str
     strengths: tuple[str, ...] = ()
@@ -67,6 +74,11 @@ def finished(note: Note) -> Note:
     if len(narrative) > MAX_NARRATIVE_CHARACTERS:
         raise UsageError(f"A note's narrative is at most {MAX_NARRATIVE_CHARACTERS:,} characters.")
     note = msgspec.structs.replace(note, id="", narrative=narrative)
+    try:
+        if len(msgspec.json.encode(note)) > MAX_NOTE_BYTES:
+            raise UsageError(f"A note is at most {MAX_NOTE_BYTES // 1024} KiB.")
+    except UnicodeEncodeError:
+        raise UsageError("The note is not valid Unicode text. Check the terminal's encoding.") from None
     if company := company_of(note):
         note = msgspec.structs.replace(
             note,
@@ -74,8 +86,6 @@ def finished(note: Note) -> Note:
             company_id=company.id,
             sector=note.sector or companies.profile(company).industry,
         )
-    if len(msgspec.json.encode(note)) > MAX_NOTE_BYTES:
-        raise UsageError(f"A note is at most {MAX_NOTE_BYTES // 1024} KiB.")
     identity = msgspec.json.encode([note.company_id or note.company or note.sector, narrative, note.date])
     return msgspec.structs.replace(note, id=f"n-{hashlib.sha256(identity).hexdigest()[:10]}")
 

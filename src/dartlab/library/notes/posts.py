@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-import unicodedata
 from contextlib import suppress
 from typing import Any
 
@@ -23,7 +22,6 @@ Fields = dict[str, Any]
 
 def note_from_post(text: str, name: str) -> Note | None:
     """None for a post that has no `ai:` block."""
-    text = unicodedata.normalize("NFC", "\n".join(text.splitlines()))
     found = _FRONT_MATTER.match(text)
     if not found and _AI_KEY.search(text):
         raise UsageError("`ai:` must be in front matter: at the top of the file, between two lines of ---.")
@@ -90,11 +88,15 @@ def _points(fields: Fields, key: str) -> tuple[str, ...]:
 
 
 def _figures(block: Fields) -> tuple[KeyFigure, ...]:
-    written = next((block[key] for key in ("keyfigures", "figures", "keymetrics") if block.get(key)), [])
+    written: Any = next((block[key] for key in ("keyfigures", "figures", "keymetrics") if block.get(key)), [])
     period = _text(block, "period")
     figures = []
     for entry in written if isinstance(written, list) else [written]:
         fields = _fields(entry, "Key figures")
+        if split := next((key for key, value in entry.items() if key[:3].isdigit() and not value), None):
+            raise UsageError(
+                f"A comma inside {{ }} ends a value, as before {split}. Put quotes around the figure."
+            )
         if "value" in fields:
             value = f"{_text(fields, 'value')} {_text(fields, 'unit')}".strip()
             label = _text(fields, "label", "name", "account", "metric")
