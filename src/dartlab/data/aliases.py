@@ -16,14 +16,27 @@ _KOREAN_FORM = re.compile(r"\((?:주|유)\)|주식회사")
 _STATE = re.compile(r"\s*[/\\]\s*(?:[a-z]{2}|new|adr)\s*[/\\]?\s*$")  # the SEC's "QUALCOMM INC/DE"
 _WORD = re.compile(r"[^\W_]+")
 _LEGAL_FORMS = frozenset(
-    {"inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "plc", "llc", "lp"}
+    {
+        "inc",
+        "incorporated",
+        "corp",
+        "corporation",
+        "co",
+        "company",
+        "ltd",
+        "limited",
+        "plc",
+        "llc",
+        "lp",
+        "and",
+    }
 )
 
 
 def name_key(name: str) -> str:
     """The same for every spelling of a name: no case, spacing, punctuation or legal form."""
     folded = unicodedata.normalize("NFKC", name).casefold()
-    words = _WORD.findall(_STATE.sub("", _KOREAN_FORM.sub(" ", folded)))
+    words = _WORD.findall(_STATE.sub("", _KOREAN_FORM.sub(" ", folded)).replace("&", " and "))
     while len(words) > 1 and words[-1] in _LEGAL_FORMS:
         words.pop()
     return "".join(words[1:] if len(words) > 1 and words[0] == "the" else words)

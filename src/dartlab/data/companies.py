@@ -187,11 +187,23 @@ def _matches(query: str) -> list[Entity]:
 def _known_as(query: str) -> list[Entity]:
     if numbered := [found for number in numbers_in(query) if (found := by_id(number))]:
         return numbered[:1] if len(query) == 6 else numbered
+    if query.upper().endswith(".US"):  # the ticker, where a Korean company goes by the same letters
+        return _named(query[:-3], "US")
+    found = _named(query, None)
+    if not found and (both := re.fullmatch(r"(.+?)\s*\((.+)\)", query)):  # "삼성전자 (005930)"
+        return [company for company in _known_as(both[2]) if company in _known_as(both[1])]
+    return found
+
+
+def _named(query: str, market: Market | None) -> list[Entity]:
     key = name_key(query)
-    if famous := well_known_by_key().get(key):
-        return [entity(identifier) for identifier in famous]
+    famous = [entity(id_) for id_ in well_known_by_key().get(key, ()) if market in (None, market_of(id_))]
+    if any(company.market == "KR" for company in famous):
+        return famous  # KT is the Seoul listing, not its depositary receipt
     rows = records().query(
-        "SELECT companies.*, is_ticker FROM names JOIN companies ON id = company WHERE key = ?", [key]
+        "SELECT companies.*, is_ticker FROM names JOIN companies ON id = company "
+        "WHERE key = ? AND market = coalesce(?, market)",
+        [key, market],
     )
 
     def standing(row: sqlite3.Row) -> tuple[bool, bool, bool]:
@@ -199,11 +211,9 @@ def _known_as(query: str) -> list[Entity]:
         current = key in (name_key(row["name"]), name_key(row["english_name"]))
         return bool(row["listed"]), bool(exact or current), bool(exact)
 
-    best = max(map(standing, rows), default=None)
-    found = list(dict.fromkeys(_entity(row) for row in rows if standing(row) == best))
-    if not found and (both := re.fullmatch(r"(.+?)\s*\((.+)\)", query)):  # "삼성전자 (005930)"
-        return [company for company in _known_as(both[2]) if company in _known_as(both[1])]
-    return found
+    # Only a listed company with exactly this name or ticker rivals a well-known one.
+    best = (True, True, True) if famous else max(map(standing, rows), default=None)
+    return list(dict.fromkeys([*famous, *(_entity(row) for row in rows if standing(row) == best)]))
 
 
 def search(query: str, limit: int = 10) -> list[Entity]:

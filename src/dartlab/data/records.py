@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 from dartlab.base.database import Database
-from dartlab.base.home import data_dir
+from dartlab.data.store import store_path
 
 _MIGRATIONS = [
     [
@@ -33,14 +33,15 @@ _MIGRATIONS = [
             years_back INTEGER NOT NULL, opinion TEXT NOT NULL, wording TEXT NOT NULL, auditor TEXT NOT NULL,
             matters TEXT NOT NULL, emphasis TEXT NOT NULL,
             PRIMARY KEY (company, year_end, scope, filing, wording, matters))""",
-        """CREATE TABLE figures (company TEXT, account TEXT, variant TEXT, end TEXT, months INTEGER,
-            filing TEXT, start TEXT NOT NULL, quarter INTEGER NOT NULL, value TEXT NOT NULL,
-            currency TEXT NOT NULL, label TEXT NOT NULL, form TEXT NOT NULL, filed TEXT NOT NULL,
-            PRIMARY KEY (company, account, variant, end, months, filing)) WITHOUT ROWID""",
+        """CREATE TABLE figures (company TEXT, account TEXT, variant TEXT, end TEXT, start TEXT,
+            filing TEXT, filed TEXT NOT NULL, form TEXT NOT NULL, label TEXT NOT NULL, value TEXT NOT NULL,
+            currency TEXT NOT NULL, quarter INTEGER NOT NULL, comparative INTEGER NOT NULL,
+            warning TEXT NOT NULL,
+            PRIMARY KEY (company, account, variant, end, start, filing)) WITHOUT ROWID""",
         """CREATE TABLE sections (id INTEGER PRIMARY KEY, company TEXT NOT NULL, filing TEXT NOT NULL,
             position INTEGER NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL,
             UNIQUE (company, filing, position))""",
-        "CREATE VIRTUAL TABLE section_words USING fts5 (title, text, content='', tokenize='unicode61')",
+        "CREATE VIRTUAL TABLE section_words USING fts5 (title, text, content='', tokenize='porter')",
         """CREATE TABLE histories (symbol TEXT, provider TEXT, currency TEXT NOT NULL, origin TEXT NOT NULL,
             last_day TEXT NOT NULL, days INTEGER NOT NULL, bars BLOB NOT NULL,
             PRIMARY KEY (symbol, provider))""",
@@ -61,7 +62,7 @@ _opening = threading.Lock()
 
 
 def records() -> Database:
-    path = data_dir() / "records.sqlite"
+    path = store_path("records.sqlite")
     with _opening:
         if path not in _open or not path.exists():
             if len(_open) >= _KEPT_OPEN:

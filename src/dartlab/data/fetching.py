@@ -1,0 +1,1 @@
+"""Which source each kind of data is fetched from."""
