@@ -86,7 +86,7 @@ _STABILITY = (
     _measure("piotroski_f", "피오트로스키 F", "Piotroski F", "number", "Piotroski F-score|F-score|F 점수", industrial=True),
     _measure("piotroski_signal", "피오트로스키 항목", "Piotroski signal", "number"),
     _measure("ratios_within_limits", "기준 충족 지표 수", "Ratios within their limits", "number"),
-    _measure("headroom", "기준 대비 여유", "Headroom", "points"),
+    _measure("margin_shock", "이익률 충격", "Margin shock", "points"),
     _measure("shock", "충격 가정", "Shock", "percent"),
 )
 _CASH = (
@@ -122,10 +122,10 @@ _OPERATIONS = (
     _measure("total_costs", "영업비용 합계", "Total operating costs", "amount", "", "{revenue} - {operating_income}", industrial=True),
     _measure("operating_leverage", "영업레버리지", "Operating leverage", "times", "DOL|degree of operating leverage", industrial=True),
     _measure("break_even_revenue", "손익분기 매출", "Break-even revenue", "amount", "손익분기점|breakeven revenue", "({gross_profit} - {operating_income}) * {revenue} / {gross_profit}", industrial=True),
-    _measure("safety_margin", "안전한계율", "Revenue fall to break-even", "percent", "", "{operating_income} / {gross_profit} * 100", industrial=True),
 )
 _VALUE = (
-    _measure("price", "주가", "Share price", "per_share", "stock price|closing price|close|종가"),
+    _measure("price", "주가", "Share price", "per_share", "stock price|closing price|종가", also="close"),
+    _measure("close", "수정종가", "Adjusted close", "per_share", "수정주가"),
     _measure("shares_outstanding", "유통주식수", "Shares outstanding", "shares", "outstanding shares|share count"),
     _measure("shares_issued", "발행주식수", "Shares issued", "shares", "issued shares|상장주식수|발행주식총수"),
     _measure("treasury_shares", "자기주식수", "Treasury shares", "shares"),
@@ -151,6 +151,8 @@ _VALUE = (
     _measure("assumed_growth", "가정 매출성장률", "Assumed revenue growth", "percent"),
     _measure("nopat", "세후영업이익", "NOPAT", "amount", "operating profit after tax"),
     _measure("fcff", "기업잉여현금흐름", "Free cash flow to the firm", "amount", "FCFF"),
+    _measure("operating_capital", "영업투하자본", "Operating capital", "amount"),
+    _measure("prior_claims", "순차입금 및 비지배지분", "Net debt and non-controlling interests", "amount"),
     _measure("present_value", "예측기간 현재가치", "Present value of the forecast years", "amount"),
     _measure("terminal_value", "잔존가치의 현재가치", "Present value of the terminal value", "amount", "terminal value|잔존가치|영구가치"),
     _measure("terminal_share", "잔존가치 비중", "Terminal value's share", "percent"),
@@ -174,6 +176,7 @@ _PRICES = (
     _measure("from_average", "이격률", "Price against its moving average", "percent"),
     _measure("rsi", "상대강도지수", "RSI", "number", "relative strength index"),
     _measure("large_moves", "급등락 일수", "Days with a large move", "number"),
+    _measure("trading_days", "거래일 수", "Trading days", "number"),
     _measure("move_threshold", "급등락 기준", "Size of a large move", "percent"),
 )
 _ECONOMY = (
@@ -191,6 +194,8 @@ _ECONOMY = (
     _measure("rate_sensitivity", "금리 변동의 이자 영향", "Extra interest a year", "amount"),
 )
 _GROUPS = (
+    _measure("flip_level", "전환점", "Flip level", "amount", "break point"),
+    _measure("streak", "연속 기간 수", "Periods in a row", "number"),
     _measure("company_count", "기업 수", "Companies", "number"),
     _measure("tally", "집계값", "Tally", "number"),  # a count or a sum over a source too long to list as inputs
 )

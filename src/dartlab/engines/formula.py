@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from dartlab.base.errors import NotFoundError
-from dartlab.data.model import Fact, Period, Unit
+from dartlab.data.model import Entity, Fact, Period, Source, Unit
 
 
 class Gap(NotFoundError):
@@ -60,8 +60,13 @@ _Compiled = Callable[[Sequence[Any]], Any]
 
 
 @lru_cache(maxsize=1024)
-def compile_formula(formula: str, number: Callable[[str], Any] = Decimal) -> _Compiled:
-    """A function of the inputs. With `number=float` it also builds a Polars expression from columns."""
+def compile_formula(
+    formula: str,
+    number: Callable[[str], Any] = Decimal,
+    instead: tuple[tuple[str, Callable[..., Any]], ...] = (),
+) -> _Compiled:
+    """A function of the inputs. With floats and some functions replaced, it works on Polars columns too."""
+    functions = {**_FUNCTIONS, **dict(instead)}
 
     def build(node: ast.expr) -> _Compiled:
         match node:
@@ -76,8 +81,8 @@ def compile_formula(formula: str, number: Callable[[str], Any] = Decimal) -> _Co
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 apply, first, second = _OPERATORS[type(op)], build(left), build(right)
                 return lambda values: apply(first(values), second(values))
-            case ast.Call(func=ast.Name(id=name), args=args) if name in _FUNCTIONS:
-                function, parts = _FUNCTIONS[name], [build(argument) for argument in args]
+            case ast.Call(func=ast.Name(id=name), args=args) if name in functions:
+                function, parts = functions[name], [build(argument) for argument in args]
                 return lambda values: function(*(part(values) for part in parts))
         raise ValueError(f"Not arithmetic: {formula}")
 
@@ -159,3 +164,24 @@ def _from_one_filing(facts: list[Fact]) -> list[Fact]:
             ]
     mixed = "The inputs come from different filings, and one of them was restated."
     return [replace(fact, warnings=(*fact.warnings, mixed)) if fact.restated else fact for fact in facts]
+
+
+def tally(
+    label: str,
+    value: Decimal,
+    period: Period,
+    company: Entity | None = None,
+    *,
+    variant: str = "",
+    source: Source | None = None,
+    account: str = "tally",
+) -> Fact:
+    """A count or a sum over more rows than could be listed as inputs: a year of prices, a whole industry."""
+    return Fact(
+        company, account, label, value, period, "number", nature="observed", source=source, variant=variant
+    )
+
+
+def added(first: int, count: int) -> str:
+    """`{2} + {3} + {4}`."""
+    return " + ".join(f"{{{index}}}" for index in range(first, first + count))

@@ -15,7 +15,7 @@ __all__ = ["MEASURES", "Gap", "Lookup", "Measure"]
 Lookup = Callable[[str], Fact | None]
 Change = Literal["yoy", "qoq", "change"]
 
-_TERM = re.compile(r"(?P<sign>[+-] |/ )?\{(?P<name>\w+)(?P<mark>\?|\.average)?\}")
+TERM = re.compile(r"(?P<sign>[+-] |/ )?\{(?P<name>\w+)(?P<mark>\?|\.average)?\}")
 _SUFFIX_NAMES = {
     "yoy": "year on year",
     "qoq": "quarter on quarter",
@@ -75,7 +75,7 @@ def compute(
             return fact
         if name in MEASURES and MEASURES[name].formulas:
             return compute(name, lookup, opening, financial=financial)
-        raise Gap(f"{_in_a_sentence(name)} is not reported")
+        raise not_reported(name)
 
     gaps = []
     for definition in measure.formulas:
@@ -85,7 +85,15 @@ def compute(
             raise  # the next definition stands in for a missing line, not for an unwelcome result
         except Gap as gap:
             gaps.append(gap)
-    raise gaps[-1] if gaps else Gap(f"{measure.en} does not follow from the statements alone")
+    raise gaps[-1] if gaps else not_reported(measure_id)
+
+
+def not_reported(account: str) -> Gap:
+    return Gap(f"{_in_a_sentence(account)} is not {'reported' if account in ACCOUNTS else 'available'}")
+
+
+class NoRate(Gap):
+    """A growth rate would mislead. The message is the words to show in its place."""
 
 
 class _Undefined(Gap):
@@ -115,7 +123,7 @@ def _apply(measure: Measure, definition: str, term: Callable[[str], Fact], openi
         inputs.append(fact)
         return f"{found['sign'] or ''}{{{len(inputs) - 1}}}"
 
-    formula = " ".join(_TERM.sub(place, definition).split()).removeprefix("+ ")
+    formula = " ".join(TERM.sub(place, definition).split()).removeprefix("+ ")
     if not inputs:
         raise Gap(f"no line of {_in_a_sentence(measure.id)} is reported")
     inputs = on_one_vintage(inputs)
@@ -145,11 +153,11 @@ def _change_label(fact: Fact, suffix: str) -> str:
 
 def _require_positive(earlier: Fact, later: Fact) -> None:
     if earlier.value < 0 and later.value < 0:
-        raise Gap("negative in both periods")
+        raise NoRate("negative in both periods")
     if earlier.value < 0 or later.value < 0:
-        raise Gap("turned positive" if earlier.value < 0 else "turned negative")
+        raise NoRate("turned positive" if earlier.value < 0 else "turned negative")
     if not earlier.value:
-        raise Gap("the earlier figure is zero")
+        raise NoRate("from zero")
 
 
 def _span(earlier: Fact, later: Fact) -> Period:

@@ -1,0 +1,211 @@
+"""Companies that meet conditions, with their figures."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+from msgspec.structs import replace
+
+from dartlab.base.errors import NotFoundError
+from dartlab.data.accounts import ACCOUNTS
+from dartlab.data.model import Document, Fact, Period
+from dartlab.data.statements.periods import parse_period
+from dartlab.engines.assuming import CONVENTION, assumed
+from dartlab.engines.formula import Gap
+from dartlab.engines.measures import name_of
+from dartlab.engines.report import Assumption, Row
+from dartlab.engines.screen import CAGR_YEARS, OUTSIDE, Outside, Screen, is_money, leaves
+from dartlab.engines.sheet import Sheet
+
+COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+_GRAVITY = ("disclaimer", "adverse", "qualified", "unqualified")
+CURRENCIES = {"KR": "KRW", "US": "USD"}
+MINIMUM_SIZE = {"KR": 10**11, "US": 10**8}
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    comparison: str
+    level: Decimal
+    preset: bool = False
+
+
+@dataclass(frozen=True)
+class Preset:
+    columns: str  # sorted by the first
+    size: str = "revenue"  # has a floor, since the extremes of a ratio are otherwise shells and start-ups
+    descending: bool = True
+    floors: tuple[tuple[str, int], ...] = ()
+
+
+PRESETS: Mapping[str, Preset] = {
+    "growth": Preset(
+        "revenue:cagr operating_income:cagr net_income:cagr revenue",
+        floors=(("revenue:cagr", 10), ("operating_income:cagr", 10), ("net_income:cagr", 10)),
+    ),
+    "profitability": Preset("operating_margin net_margin roe revenue"),
+    "stability": Preset("debt_ratio current_ratio equity_ratio total_assets", "total_assets", False),
+    "value": Preset("per pbr psr market_cap", "market_cap", False),
+    "dividend": Preset("dividend_yield payout_ratio total_dividends market_cap", "market_cap"),
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    columns: Sequence[str]  # sorted by the first
+    descending: bool
+    conditions: Sequence[Condition]
+    currency: str
+    limit: int
+
+    @property
+    def required(self) -> list[str]:
+        return list(dict.fromkeys((self.columns[0], *(condition.name for condition in self.conditions))))
+
+
+def audit_scan(sheet: Sheet, opinions: Sequence[Document], year: int | None, limit: int) -> None:
+    """Opinions other than unqualified: of one year, or each company's latest unless that is long past."""
+    dated = [(each.company, each.period, each) for each in opinions if each.company and each.period]
+    counts = Counter(period.year for _, period, _ in dated)
+    since = year or max((y for y, count in counts.items() if count * 2 >= max(counts.values())), default=0)
+    dated = [entry for entry in dated if (entry[1].year == year if year else entry[1].year >= since)]
+    if not dated:
+        raise Gap("no audit opinions are stored for it")
+    latest = {company: period.year for company, period, _ in sorted(dated, key=lambda entry: entry[1].end)}
+    flagged = {
+        company: (period, opinion)
+        for company, period, opinion in sorted(dated, key=lambda entry: -_GRAVITY.index(entry[2].text))
+        if period.year == latest[company] and opinion.text != "unqualified"
+    }
+    worst = sorted(
+        flagged.items(), key=lambda item: (-item[1][0].year, _GRAVITY.index(item[1][1].text), item[0].id)
+    )[:limit]
+    rows = (
+        Row(company.name, (company.code, period.label, opinion.text)) for company, (period, opinion) in worst
+    )
+    sheet.table("Opinions other than unqualified", ("Code", "Year", "Opinion"), rows, heading="Company")
+    sheet.documents += [opinion for _, (_, opinion) in worst]
+    when = str(year) if year else f"{since} or later, each company's latest"
+    sheet.notes.append(
+        f"{len(latest)} companies have an opinion for {when}; {len(flagged)} are not "
+        f"unqualified, and {len(worst)} are shown."
+    )
+
+
+def broadest_period(screen: Screen, names: Sequence[str]) -> str:
+    """The latest period that at least half as many companies have as have the best covered one."""
+    if not (accounts := sorted(frozenset().union(*map(leaves, names)) - {*OUTSIDE})):
+        accounts = ["net_income"]
+    # One account from each statement in use stands for it; optional lines would understate the coverage.
+    mainstays = {"IS": "net_income", "BS": "total_assets", "CF": "operating_cash_flow"}
+    statements = {ACCOUNTS[account].statement for account in accounts}
+    rows = screen.frame.lazy().drop_nulls([mainstays[statement] for statement in statements])
+    years = rows.filter(pl.col("quarter").is_null())
+    for candidates in (rows,) if statements == {"BS"} else (years, rows):
+        counts = candidates.group_by("period").agg(
+            pl.len(), pl.col("end").median(), pl.col("quarter").first()
+        )
+        broad = counts.filter(pl.col("len") * 2 >= pl.col("len").max()).sort(
+            "end", pl.col("quarter").is_null()
+        )
+        if periods := broad.collect()["period"].to_list():
+            return str(periods[-1])
+    raise Gap(
+        "no statements with these accounts are stored for this market; run `dartlab data sync --market`"
+    )
+
+
+def scan(
+    sheet: Sheet, screen: Screen, query: Query, period: str, members: Collection[str] | None, outside: Outside
+) -> None:
+    rows = screen.measured(query.required, outside, period)
+    if members is not None:
+        rows = rows.filter(pl.col("company").is_in(list(members)))
+    stored = rows.height
+    if any(map(is_money, query.required)):
+        rows = rows.filter(pl.col("currency") == query.currency)
+        if foreign := stored - rows.height:
+            sheet.notes.append(f"{foreign} companies that do not report in {query.currency} are left out.")
+    measurable = rows.drop_nulls(query.required)
+    tests = (COMPARISONS[c.comparison](pl.col(c.name), float(c.level)) for c in query.conditions)
+    passing = measurable.filter(pl.lit(True), *tests).sort(
+        query.columns[0], "company", descending=[query.descending, False]
+    )
+    if measurable.is_empty():
+        raise Gap(
+            f"none of the {stored} companies stored for {period} has "
+            f"{' and '.join(map(name_of, query.required))}"
+        )
+    shown: list[tuple[Fact, Row]] = []
+    columns = list(dict.fromkeys((*query.columns, *query.required)))
+    for company, scope, end in passing.select("company", "scope", "end").iter_rows():
+        if len(shown) == query.limit:
+            break
+        facts = {name: _fact(screen, company, name, period, outside) for name in columns}
+        # The exact figures have the last word on a condition that the floats met.
+        met = all(
+            (f := facts[c.name]) and COMPARISONS[c.comparison](f.value, c.level) for c in query.conditions
+        )
+        if met and (first := facts[columns[0]]) and (entity := first.company):
+            shown.append((first, Row(entity.name, (entity.code, *facts.values(), scope, end.isoformat()))))
+    shown.sort(key=lambda entry: entry[0].value, reverse=query.descending)
+    order = "highest" if query.descending else "lowest"
+    filled = [index for index in range(len(columns)) if any(row.cells[index + 1] for _, row in shown)]
+    for index, name in enumerate(columns):
+        if shown and not all(row.cells[index + 1] for _, row in shown):
+            sheet.gap(
+                name_of(name),
+                f"not stored or not defined for {'some' if index in filled else 'any'} of these companies",
+                period,
+            )
+    sheet.table(
+        f"{period}, by {name_of(query.columns[0])}, {order} first",
+        ("Code", *(name_of(columns[index]) for index in filled), "Scope", "Period ends"),
+        (
+            Row(row.label, (row.cells[0], *(row.cells[i + 1] for i in filled), *row.cells[-2:]))
+            for _, row in shown
+        ),
+        heading="Company",
+    )
+    sheet.notes.append(
+        f"{stored} companies are stored for {period}; {measurable.height} have the figures, "
+        f"{passing.height} meet the conditions, and {len(shown)} are shown."
+    )
+    if any(name.endswith(":cagr") for name in columns):
+        sheet.notes.append(
+            f"A CAGR covers {CAGR_YEARS} fiscal years on one scope, with a positive figure in each."
+        )
+    _list_conditions(sheet, query, parse_period(period).dated(None, max(measurable["end"].mode())))
+
+
+def _fact(screen: Screen, company: str, name: str, period: str, outside: Outside) -> Fact | None:
+    with suppress(NotFoundError):
+        return screen.fact(company, name, period, outside)
+    return None
+
+
+def _list_conditions(sheet: Sheet, query: Query, period: Period) -> None:
+    for index, condition in enumerate(query.conditions):
+        base, _, change = condition.name.partition(":")
+        level = assumed(base, condition.level, period, variant="filter", currency=query.currency)
+        if change:
+            unit = "points" if level.unit == "percent" else "percent"
+            level = replace(
+                level, account=condition.name, label=name_of(condition.name), unit=unit, currency=None
+            )
+        origin = (
+            f"{name_of(condition.name)} {condition.comparison} this; "
+            f"{CONVENTION if condition.preset else 'as asked'}"
+        )
+        sheet.assumptions[f"filter {index}"] = Assumption("filters", level, origin)

@@ -1,0 +1,108 @@
+"""Builds a Report, turning whatever cannot be computed into a named gap."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from dartlab.base.errors import DartLabError, UsageError
+from dartlab.data.accounts import ACCOUNTS
+from dartlab.data.model import DataAsOf, Document, Entity, Fact
+from dartlab.engines.figures import Figures
+from dartlab.engines.measures import MEASURES, NoRate, name_of
+from dartlab.engines.report import Assumption, Cell, Report, Row, Table
+
+_T = TypeVar("_T")
+
+
+def row_label(account: str, company: Entity | None = None) -> str:
+    """The English name, with the Korean one beside it for a Korean company."""
+    known = ACCOUNTS.get(account) or MEASURES.get(account)
+    if known and company and company.market == "KR" and known.ko != known.en:
+        return f"{known.en} ({known.ko})"
+    return name_of(account)
+
+
+class Sheet:
+    def __init__(self, company: Entity | None = None, data_as_of: DataAsOf | None = None) -> None:
+        self.company = company
+        self.data_as_of = data_as_of
+        self.tables: list[Table] = []
+        self.documents: list[Document] = []
+        self.assumptions: dict[str, Assumption] = {}
+        self.notes: list[str] = []
+        self._missing: dict[str, dict[str, list[str]]] = {}  # reason -> subject -> periods
+
+    def label(self, account: str) -> str:
+        return row_label(account, self.company)
+
+    def gap(self, subject: str, reason: object, period: str = "") -> None:
+        periods = self._missing.setdefault(str(reason).rstrip("."), {}).setdefault(subject, [])
+        if period and period not in periods:
+            periods.append(period)
+
+    def attempt(self, subject: str, work: Callable[[], _T], period: str = "") -> _T | None:
+        try:
+            return work()
+        except UsageError:
+            raise
+        except DartLabError as reason:
+            self.gap(subject, reason, period)
+            return None
+
+    def cell(self, subject: str, work: Callable[[], Fact], period: str = "") -> Cell:
+        """A rate that has no meaning is said in words, since nothing is missing."""
+        try:
+            return work()
+        except NoRate as words:
+            return str(words)
+        except UsageError:
+            raise
+        except DartLabError as reason:
+            self.gap(subject, reason, period)
+            return None
+
+    def figure(self, figures: Figures, name: str) -> Cell:
+        return self.cell(name_of(name), partial(figures.read, name), figures.label)
+
+    def table(
+        self, title: str, columns: Iterable[str], rows: Iterable[Row], *notes: str, heading: str = ""
+    ) -> None:
+        """Rows with nothing in them are left out: their gaps name them."""
+        if kept := tuple(row for row in rows if any(row.cells)):
+            self.tables.append(Table(title, tuple(columns), kept, heading, notes))
+
+    def by_period(self, title: str, periods: Sequence[Figures], names: Iterable[str], *notes: str) -> None:
+        rows = [Row(self.label(name), tuple(self.figure(one, name) for one in periods)) for name in names]
+        self.table(title, (one.label for one in periods), rows, *notes)
+
+    def listing(self, title: str, facts: Iterable[Fact | None], *notes: str) -> None:
+        """Figures that stand alone, each with the period or the day that it is for."""
+        rows = [Row(self._full_label(fact), (fact, fact.period.label)) for fact in facts if fact]
+        self.table(title, ("Value", "For"), rows, *notes)
+
+    def _full_label(self, fact: Fact) -> str:
+        name = self.label(fact.account) if fact.label == name_of(fact.account) else fact.label
+        return f"{name}, {fact.variant}" if fact.variant else name
+
+    def report(self, title: str) -> Report:
+        return Report(
+            title,
+            tuple(self.tables),
+            self.company,
+            tuple(self.documents),
+            tuple(self.assumptions.values()),
+            tuple(self._gaps()),
+            tuple(dict.fromkeys(self.notes)),
+            self.data_as_of,
+        )
+
+    def _gaps(self) -> Iterable[str]:
+        for reason, subjects in self._missing.items():
+            alike: dict[tuple[str, ...], list[str]] = {}
+            for subject, periods in subjects.items():
+                alike.setdefault(tuple(periods), []).append(subject)
+            named = [
+                "; ".join(names) + (f" ({', '.join(periods)})" if periods else "")
+                for periods, names in alike.items()
+            ]
+            yield f"{'; '.join(named)}: {reason}."

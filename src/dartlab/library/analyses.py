@@ -1,0 +1,259 @@
+"""One company's analysis, credit and price engines: reads the arguments, gathers the inputs, runs them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from dartlab.base.errors import DartLabError, NotFoundError, UsageError
+from dartlab.data import access
+from dartlab.data.model import Entity, Fact
+from dartlab.engines import analysis as axes
+from dartlab.engines import credit as credit_engine
+from dartlab.engines import quant as quant_engine
+from dartlab.engines.figures import Basis, Figures
+from dartlab.engines.forecast import forecast
+from dartlab.engines.formula import Gap
+from dartlab.engines.models import Models
+from dartlab.engines.overrides import (
+    AnalysisOverrides,
+    ComparisonOverrides,
+    CreditOverrides,
+    ForecastOverrides,
+    QuantOverrides,
+    ValuationOverrides,
+)
+from dartlab.engines.peers import NamedPeers, Peers, against_peers
+from dartlab.engines.quote import Quote, priced_figures
+from dartlab.engines.report import Assumption
+from dartlab.engines.sheet import Sheet
+from dartlab.engines.valuation import valuation
+from dartlab.library.arguments import RECENT_PERIODS, choose, measure_or_account, read_scope
+from dartlab.library.market_inputs import benchmark_of, quote_of, whole_market_cap
+from dartlab.library.results import Result
+from dartlab.library.statements import find_company
+
+AXES: Mapping[str, str] = {
+    "profitability": "수익성 dupont 듀퐁 margins",
+    "growth": "성장성 성장",
+    "stability": "안정성 재무안정성 solvency leverage liquidity",
+    "cashflow": "현금흐름 이익품질 이익의질 earningsQuality cashFlowAndEarningsQuality",
+    "efficiency": "효율성 활동성",
+    "costStructure": "비용구조 원가구조 cost costs",
+    "capitalAllocation": "자본배분 배당 주주환원 dividend dividends capitalAllocationAndDividends",
+    "forecast": "전망 예측 매출전망 실적전망",
+    "valuation": "가치평가 밸류에이션 value dcf",
+}
+
+
+def on_statements(
+    company: Entity, title: str, work: Callable[[Sheet, Basis], object], scope: str | None = None
+) -> Result:
+    """A company whose statements cannot be had gets a result that says so."""
+    sheet, chosen = Sheet(company), read_scope(scope)
+    if book := sheet.attempt("Statements", partial(access.statements, company)):
+        sheet.data_as_of = book.data_as_of
+        sheet.attempt(title, partial(work, sheet, Basis(book, chosen)))
+    return Result.of(sheet.report(title))
+
+
+def _in_range(sheet: Sheet, basis: Basis, period_range: str | None) -> tuple[Basis, list[Figures]]:
+    """The fiscal years to read, and a basis that ends with them."""
+    if period_range is None or len(period_range) <= 2:
+        years = basis.years(int(period_range or RECENT_PERIODS))
+    else:
+        first, last = sorted((int(period_range[:4]), int(period_range[-4:])))
+        within = [period for period in basis.periods("Y") if first <= period.year <= last]
+        if not within:
+            raise Gap(f"no fiscal year from {first} to {last} is stored")
+        if len(within) <= last - first:
+            sheet.gap(
+                "Part of periodRange", f"only {', '.join(period.label for period in within)} can be read"
+            )
+        basis = replace(basis, until=within[-1].end)
+        years = basis.years(len(within))
+    span = f"{years[0].label}-{years[-1].label}" if years else "none"
+    sheet.assumptions["period_range"] = Assumption(
+        "periodRange", span, "override" if period_range else "the latest fiscal years"
+    )
+    return basis, years
+
+
+def _peers(sheet: Sheet, company: Entity, overrides: ComparisonOverrides, cap: Fact | None = None) -> Peers:
+    from dartlab.library.peer_groups import industry_peers
+
+    industry = overrides.sector_bench if isinstance(overrides.sector_bench, str) else None
+    if not overrides.peer_group:
+        return industry_peers(company, industry, cap.period.end if cap else None)
+    if industry:
+        raise UsageError("Give peerGroup or an industry as sectorBench, not both.")
+    members, caps = [], {}
+    for name in overrides.peer_group:
+        book = sheet.attempt(f"Peer {name[:40]}", lambda name=name: access.statements(find_company(name)))  # type: ignore[misc]
+        if book and book.company != company and all(book.company != each.book.company for each in members):
+            members.append(Basis(book))
+            with suppress(DartLabError):
+                caps.update({book.company.id: whole_market_cap(book.company)} if cap else {})
+    return NamedPeers(members, caps)
+
+
+def compare_with_peers(
+    sheet: Sheet,
+    overrides: ComparisonOverrides,
+    years: Sequence[Figures],
+    names: list[str],
+    *,
+    expected: bool = False,
+) -> dict[str, Fact]:
+    """Peers that were asked for and are missing are a gap. The default ones are an extra, so only a note."""
+    latest, bench = years[-1], overrides.sector_bench
+    asked = "peerGroup" if overrides.peer_group else "sectorBench" if isinstance(bench, str) else ""
+    trial = sheet if asked or expected else Sheet(sheet.company)
+    medians: dict[str, Fact] = {}
+    if peers := trial.attempt(
+        "Peers", partial(_peers, trial, latest.basis.book.company, overrides, latest.given.get("market_cap"))
+    ):
+        # Peers' statements can lag the company's own by a year.
+        broad = (year for year in years[:-3:-1] if any(_has(peers, year, name) for name in names))
+        medians = against_peers(trial, next(broad, latest), names, peers)
+        if medians or asked:
+            key = asked or "peerGroup"
+            sheet.assumptions[key] = Assumption(
+                key, peers.name, "override" if asked else "its industry in the register"
+            )
+    if trial is not sheet:
+        sheet.tables += trial.tables
+        sheet.notes += [f"Not compared. {gap}" for gap in trial.report("").gaps]
+    if isinstance(bench, dict):
+        levels = {measure_or_account(name): level for name, level in bench.items()}
+        if not levels or None in levels or any(":" in str(name) for name in levels):
+            raise UsageError(
+                'sectorBench takes levels of accounts or ratios, such as {"operating_margin": 8.0}.'
+            )
+        axes.against_benchmarks(sheet, latest, {str(name): level for name, level in levels.items()})
+        sheet.assumptions["sectorBench"] = Assumption("sectorBench", ", ".join(map(str, levels)), "override")
+    return medians
+
+
+def _has(peers: Peers, figures: Figures, name: str) -> bool:
+    with suppress(NotFoundError):
+        return len(peers.ranking(name, figures.label, figures.read(name).scope).values) >= peers.minimum
+    return False
+
+
+def _with_dividends(sheet: Sheet, years: Sequence[Figures]) -> list[Figures]:
+    declared = (
+        sheet.attempt("Dividends declared", partial(access.dividends, years[0].basis.book.company)) or ()
+    )
+    return [
+        year.including(*(f for f in declared if f.period.label == year.label and not f.variant))
+        for year in years
+    ]
+
+
+def priced_models(
+    sheet: Sheet, basis: Basis, overrides: ValuationOverrides, most_years: int = RECENT_PERIODS
+) -> Models:
+    quote = quote_of(sheet, basis)
+    if basis.until and basis.until < basis.book.periods("Y")[-1].end:
+        sheet.gap("Figures that need a price", "periodRange ends before the latest fiscal year")
+        quote = Quote(beta=quote.beta, shares=quote.shares)
+    base, quote = priced_figures(sheet, basis, quote)
+    return Models(sheet, overrides, base.basis.years(most_years), base, quote)
+
+
+def _valuation(sheet: Sheet, basis: Basis, years: Sequence[Figures], overrides: AnalysisOverrides) -> None:
+    models = priced_models(sheet, basis, overrides, max(len(years), 1))
+    if models.history and models.quote.market_cap:
+        priced = [year.including(models.quote.market_cap) for year in models.history]
+        models.peer_per = compare_with_peers(sheet, overrides, priced, ["per", "pbr"]).get("per")
+    elif overrides.peer_group or overrides.sector_bench:
+        sheet.gap("Peers' multiples", "they need the company's market capitalisation and a fiscal year")
+    peer_tables, sheet.tables = sheet.tables, []
+    valuation(models)
+    sheet.tables += peer_tables
+
+
+def analysis(
+    stockCode: str,
+    axis: str = "profitability",
+    overrides: AnalysisOverrides | None = None,
+    scope: str | None = None,
+) -> Result:
+    """One axis of a company's analysis over its latest fiscal years, with its assumptions.
+
+    Args:
+        stockCode: Stock code, ticker, CIK or name.
+        axis: profitability (with DuPont), growth, stability, cashflow (with earnings quality), efficiency,
+            costStructure, capitalAllocation (with dividends), forecast, or valuation (multiples, WACC, DCF,
+            reverse DCF, sensitivity). Korean names work too.
+        overrides: Assumptions to set. Percentages are in percent.
+        scope: consolidated or separate. Default: consolidated where there is one.
+    """
+    axis, given = choose(axis, AXES, "axis"), AnalysisOverrides.read(overrides)
+    keys = {"forecast": [*ForecastOverrides.names(), "periodRange"], "valuation": AnalysisOverrides.names()}
+    given.limit_to(keys.get(axis, ComparisonOverrides.names()), f"the {axis} axis")
+
+    def work(sheet: Sheet, basis: Basis) -> None:
+        basis, years = _in_range(sheet, basis, given.period_range)
+        if axis == "valuation":
+            _valuation(sheet, basis, years, given)
+        elif axis == "forecast":
+            forecast(sheet, given, years, basis.latest())
+        else:
+            periods = _columns(basis, years)
+            periods = _with_dividends(sheet, periods) if axis == "capitalAllocation" else periods
+            axes.read_axis(sheet, axes.AXES[axis], periods)
+            compare_with_peers(sheet, given, years or periods, axes.AXES[axis].compared.split())
+
+    return on_statements(find_company(stockCode), f"Analysis: {axis}", work, scope)
+
+
+def _columns(basis: Basis, years: Sequence[Figures]) -> list[Figures]:
+    """The years, then the trailing twelve months if they are later. A new filer has only part of a year."""
+    try:
+        latest = basis.latest()
+    except Gap:
+        if partial_years := basis.periods("YTD"):
+            return [basis.at(partial_years[-1].label)]
+        raise
+    return [*years, *([] if years and years[-1].label == latest.label else [latest])]
+
+
+def credit(stockCode: str, overrides: CreditOverrides | None = None) -> Result:
+    """Leverage, coverage, liquidity, Altman Z, Piotroski F and a stress test. Not a rating.
+
+    Args:
+        stockCode: Stock code, ticker, CIK or name.
+        overrides: What-if ratios, and the stress scenario.
+    """
+    given, company = CreditOverrides.read(overrides), find_company(stockCode)
+
+    def work(sheet: Sheet, basis: Basis) -> None:
+        columns, priced = _columns(basis, basis.years(3)), None
+        if not basis.book.is_financial:
+            cap = sheet.attempt("Altman Z", partial(whole_market_cap, company))
+            priced = (
+                sheet.attempt("Altman Z", lambda: priced_figures(sheet, basis, Quote(cap))[0])
+                if cap
+                else None
+            )
+        credit_engine.credit(sheet, given, columns, priced)
+
+    return on_statements(company, "Credit", work)
+
+
+def quant(stockCode: str, overrides: QuantOverrides | None = None) -> Result:
+    """Price returns, volatility, drawdown, beta, moving averages and RSI.
+
+    Args:
+        stockCode: Stock code, ticker, CIK or name.
+        overrides: The period, the benchmark and the indicators' settings.
+    """
+    given, company = QuantOverrides.read(overrides), find_company(stockCode)
+    sheet = Sheet(company)
+    if history := sheet.attempt("Prices", partial(access.prices, company)):
+        sheet.data_as_of = history.data_as_of
+        benchmark = sheet.attempt("Beta and excess return", partial(benchmark_of, company, given.benchmark))
+        sheet.attempt("Return and risk", partial(quant_engine.quant, sheet, given, history, benchmark))
+    return Result.of(sheet.report("Price behaviour"))

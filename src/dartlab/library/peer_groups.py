@@ -1,0 +1,89 @@
+"""The market and its industries, as the engines take them."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+
+from dartlab.base.errors import NotFoundError
+from dartlab.data import access, companies
+from dartlab.data.market import MarketTable, market_table
+from dartlab.data.model import Entity, Fact, Market
+from dartlab.data.statements.load import load_book
+from dartlab.engines.formula import Gap
+from dartlab.engines.screen import IndustryPeers, Outside, Screen
+
+_MOST_SUGGESTIONS = 8
+
+
+def screen_of(market: Market) -> Screen:
+    return _screen(market_table(market))
+
+
+@lru_cache(maxsize=2)
+def _screen(table: MarketTable) -> Screen:
+    return Screen(table.frame, lambda company: load_book(companies.entity(company)))
+
+
+def outside_figures(
+    market: Market, names: Iterable[str], year: str = "", on: dt.date | None = None
+) -> Outside:
+    """Market capitalisations on a day and a fiscal year's dividends, for as many companies as have them."""
+    wanted, facts = set(names), list[Fact]()
+    if "market_cap" in wanted:
+        facts += access.market_caps(market, on=on)
+    if wanted & {"total_dividends", "dividend_per_share"}:
+        with suppress(NotFoundError):
+            facts += (fact for fact in access.market_dividends(market) if fact.period.label == year)
+    found: dict[str, dict[str, Fact]] = {}
+    for fact in facts:
+        if fact.company:
+            found.setdefault(fact.account, {})[fact.company.id] = fact
+    return found
+
+
+def industry_members(market: Market, name: str) -> tuple[str, list[str]]:
+    """The industry of this name, or else all whose names hold it, or else the makers of such a product."""
+    profiles = [each for each in companies.profiles(market).values() if each.industry]
+    profiles = [each for each in profiles if each.listed] or profiles
+    key = _squeezed(name)
+    for matches, by_product in (
+        (lambda each: key in (_squeezed(each.industry), each.industry_code), False),
+        (lambda each: key in _squeezed(each.industry), False),
+        (lambda each: key in _squeezed(each.products), True),
+    ):
+        if key and (found := [each for each in profiles if matches(each)]):
+            industries = sorted({each.industry for each in found})
+            several = f"{len(industries)} industries with {name[:40]!r} in their names"
+            title = "; ".join(industries) if len(industries) <= 3 else several
+            return f"makers of {name[:40]!r}" if by_product else title, [each.company.id for each in found]
+    if not profiles:
+        raise NotFoundError(
+            f"No industries of the {market} market are stored. Run `dartlab data sync --market {market}`."
+        )
+    largest = [
+        industry for industry, _ in Counter(each.industry for each in profiles).most_common(_MOST_SUGGESTIONS)
+    ]
+    raise NotFoundError(
+        f"No {market} industry or product matches {name[:60]!r}. Names are the register's, "
+        f"such as: {'; '.join(largest)}."
+    )
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def industry_peers(
+    company: Entity, industry: str | None = None, priced_on: dt.date | None = None
+) -> IndustryPeers:
+    members: Sequence[str]
+    if industry:
+        name, members = industry_members(company.market, industry)
+    else:
+        name, members = companies.profile(company).industry, [peer.id for peer in companies.peers(company)]
+    if not (others := tuple(member for member in members if member != company.id)):
+        raise Gap("no other company of its industry is stored" if name else "its industry is not stored")
+    caps = partial(outside_figures, company.market, ["market_cap"], on=priced_on)
+    return IndustryPeers(name, others, screen_of(company.market), caps)

@@ -1,0 +1,162 @@
+"""A Report for people to read: as text for a terminal, and as HTML for a notebook."""
+
+import html
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from dartlab.data.model import Document, Fact
+from dartlab.data.notation import write_fact
+from dartlab.engines.report import Cell, Report, Table
+
+_MOST_DATED_PERIODS = 12
+_MOST_SOURCES = 3
+
+
+class _Block(NamedTuple):
+    heading: str
+    grid: Sequence[Sequence[str]] = ()
+    lines: Sequence[str] = ()
+    numeric: Sequence[bool] = ()  # for each column of the grid
+
+
+def report_text(report: Report) -> str:
+    blocks = (
+        "\n".join([*filter(None, [block.heading]), *_aligned(block), *block.lines])
+        for block in _blocks(report)
+    )
+    # A filing's or a headline's text could hold escape sequences.
+    return "".join(c for c in "\n\n".join(blocks) if c == "\n" or unicodedata.category(c) != "Cc")
+
+
+def report_html(report: Report) -> str:
+    def row(tag: str, cells: Sequence[str], numeric: Sequence[bool]) -> str:
+        sides = ("right" if right else "left" for right in numeric)
+        written = (
+            f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+            for cell, side in zip(cells, sides, strict=True)
+        )
+        return f"<tr>{''.join(written)}</tr>"
+
+    parts = []
+    for block in _blocks(report):
+        rows = "".join(
+            row("td" if index else "th", cells, block.numeric) for index, cells in enumerate(block.grid)
+        )
+        parts += [f"<h4>{html.escape(block.heading)}</h4>", f"<table>{rows}</table>" if rows else ""]
+        parts += [f"<div><small>{html.escape(line)}</small></div>" for line in block.lines]
+    # Notebooks would otherwise read the text between two dollar amounts as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def heading_of(report: Report) -> str:
+    company = report.company
+    return f"{company.name} ({company.code}): {report.title}" if company else report.title
+
+
+def _blocks(report: Report) -> Iterator[_Block]:
+    status = [f"Assessment: {report.assessment_status}."]
+    if as_of := report.data_as_of:
+        status.append(f"Data to {as_of.latest_period}, retrieved {as_of.retrieved_at:%Y-%m-%d}.")
+        status += [f"Stale. {as_of.note}"] if as_of.stale else []
+    yield _Block(heading_of(report), lines=[" ".join(status)])
+    dated: set[str] = set()
+    for table in report.tables:
+        yield _table(table, dated, table.title == report.title)
+    yield from map(_document, report.documents)
+    if report.assumptions:
+        rows = [
+            (
+                each.key,
+                _written(each.value),
+                each.origin + (f"; EXTREME: {each.extreme}" if each.extreme else ""),
+            )
+            for each in report.assumptions
+        ]
+        yield _Block("Assumptions", [("Override", "Value", "From"), *rows], (), (False, True, False))
+    for heading, lines in (("Notes", report.notes), ("Missing", report.gaps)):
+        if lines:
+            yield _Block(heading, lines=[f"- {line}" for line in lines])
+
+
+def _written(cell: Cell) -> str:
+    return write_fact(cell) if isinstance(cell, Fact) else "n/a" if cell is None else " ".join(cell.split())
+
+
+def _table(table: Table, said: set[str], untitled: bool) -> _Block:
+    """`said` has the lines of context that earlier tables gave."""
+    facts = [cell for row in table.rows for cell in row.cells if isinstance(cell, Fact)]
+    cautions = list(dict.fromkeys(warning for fact in facts for warning in fact.warnings))
+
+    def marked(cell: Cell) -> str:
+        marks = (
+            [str(cautions.index(warning) + 1) for warning in cell.warnings] if isinstance(cell, Fact) else []
+        )
+        return (f"({','.join(marks)}) " if marks else "") + _written(cell)
+
+    grid = [
+        (table.row_heading, *table.columns),
+        *((_written(r.label), *map(marked, r.cells)) for r in table.rows),
+    ]
+    numeric = [
+        False,
+        *(any(isinstance(row.cells[i], Fact) for row in table.rows) for i in range(len(table.columns))),
+    ]
+    context = [line for line in _context(facts) if line not in said]
+    said.update(context)
+    lines = [*context, *table.notes, *(f"({place}) {text}" for place, text in enumerate(cautions, 1))]
+    return _Block("" if untitled else table.title, grid, [f"  {line}" for line in lines], numeric)
+
+
+def period_dates(facts: Iterable[Fact]) -> dict[str, tuple[str | None, str]]:
+    """The first and last day of each fiscal period. A balance has no first day."""
+    fiscal = [fact.period for fact in facts if fact.scope and fact.period.kind not in ("span", "day")]
+    return {
+        period.label: (period.start.isoformat() if period.start else None, period.end.isoformat())
+        for period in sorted(fiscal, key=lambda period: (period.end, period.start is not None))
+    }
+
+
+def _context(facts: Sequence[Fact]) -> Iterator[str]:
+    if scopes := sorted({fact.scope for fact in facts if fact.scope}):
+        yield f"Scope: {' and '.join(scopes)}."
+    filed = [fact for fact in facts if fact.source and fact.scope]
+    if len({fact.company for fact in facts if fact.company}) != 1 or not filed:
+        return
+    if len(dates := period_dates(facts)) <= _MOST_DATED_PERIODS:
+        spans = (f"{label} = {f'{start} to ' if start else ''}{end}" for label, (start, end) in dates.items())
+        yield f"Periods: {'; '.join(spans)}."
+    sources = sorted(
+        {fact.source for fact in filed if fact.source}, key=lambda s: (str(s.date), s.id), reverse=True
+    )
+    named = [f"{source.provider} {source.title} {source.id}" for source in sources[:_MOST_SOURCES]]
+    more = len(sources) - len(named)
+    yield f"Sources: {'; '.join(named)}{f'; and {more} more' if more else ''}."
+
+
+def _document(document: Document) -> _Block:
+    source = document.source
+    about = [
+        document.company and document.company.name,
+        document.period and document.period.label,
+        document.scope,
+    ]
+    where = " · ".join(str(part) for part in (*about, source.title, source.date, source.url) if part)
+    return _Block(document.title, lines=[f"  {where}", *(f"  {line}" for line in document.text.splitlines())])
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _aligned(block: _Block) -> Iterator[str]:
+    widths = [max(map(_width, column)) for column in zip(*block.grid, strict=True)]
+    for index, cells in enumerate(block.grid):
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
+        padded = (
+            gap + cell if right else cell + gap
+            for cell, gap, right in zip(cells, gaps, block.numeric, strict=True)
+        )
+        yield "  ".join(padded).rstrip()
+        if index == 0:
+            yield "  ".join("-" * width for width in widths)
