@@ -24,7 +24,8 @@ class Account(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ifrs: tuple[str, ...] = ()
     us_gaap: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
-    sign: Literal["as_filed", "outflow", "cost"] = "as_filed"
+    pattern: str = ""
+    sign: Literal["as_filed", "outflow", "cost", "net_payment"] = "as_filed"
     distinct: bool = False
     derive: tuple[str, ...] = ()
 

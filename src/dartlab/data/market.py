@@ -14,7 +14,7 @@ from dartlab.data.statements import archive
 from dartlab.data.statements.book import FactBook
 from dartlab.data.statements.filing import unlisted_key
 from dartlab.data.statements.load import load_book, read_book
-from dartlab.data.statements.periods import Span, span_of
+from dartlab.data.statements.periods import span_of
 from dartlab.data.store import read_parquet, store_path, write_parquet
 
 YEARS_KEPT = 6
@@ -53,7 +53,7 @@ class MarketTable:
         return load_book(company).value(account, period)
 
     def pair(self, company: Entity, account: str, period: str | Period) -> tuple[Fact, Fact]:
-        return load_book(company).pair(account, _year_before(span_of(period)).label, period)
+        return load_book(company).pair(account, span_of(period).year_before.label, period)
 
 
 _tables: dict[Path, tuple[object, MarketTable]] = {}
@@ -109,10 +109,6 @@ def _fingerprints(market: Market, profiles: dict[str, Profile]) -> dict[str, str
             common = f"{company}/{_LAYOUT_VERSION}/{archive.rules()}/{month}"
             fingerprints[company] = f"{fingerprints.get(company, common)}/{revision}"
     return fingerprints
-
-
-def _year_before(span: Span) -> Span:
-    return span._replace(year=span.year - 1)
 
 
 def _rows(book: FactBook) -> list[dict[str, object]]:

@@ -14,13 +14,13 @@ import msgspec
 
 from dartlab.base.database import Database
 from dartlab.data.accounts import ACCOUNTS_FILE
-from dartlab.data.model import Market, Record, Scope
+from dartlab.data.model import Market, Record
 from dartlab.data.statements.filing import Filed, Filing, Line, Resolved
 from dartlab.data.statements.resolve import resolve
 from dartlab.data.store import store_path
 
 # Raise this with any change to how accounts are found. A change to accounts.toml is noticed by itself.
-RULES_VERSION = 1
+RULES_VERSION = 2
 _BATCH = 500
 _OPEN_DATABASES = 4
 _MIGRATIONS = [
@@ -181,9 +181,3 @@ def summary() -> list[Holding]:
     return [
         Holding(market, count, filings, dt.datetime.fromisoformat(at)) for market, count, filings, at in rows
     ]
-
-
-def stored_reports(company: str) -> set[tuple[int, int, Scope]]:
-    """The business year, quarter and scope of each report that is held with its DART receipt."""
-    filings = [each.resolved.filing for each in read(company)]
-    return {(f.year, f.quarter, f.scope) for f in filings if f.origin == "dart_api" and f.year and f.quarter}

@@ -120,6 +120,15 @@ class Basis:
             if (slot := sheet.slots[figure.column])
         }
 
+    def accounts(self, statement: Statement) -> list[str]:
+        """The standard accounts of the statement that any filing has."""
+        return [account for account in self._reported if ACCOUNTS[account].statement == statement]
+
+    @cached_property
+    def _reported(self) -> list[str]:
+        reported = {account for sheet in self.sheets for account in sheet.figures}
+        return [account for account in ACCOUNTS if account in reported]
+
     def ends(self, statement: Statement) -> set[tuple[int, int]]:
         """The fiscal years and quarters with which some filed period of the statement ends."""
         if statement not in self._ends:

@@ -21,7 +21,7 @@ from dartlab.data.statements.vintages import pick
 
 When = str | int | Period
 _SCOPES: tuple[Scope, ...] = get_args(Scope)
-_FALLBACK = "Separate statements: there are no consolidated ones for this period."
+_FALLBACK = "Separate statements: no consolidated ones are known for this period."
 _MOST_CUT_OFFS = 16
 
 
@@ -151,17 +151,21 @@ class FactBook:
         For reading many companies quickly: the facts come without their vintages and warnings.
         """
         span = span_of(period)
-        earlier = span._replace(year=span.year - 1)
-        for account in self._accounts:
-            if (after := self._find(account, span, None)).readings:
-                fact, before = pick(after.readings, "latest").fact, self._find(account, earlier, None)
-                both = comparable(before, after, "latest") if before.readings else ""
-                yield fact, None if isinstance(both, str) or both[1].value != fact.value else both[0].fact
-
-    @cached_property
-    def _accounts(self) -> list[str]:
-        reported = {account for sheet in self._sheets for account in sheet.figures}
-        return [account for account in ACCOUNTS if account in reported]
+        for statement in MAINSTAYS:
+            now, earlier = _as_filed(span, statement), _as_filed(span.year_before, statement)
+            basis = self._bases["consolidated"]
+            if span[:2] not in basis.ends(statement):
+                basis = self._bases["separate"]
+            for account in basis.accounts(statement) if span[:2] in basis.ends(statement) else ():
+                history = basis.history(account)
+                if after := history.readings(now):
+                    fact, before = pick(after, "latest").fact, history.readings(earlier)
+                    both = (
+                        comparable(Found(before, basis, earlier), Found(after, basis, now), "latest")
+                        if before
+                        else ""
+                    )
+                    yield fact, None if isinstance(both, str) or both[1].value != fact.value else both[0].fact
 
     def periods(
         self,
@@ -281,7 +285,7 @@ class FactBook:
 
 
 def _as_filed(span: Span, statement: Statement | None) -> Span:
-    return span._replace(length=0) if statement == "BS" else span
+    return span.lasting(0) if statement == "BS" else span
 
 
 def _check_choices(scope: str | None, vintage: str) -> None:

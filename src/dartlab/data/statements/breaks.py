@@ -1,16 +1,18 @@
 """Discontinuities that show only when filings are compared: share splits, and reports in the wrong unit."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from itertools import combinations, pairwise
+from itertools import combinations, product
 from typing import NamedTuple
 
 from dartlab.data.statements.history import History
+from dartlab.data.statements.periods import Span
 from dartlab.data.statements.sheet import Sheet
 from dartlab.data.statements.vintages import Reading, cite
 
-_SMALLEST_SPLIT = Decimal("1.4")  # three for two, less the noise of rounded per-share figures
+_SMALLEST_SPLIT = Decimal("1.15")  # six for five, less the noise of rounded per-share figures
+_SMALLEST_JUMP = Decimal("1.8")  # between different periods, whose share counts also drift
 _UNIT_SLIPS = (1_000, 1_000_000)
 
 
@@ -24,32 +26,32 @@ class ShareBreak(NamedTuple):
 
 
 def find_share_breaks(per_share: History, profit: History) -> list[ShareBreak]:
-    """Each filing implies a share count: the profit of its own period over the profit per share."""
-    implied: dict[Sheet, tuple[tuple[int, ...], Decimal]] = {}
+    """A split shows when a filing presents an earlier period again, with another share count behind it."""
+    counts: dict[Sheet, dict[Span, Decimal]] = defaultdict(dict)
     for span, readings in per_share.filed.items():
         profits = {each.sheet: each.value for each in profit.filed.get(span, ())}
         for fact, sheet in readings:
-            precise = abs(fact.value) >= (20 if fact.currency in ("KRW", "JPY") else Decimal("0.1"))
-            if precise and profits.get(sheet, 0) * fact.value > 0 and span > implied.get(sheet, ((),))[0]:
-                implied[sheet] = span, profits[sheet] / fact.value
-    counts = [(sheet, implied[sheet][1]) for sheet in sorted(implied, key=lambda sheet: sheet.order)]
-    # One filing out of line with both its neighbours is a slip or an odd quarter, not a new basis.
-    steady = [
-        each
-        for place, each in enumerate(counts)
-        if not 0 < place < len(counts) - 1
-        or _jumps(counts[place - 1][1], counts[place + 1][1])
-        or not _jumps(counts[place - 1][1], each[1])
-    ]
-    return [
-        ShareBreak(sheet, after / before)
-        for (_, before), (sheet, after) in pairwise(steady)
-        if _jumps(before, after)
-    ]
-
-
-def _jumps(before: Decimal, after: Decimal) -> bool:
-    return max(before, after) >= min(before, after) * _SMALLEST_SPLIT
+            precise = abs(fact.value) >= (20 if fact.currency in ("KRW", "JPY") else Decimal("0.2"))
+            if precise and profits.get(sheet, 0) * fact.value > 0:
+                counts[sheet][span] = profits[sheet] / fact.value
+    sheets = sorted(counts, key=lambda sheet: sheet.order)
+    own = [counts[sheet][max(counts[sheet])] for sheet in sheets]
+    breaks = []
+    for place, sheet in enumerate(sheets[1:], 1):
+        factor, smallest = own[place] / own[place - 1], _SMALLEST_JUMP
+        for other in reversed(sheets[:place]):
+            if shared := counts[sheet].keys() & counts[other].keys():
+                factor, smallest = counts[sheet][max(shared)] / counts[other][max(shared)], _SMALLEST_SPLIT
+                break
+        # A slip in one filing is no new basis: the counts on either side must differ the same way.
+        sides = product(own[max(place - 2, 0) : place], own[place : place + 2])
+        changes = [factor / smallest if factor > 1 else 1 / factor / smallest]
+        changes += [
+            (after / before if factor > 1 else before / after) / _SMALLEST_SPLIT for before, after in sides
+        ]
+        if min(changes) >= 1:
+            breaks.append(ShareBreak(sheet, factor))
+    return breaks
 
 
 def scale_doubts(periods: Iterable[Sequence[Reading]]) -> dict[Sheet, bool]:

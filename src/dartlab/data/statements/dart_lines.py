@@ -12,6 +12,7 @@ from dartlab.data.statements.filing import DartColumn, Line
 REPORT_TITLES = {1: "1분기보고서", 2: "반기보고서", 3: "3분기보고서", 4: "사업보고서"}
 _WON_UNITS = {"원": 1, "천원": 10**3, "백만원": 10**6, "억원": 10**8}
 _STANDARD_ID = re.compile(r"(?:ifrs|dart)[\w-]*_\w+", re.IGNORECASE)
+_AS_DART_WRITES = re.compile(r"-?(?:\d{1,3}(?:,\d{3}){1,7}|\d{1,24})", re.ASCII)
 _AMOUNT = re.compile(r"([-−△▲(])?\s*((?:\d{1,3}(?:,\d{3}){1,7}|\d{1,24})(?:\.\d{1,8})?)(\))?", re.ASCII)
 
 
@@ -39,8 +40,8 @@ def currency_and_scale(written: str) -> tuple[str, int]:
 
 def parse_amount(text: str) -> Decimal | None:
     """None for a blank, which is not zero."""
-    if text.isdecimal() and len(text) < 24:
-        return Decimal(text)
+    if _AS_DART_WRITES.fullmatch(text):
+        return Decimal(text.replace(",", ""))
     if (text := text.strip()) in ("", "-"):
         return None
     match = _AMOUNT.fullmatch(text)

@@ -22,10 +22,13 @@ class History:
         self.refusals = refusals
         # Per-share figures and share counts are averages over their own period, and do not add up.
         self.additive = all(readings[0].fact.unit == "amount" for readings in filed.values())
+        self._ends = {span[:2] for span in filed}
         self._readings: dict[Span, Sequence[Reading]] = {}
 
     def readings(self, span: Span) -> Sequence[Reading]:
         """Oldest first. Empty if the period was neither filed nor can be derived."""
+        if span[:2] not in self._ends:
+            return ()
         if span not in self._readings:
             self._readings[span] = self._find(span)
         return self._readings[span]
@@ -40,11 +43,13 @@ class History:
             return self._quarter(span)
         # A quarter that only a later report prints was known before that, by subtraction.
         known = filed[0].sheet.order
+        if span.quarter == 1 or (known[0] - filed[0].fact.period.end).days < 200:
+            return filed
         return [*(each for each in self._quarter(span)[:1] if each.sheet.order < known), *filed]
 
     def _quarter(self, span: Span) -> list[Reading]:
         for length in dict.fromkeys((span.quarter, 2)):
-            whole, part = span._replace(length=length), span.earlier(1, length - 1)
+            whole, part = span.lasting(length), span.earlier(1, length - 1)
             if length > 1 and whole in self.filed and (parts := self.filed.get(part) or self._total(part)):
                 return self._differences(span, whole, part, parts)
         return []
@@ -73,8 +78,8 @@ class History:
 
     def _basis_changed(self, whole: Span, part: Span, pair: tuple[Reading, Reading]) -> bool:
         """Whether the later report restated its comparative, when the earlier one had not yet."""
-        change = self._restated_by(whole._replace(year=whole.year - 1), pair[0])
-        before = self._restated_by(part._replace(year=part.year - 1), pair[1])
+        change = self._restated_by(whole.year_before, pair[0])
+        before = self._restated_by(part.year_before, pair[1])
         quarter = pair[0].value - pair[1].value
         return _matters(change, quarter) and not _matters(before, quarter)
 
@@ -84,8 +89,8 @@ class History:
 
     def _trailing(self, span: Span) -> list[Reading]:
         """This year to date, plus last year, less last year to the same date, as they stood when filed."""
-        to_date = span._replace(length=span.quarter)
-        last_year, last_to_date = Span(span.year - 1, 4, 4), to_date._replace(year=span.year - 1)
+        to_date = span.lasting(span.quarter)
+        last_year, last_to_date = Span(span.year - 1, 4, 4), to_date.year_before
         current = self.filed.get(to_date)
         if not current or last_year not in self.filed or last_to_date not in self.filed:
             return []
@@ -128,7 +133,7 @@ class History:
         if span in self.filed:
             return [span]
         for length in range(span.length - 1, 0, -1):
-            last = span._replace(length=length)
+            last = span.lasting(length)
             if last in self.filed and (before := self._pieces(span.earlier(length, span.length - length))):
                 return [*before, last]
         return []

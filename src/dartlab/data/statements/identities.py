@@ -44,6 +44,7 @@ _IDENTITIES = tuple(
         "total_liabilities - current_liabilities - noncurrent_liabilities",
     )
 )
+_REQUIRED = [{term.name for term in identity if not term.optional} for identity in _IDENTITIES]
 
 
 def rounding_unit(value: Decimal) -> int:
@@ -67,8 +68,8 @@ def adds_up(*signed: Decimal) -> bool:
 def confirm(candidates: Candidates) -> dict[str, Candidate]:
     """The candidates that an identity bears out, preferring those that id and label already favour."""
     confirmed: dict[str, Candidate] = {}
-    for identity in _IDENTITIES:
-        if any(term.name not in candidates and not term.optional for term in identity):
+    for identity, required in zip(_IDENTITIES, _REQUIRED, strict=True):
+        if not required <= candidates.keys():
             continue
         for choice in _choices(identity, candidates, confirmed):
             values = [term.sign * candidate.value for term, candidate in choice]
@@ -97,7 +98,7 @@ def _choices(
 def _sign_slips(account: str, found: Sequence[Candidate]) -> list[Candidate]:
     """Filers print tax with either sign, and now and then a loss without one."""
     return [
-        each._replace(value=-each.value)
+        Candidate(each.basis, each.preference, -each.value, each.label, each.element)
         for each in found
         if account == "income_tax" or (each.value > 0 and each.label.replace(" ", "").endswith("손실"))
     ]

@@ -1,5 +1,6 @@
 """Which lines of a filing could be which standard account, judged by id and label alone."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
@@ -13,6 +14,21 @@ from dartlab.data.statements.labels import normalise_label, plain_label
 
 # These labels appear once under net income and again under comprehensive income.
 _SHARES_OF_PROFIT = ("net_income_parent", "net_income_nci")
+# DART sends 0 for some headings and blanks. No company's real figure for these is exactly zero.
+_NEVER_ZERO = frozenset(
+    [
+        "operating_income",
+        "pretax_income",
+        "net_income",
+        "net_income_parent",
+        "comprehensive_income",
+        "total_assets",
+        "total_liabilities",
+        "total_equity",
+        "equity_parent",
+        "operating_cash_flow",
+    ]
+)
 
 
 class Basis(IntEnum):
@@ -45,6 +61,7 @@ def _index(field: str) -> dict[str, dict[str, int]]:
 _BY_IFRS, _BY_US_GAAP, _BY_LABEL = _index("ifrs"), _index("us_gaap"), _index("labels")
 
 
+@lru_cache(maxsize=65536)
 def element_of(tag: str) -> str:
     """`ifrs-full_Revenue`, `ifrs_Revenue` and `us-gaap:Revenues` without their prefixes."""
     return tag.replace(":", "_").partition("_")[2]
@@ -64,6 +81,11 @@ def _claims(statement: Statement | None, tag: str, label: str) -> tuple[tuple[st
         {account: place for account, place in found.items() if ACCOUNTS[account].statement == statement}
         for found in (accounts_with_tag(tag), _BY_LABEL.get(normalise_label(label), {}))
     )
+    if disbelieved := [
+        each for each in by_id if not re.search(ACCOUNTS[each].pattern, normalise_label(label))
+    ]:
+        by_id = {account: place for account, place in by_id.items() if account not in disbelieved}
+        tag = tag if by_id else ""
     agreed = by_id.keys() & by_label.keys()
     contradicted = not agreed and any(ACCOUNTS[account].distinct for account in by_label)
     claims = []
@@ -86,27 +108,37 @@ def _claims(statement: Statement | None, tag: str, label: str) -> tuple[tuple[st
 def find_candidates(filing: Filing, lines: Sequence[Line]) -> list[Candidates]:
     """The candidates of each column."""
     columns: list[Candidates] = [{} for _ in filing.columns]
+    korean = filing.market == "KR"
+    payments_negative = filing.statement == "CF" and any(
+        max(line.values.values()) < 0 for line in lines if "InterestPaid" in line.tag
+    )
     for line in lines:
         claims = _claims(filing.statement, line.tag, line.label)
         if not claims:
             continue
         label, element = plain_label(line.label), element_of(line.tag)
         for account, basis, place in claims:
-            if filing.market == "US" and line.unit != ACCOUNTS[account].unit:
+            if not korean and line.unit != ACCOUNTS[account].unit:
                 continue
-            for column, value in _signed(filing, account, line).items():
+            # XBRL fixes the sign of each element for SEC filers; DART leaves it to the filer.
+            for column, value in (
+                _signed(account, line, payments_negative) if korean else line.values
+            ).items():
+                if korean and not value and account in _NEVER_ZERO:
+                    continue
                 columns[column].setdefault(account, []).append(Candidate(basis, place, value, label, element))
     for candidates in columns:
+        if not any(each.value for found in candidates.values() for each in found):
+            candidates.clear()  # a column of zeros stands for a period that the filer had nothing for
         for found in candidates.values():
             found.sort()
     return columns
 
 
-def _signed(filing: Filing, account: str, line: Line) -> dict[int, Decimal]:
-    """XBRL fixes the sign of each element for SEC filers; DART leaves it to the filer."""
+def _signed(account: str, line: Line, payments_negative: bool) -> dict[int, Decimal]:
     sign = ACCOUNTS[account].sign
-    if filing.market == "US" or sign == "as_filed":
+    if sign == "as_filed" or (sign == "net_payment" and not payments_negative):
         return line.values
-    if sign == "outflow" or all(value <= 0 for value in line.values.values()):
+    if sign == "outflow" or max(line.values.values()) <= 0:
         return {column: abs(value) for column, value in line.values.items()}
     return line.values

@@ -24,6 +24,13 @@ class Span(NamedTuple):
         year, quarter = divmod(self.year * 4 + self.quarter - 1 - quarters, 4)
         return Span(year, quarter + 1, length)
 
+    def lasting(self, length: int) -> "Span":
+        return Span(self.year, self.quarter, length)
+
+    @property
+    def year_before(self) -> "Span":
+        return Span(self.year - 1, self.quarter, self.length)
+
     @property
     def kind(self) -> PeriodKind:
         if self.quarter == 4 and self.length in (0, 4):

@@ -18,6 +18,7 @@ _LARGEST_WON = {
     "net_income": 10**15,
     "total_assets": 5 * 10**15,
 }
+_FROM_REVENUE = ("insurance_revenue", "net_interest_income", "gross_profit", "operating_income")
 _TOTALS = ("total_assets", "total_liabilities", "total_equity")
 
 
@@ -31,6 +32,12 @@ def check_column(filing: Filing, figures: dict[str, Figure]) -> None:
 
     if not _balances(filing, values):
         mark(_TOTALS, "The filed balance sheet does not balance: assets differ from liabilities plus equity.")
+    elif filing.market == "US" and not _agrees(values, *_TOTALS) and "redeemable_equity" not in values:
+        mark(
+            _TOTALS[1:], "Liabilities plus equity differ from assets: the filing has other interests besides."
+        )
+    if values.get("revenue") == 0 and any(values.get(name, 0) > 0 for name in _FROM_REVENUE):
+        mark(("revenue",), "The revenue line is only a heading, filed as zero.", refused=True)
     for total, parent, others in (
         ("net_income", "net_income_parent", "net_income_nci"),
         ("total_equity", "equity_parent", "equity_nci"),
@@ -46,9 +53,7 @@ def check_column(filing: Filing, figures: dict[str, Figure]) -> None:
                 )
     for account in values.keys() & ("eps_basic", "eps_diluted"):
         if _is_scaled(filing, values[account], values.get("net_income_parent", values.get("net_income"))):
-            reason = (
-                "The filed figure is out of scale with net income: it was multiplied by the table's unit."
-            )
+            reason = "The filed figure is out of scale with net income: it is in the wrong unit."
             mark((account,), reason, refused=True)
     if filing.currency == "KRW" and any(abs(values.get(name, 0)) > top for name, top in _LARGEST_WON.items()):
         reason = "The filed amounts are implausibly large: the statement was filed in the wrong unit."
@@ -59,7 +64,8 @@ def _balances(filing: Filing, values: dict[str, Decimal]) -> bool:
     # US filers put interests under elements of their own between liabilities and equity.
     if filing.market == "US" and "liabilities_and_equity" in values:
         return _agrees(values, "total_assets", "liabilities_and_equity")
-    return filing.origin == "frames" or _agrees(values, *_TOTALS)
+    redeemable = ["redeemable_equity"] if "redeemable_equity" in values else []
+    return filing.origin == "frames" or _agrees(values, *_TOTALS, *redeemable)
 
 
 def _agrees(values: dict[str, Decimal], total: str, *parts: str) -> bool:
@@ -74,5 +80,5 @@ def _is_scaled(filing: Filing, per_share: Decimal, profit: Decimal | None) -> bo
     if not profit or abs(per_share) < 1000:
         return False
     shares = abs(profit / per_share)
-    multiplied = filing.market == "KR" and not per_share % 1000
-    return shares < (_FEWEST_LISTED_SHARES if multiplied else _FEWEST_SHARES)
+    suspect = filing.market == "KR" and (not per_share % 1000 or filing.currency != "KRW")
+    return shares < (_FEWEST_LISTED_SHARES if suspect else _FEWEST_SHARES)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from dartlab.data.accounts import ACCOUNTS
+from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.statements.filing import Figure, Filing, Line, Part, Resolved
 from dartlab.data.statements.identities import Term, confirm, parse_sum
 from dartlab.data.statements.matching import Basis, Candidate, Candidates, element_of, find_candidates
@@ -11,14 +11,11 @@ from dartlab.data.statements.plausibility import check_column
 
 Figures = dict[str, Figure]
 
-# Totals first, since other sums are built on them.
-_FIRST = ("total_equity", "total_liabilities")
-_SUMS = [
-    (account, parse_sum(text))
-    for account in dict.fromkeys((*_FIRST, *ACCOUNTS))
-    for text in ACCOUNTS[account].derive
-]
+# Tried first, since other sums are built on them.
+_FIRST = ("redeemable_equity", "total_equity", "total_liabilities", "net_income_parent")
+_SUMS = [(account, parse_sum(text)) for account in (*_FIRST, *ACCOUNTS) for text in ACCOUNTS[account].derive]
 _SUMMED_ELEMENTS = {term.name for _, terms in _SUMS for term in terms if term.name not in ACCOUNTS}
+_DISCONTINUED = {"discontinued_income", *(name for name in _SUMMED_ELEMENTS if "Discontinued" in name)}
 # Where the first two differ, the filer has the third, whatever it called it.
 _SPLITS = (
     ("net_income", "net_income_parent", "net_income_nci"),
@@ -28,15 +25,21 @@ _SPLITS = (
 
 def resolve(filing: Filing, lines: Sequence[Line]) -> Resolved:
     candidates = find_candidates(filing, lines)
+    if filing.market == "US":
+        for found in candidates:
+            _drop_partial_revenue(found)
     columns = [_choose(column, found) for column, found in enumerate(candidates)]
-    elements = {element_of(line.tag): line for line in lines if element_of(line.tag) in _SUMMED_ELEMENTS}
+    elements = {name: line for line in lines if (name := element_of(line.tag)) in _SUMMED_ELEMENTS}
     # A DART column is a whole statement. An SEC column may be a few figures from a note.
     anywhere = _reported(candidates, columns) | elements.keys() if filing.market == "US" else None
+    discontinued = any("중단" in line.label and any(line.values.values()) for line in lines)
     figures: dict[str, list[Figure]] = {}
     for column, chosen in enumerate(columns):
         if chosen or any(column in line.values for line in elements.values()):
             reported = _reported([candidates[column]], [chosen]) if anywhere is None else anywhere
-            _derive(column, chosen, elements, reported)
+            if discontinued or "discontinued_income" in reported:
+                reported = reported | _DISCONTINUED
+            _derive(filing.statement, column, chosen, elements, reported)
             check_column(filing, chosen)
         for account, figure in chosen.items():
             figures.setdefault(account, []).append(figure)
@@ -44,7 +47,6 @@ def resolve(filing: Filing, lines: Sequence[Line]) -> Resolved:
 
 
 def _choose(column: int, candidates: Candidates) -> Figures:
-    _drop_partial_revenue(candidates)
     confirmed = confirm(candidates)
     chosen = {}
     for account, found in candidates.items():
@@ -70,13 +72,12 @@ def _best_of(column: int, found: Sequence[Candidate]) -> Figure:
 def _drop_partial_revenue(candidates: Candidates) -> None:
     """US filers also put the revenue elements on parts: a bank's fees, or one line of a note."""
     found = candidates.get("revenue")
-    if not found or any(each.basis is not Basis.ID for each in found):
+    if not found:
         return
     others = [
         each.value
         for account in ("revenue", "net_interest_income", "insurance_revenue")
         for each in candidates.get(account, ())
-        if each.basis is Basis.ID
     ]
     lender = "net_interest_income" in candidates or "insurance_revenue" in candidates
     candidates["revenue"] = [
@@ -99,9 +100,13 @@ def _reported(candidates: Sequence[Candidates], columns: Sequence[Figures]) -> s
     return names
 
 
-def _derive(column: int, chosen: Figures, elements: dict[str, Line], reported: set[str]) -> None:
+def _derive(
+    statement: Statement | None, column: int, chosen: Figures, elements: dict[str, Line], reported: set[str]
+) -> None:
     for account, terms in _SUMS:
-        if account in chosen or not (parts := _parts(column, terms, chosen, elements, reported)):
+        if account in chosen or statement not in (None, ACCOUNTS[account].statement):
+            continue
+        if not (parts := _parts(column, terms, chosen, elements, reported)):
             continue
         value = sum((sign * part.value for sign, part in parts), Decimal(0))
         if len(parts) == 1:
@@ -120,10 +125,13 @@ def _parts(
     for sign, name, optional in terms:
         figure, line = chosen.get(name), elements.get(name)
         if figure and not figure.refused:
-            if figure.value or not optional:
-                parts.append((sign, Part(name, figure.label, figure.value)))
+            part = Part(name, figure.label, figure.value)
         elif line and column in line.values:
-            parts.append((sign, Part(f"line:{line.label}", line.label, line.values[column])))
-        elif not optional or name in reported:
+            part = Part(f"line:{line.label}", line.label, line.values[column])
+        elif optional and name not in reported:
+            continue
+        else:
             return []
+        if part.value or not optional:
+            parts.append((sign, part))
     return parts

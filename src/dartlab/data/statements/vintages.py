@@ -51,17 +51,18 @@ def tidy(readings: list[Reading]) -> list[Reading]:
         if (
             (end - reading.fact.period.end).days <= _SAME_PERIOD_DAYS
             and _ORIGIN_RANK[reading.sheet.filing.origin] == best[reading.sheet.report]
-            and not (kept and _is_rounding(kept[-1].value, reading.value))
+            and not (kept and _adds_nothing(kept[-1], reading))
         ):
             kept.append(reading)
     return kept
 
 
-def _is_rounding(earlier: Decimal, later: Decimal) -> bool:
-    gap = abs(earlier - later)
-    if not gap or gap * 200 > abs(earlier):
-        return False
-    return rounding_unit(later) > rounding_unit(earlier) and gap < rounding_unit(later)
+def _adds_nothing(earlier: Reading, later: Reading) -> bool:
+    gap = abs(earlier.value - later.value)
+    if not gap:
+        return earlier.sheet.report == later.sheet.report
+    unit = rounding_unit(later.value)
+    return gap * 200 <= abs(earlier.value) and gap < unit and unit > rounding_unit(earlier.value)
 
 
 def preferring_receipts(readings: Sequence[Reading]) -> Sequence[Reading]:
@@ -70,6 +71,8 @@ def preferring_receipts(readings: Sequence[Reading]) -> Sequence[Reading]:
 
 def pick(readings: Sequence[Reading], vintage: VintageChoice) -> Reading:
     """The wanted version, from the earliest filing with a receipt that gave it."""
+    if len(readings) == 1:
+        return readings[0]
     receipted = preferring_receipts(readings)
     if vintage == "first":
         return receipted[0] if receipted[0].value == readings[0].value else readings[0]
