@@ -1,6 +1,8 @@
 """The `dartlab` command. Command modules import what they need when they run, to keep `--help` quick."""
 
+import gc
 import io
+import sqlite3
 import sys
 from typing import Annotated
 
@@ -40,6 +42,8 @@ def _options(
 
 
 def main() -> None:
+    # Imports leave little garbage, yet collecting after them would take a fifth of a short command's time.
+    gc.set_threshold(50_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a cp949 console has no ✓
@@ -48,3 +52,8 @@ def main() -> None:
     except DartLabError as error:
         progress(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except (OSError, sqlite3.OperationalError) as error:  # a full disk, a home that cannot be written
+        progress(f"Error: {error}")
+        sys.exit(1)
+    finally:
+        gc.freeze()
