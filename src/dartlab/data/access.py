@@ -4,29 +4,40 @@ A function raises a `DartLabError` that names the reason when nothing is stored 
 """
 
 import datetime as dt
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+import importlib
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import msgspec
 
 from dartlab.base.errors import DartLabError, NotFoundError, UsageError
 from dartlab.base.home import offline
-from dartlab.data import companies, fetching, keys
+from dartlab.data import companies, keys, market_wide
 from dartlab.data import prices as price_store
 from dartlab.data.filings import ANNUAL_FORMS, filing_document, stored_filings
 from dartlab.data.freshness import Retrieval, Topic, ensure, last_stored
 from dartlab.data.model import Document, Entity, Fact, Market
 from dartlab.data.news import stored_headlines
-from dartlab.data.reports.audits import audited_companies, stored_audits
-from dartlab.data.reports.figures import DIVIDENDS, SHARES, companies_with, stored_figures
+from dartlab.data.records import state
+from dartlab.data.reports.audits import stored_audits
+from dartlab.data.reports.figures import DIVIDENDS, SHARES, stored_figures
 from dartlab.data.results import Dated, PriceHistory, Series
 from dartlab.data.series import ECOS_ID, series_id, stored_series
 from dartlab.data.sources.errors import SourceError
 from dartlab.data.text.sections import filings_with_text, search_sections, stored_sections
 
 if TYPE_CHECKING:
+    from dartlab.data import fetching
     from dartlab.data.statements.book import FactBook
+else:
+
+    class _Fetching:
+        """The clients and parsers take longer to load than a stored answer takes to give."""
+
+        def __getattr__(self, name):
+            return getattr(importlib.import_module("dartlab.data.fetching"), name)
+
+    fetching = _Fetching()
 
 Item = TypeVar("Item", Fact, Document)
 MAX_NEWS_QUERY_CHARACTERS = 200
@@ -47,18 +58,17 @@ def company(query: str) -> Entity:
 def statements(entity: Entity) -> "FactBook":
     from dartlab.data.statements.load import load_book
 
-    held = load_book(entity).data_as_of
-    retrieval = ensure(
-        "statements", entity.id, entity.name, lambda: fetching.statements(entity), held and held.retrieved_at
-    )
+    stored = load_book(entity).data_as_of
+    since = stored.retrieved_at if stored else None
+    retrieval = ensure("statements", entity.id, entity.name, lambda: fetching.statements(entity), since)
     book = load_book(entity)
     if book.data_as_of is None:
         raise NotFoundError(f"No financial statements were found for {entity.name}. {retrieval.note}".strip())
     return book.dated(retrieval.as_of(book.data_as_of.latest_period))
 
 
-def _ensure(topic: Topic, entity: Entity, fetch: Callable[[Entity], object]) -> Retrieval:
-    return ensure(topic, entity.id, entity.name, lambda: fetch(entity))
+def _ensure(topic: Literal["filings", "audit", "dividends", "shares", "text"], entity: Entity) -> Retrieval:
+    return ensure(topic, entity.id, entity.name, lambda: fetching.BY_TOPIC[topic](entity))
 
 
 def _dated(items: Iterable[Item], retrieval: Retrieval) -> Dated[Item]:
@@ -74,7 +84,7 @@ def filings(
 ) -> Dated[Document]:
     """Newest first. `forms` are such as "사업보고서" or "10-K", and include their amendments."""
     try:
-        retrieval = _ensure("filings", entity, fetching.filings)
+        retrieval = _ensure("filings", entity)
     except DartLabError as failure:
         # Without the registry's list, the reports that stored tables and texts came from are still known.
         known = (
@@ -90,19 +100,19 @@ def filings(
 
 def audit(entity: Entity) -> Dated[Document]:
     """Opinions and key audit matters, oldest first. A year may have one of each for each scope."""
-    retrieval = _ensure("audit", entity, fetching.audit)
+    retrieval = _ensure("audit", entity)
     return _dated(stored_audits(entity), retrieval)
 
 
 def dividends(entity: Entity) -> Dated[Fact]:
     """`dividend_per_share` and `total_dividends`, oldest first. A preferred class has a `variant`."""
-    retrieval = _ensure("dividends", entity, fetching.dividends)
+    retrieval = _ensure("dividends", entity)
     return _dated(stored_figures(entity, DIVIDENDS), retrieval)
 
 
 def shares(entity: Entity) -> Dated[Fact]:
     """`shares_outstanding`, `shares_issued` and `treasury_shares`, ordered and classed like dividends."""
-    retrieval = _ensure("shares", entity, fetching.shares)
+    retrieval = _ensure("shares", entity)
     return _dated(stored_figures(entity, SHARES), retrieval)
 
 
@@ -136,9 +146,14 @@ def market_cap(entity: Entity, *, on: dt.date | None = None) -> Fact:
     """Of the common shares, up to `on`: the exchange's figure, or else a traded price times a share count."""
     quotes, retrieval = _quotes(entity, on)
     published = next((quote for quote in quotes if quote.market_cap), None)
-    if published and (entity.market == "KR" or published is quotes[0]):
-        return _noting_age(price_store.market_cap_fact(entity, published), retrieval)
-    return _noting_age(price_store.market_cap_from_shares(entity, quotes[0], shares(entity).items), retrieval)
+    if published is not quotes[0]:
+        try:
+            derived = price_store.market_cap_from_shares(entity, quotes[0], shares(entity).items)
+            return _noting_age(derived, retrieval)
+        except DartLabError:
+            if published is None:
+                raise
+    return _noting_age(price_store.market_cap_fact(entity, published), retrieval)
 
 
 def series(name: str) -> Series:
@@ -176,7 +191,7 @@ def sections(
     """
     if filing and not offline() and all(held.id != filing for held in filings_with_text(entity.id)):
         fetching.filing_text(entity, filing)
-    retrieval = _ensure("text", entity, fetching.text)
+    retrieval = _ensure("text", entity)
     held = [
         candidate
         for candidate in filings_with_text(entity.id)
@@ -193,7 +208,7 @@ def sections(
 
 def search_text(query: str, entity: Entity | None = None, *, limit: int = 10) -> Dated[Document]:
     """Passages that hold every word of the query, best first. With no company, searches what is stored."""
-    retrieval = _ensure("text", entity, fetching.text) if entity else _market_wide("text", "filing text")
+    retrieval = _ensure("text", entity) if entity else _market_wide("text", "filing text")
     return _dated(search_sections(query, entity, limit), retrieval)
 
 
@@ -203,56 +218,19 @@ def _market_wide(topic: Topic, wording: str) -> Retrieval:
     raise NotFoundError(f"No {wording} is stored. Run `dartlab data sync COMPANY` or `dartlab data import`.")
 
 
-def _of_market(identifiers: Iterable[str], market: Market) -> list[Entity]:
-    directory = companies.directory(market)
-    return [directory[identifier] for identifier in identifiers if identifier in directory]
-
-
 def market_audits(market: Market = "KR") -> Dated[Document]:
     """Every stored opinion of a market, of all years, without the key audit matters."""
     retrieval = _market_wide("audit", "audit opinion")
-    documents = (
-        document for entity in _of_market(audited_companies(), market) for document in stored_audits(entity)
-    )
-    return _dated((document for document in documents if document.kind == "audit_opinion"), retrieval)
+    return _dated(market_wide.opinions(state(), market), retrieval)
 
 
 def market_dividends(market: Market = "KR") -> Dated[Fact]:
     """Every stored whole-year dividend of a market's common shares, per share and in total."""
     retrieval = _market_wide("dividends", "dividend")
-    payers = _of_market(companies_with("dividend_per_share"), market)
-    facts = (fact for entity in payers for fact in stored_figures(entity, DIVIDENDS))
-    return _dated((fact for fact in facts if fact.period.kind == "year" and not fact.variant), retrieval)
+    return _dated(market_wide.dividends(state(), market), retrieval)
 
 
 def market_caps(market: Market = "KR", *, on: dt.date | None = None) -> Dated[Fact]:
-    """Each listed company's last stored market capitalisation up to `on`."""
-    if market == "KR":
-        with suppress(NotFoundError):
-            ensure(
-                "quotes",
-                "KR",
-                "the Korean market",
-                fetching.market_quotes,
-                (held := last_stored("quotes")) and held.at,
-            )
+    """Each listed company's last stored market capitalisation up to `on`. A market sync fetches Korea's."""
     retrieval = _market_wide("quotes", "market capitalisation")
-    directory = companies.directory(market)
-    if market == "US":
-        return _dated(_derived_caps(directory.values(), on), retrieval)
-    quotes = [quote for quote in price_store.latest_market_caps(on) if quote.symbol in directory]
-    days = sorted(quote.day for quote in quotes)
-    # A company that has left the market keeps its last quote, which must not pass for a current one.
-    since = str(dt.date.fromisoformat(days[len(days) // 2]) - dt.timedelta(days=31)) if days else ""
-    current = [quote for quote in quotes if quote.day >= since]
-    return _dated(
-        (price_store.market_cap_fact(directory[quote.symbol], quote) for quote in current), retrieval
-    )
-
-
-def _derived_caps(entities: Iterable[Entity], on: dt.date | None) -> Iterable[Fact]:
-    counted = set(companies_with("shares_outstanding"))
-    for entity in entities:
-        if entity.id in counted and (quotes := price_store.stored_quotes(entity.code, on)):
-            with suppress(NotFoundError):
-                yield price_store.market_cap_from_shares(entity, quotes[0], stored_figures(entity, SHARES))
+    return _dated(market_wide.market_caps(state(), market, on), retrieval)

@@ -1,11 +1,10 @@
 """The company directory: who is meant by a code, a ticker or a name. Reads only what is stored."""
 
-import datetime as dt
+import itertools
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -13,6 +12,9 @@ from dartlab.base.errors import NotFoundError, UsageError
 from dartlab.data.aliases import name_key, user_aliases, well_known, well_known_by_key
 from dartlab.data.model import Entity, Market, Record
 from dartlab.data.records import records
+from dartlab.data.sightings import DETAILS, market_of
+from dartlab.data.sightings import Sighting as Sighting
+from dartlab.data.sightings import remember as remember
 
 MAX_QUERY_CHARACTERS = 200
 STOCK_CODE = re.compile(r"\d[0-9A-Z]{5}", re.ASCII)
@@ -40,91 +42,9 @@ class Profile(Record, frozen=True):
     english_name: str = ""
 
 
-class Sighting(msgspec.Struct):
-    """What one file says about a company. Leave out what it does not say."""
-
-    id: str  # the stock code, or the ten-digit CIK
-    name: str = ""
-    aliases: Sequence[str] = ()
-    tickers: Sequence[str] = ()  # the main one first
-    seen_on: dt.date | None = None  # of two names that are equally official, the later is shown
-    official: bool = False  # from a register of companies, and so ahead of any filing
-    listed: bool = False
-    corp_code: str = ""
-    exchange: str = ""
-    industry: str = ""
-    industry_code: str = ""
-    products: str = ""
-    year_end_month: int = 0
-    listed_on: str = ""
-    website: str = ""
-    english_name: str = ""
-
-
-_DETAILS = Profile.__struct_fields__[2:]
-_COLUMNS = ("id", "name", "code", "market", "listed", "authority", *_DETAILS)
-_SAVE = f"REPLACE INTO companies ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
-
-
-def market_of(identifier: str) -> Market:
-    return "KR" if len(identifier) == 6 else "US"
-
-
-def remember(sightings: Iterable[Sighting]) -> None:
-    """Record companies. Every name stays an alias; the most official and recent one is shown."""
-    with records().transaction() as connection:
-        before = connection.total_changes
-        for sighting in sightings:
-            row = connection.execute("SELECT * FROM companies WHERE id = ?", [sighting.id]).fetchone()
-            stored = dict(row) if row else None
-            if (merged := _merged(stored, sighting)) != stored:
-                connection.execute(_SAVE, merged)
-            written = [
-                (name.strip(), 0) for name in (sighting.name, sighting.english_name, *sighting.aliases)
-            ]
-            written += [(ticker, 1) for ticker in sighting.tickers]
-            connection.executemany(
-                "INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)",
-                [
-                    (key, sighting.id, name, flag)
-                    for name, flag in written
-                    if name and (key := name_key(name))
-                ],
-            )
-        if connection.total_changes != before:
-            connection.execute("UPDATE directory SET revision = revision + 1")
-
-
-def _merged(stored: dict[str, object] | None, sighting: Sighting) -> dict[str, object]:
-    offered: dict[str, object] = {field: getattr(sighting, field) for field in _DETAILS}
-    offered |= {"name": sighting.name.strip(), "code": next(iter(sighting.tickers), "")}
-    authority = f"{sighting.listed + sighting.official}{sighting.seen_on or ''}" if sighting.name else ""
-    if stored is None:
-        market = market_of(sighting.id)
-        return {
-            "id": sighting.id,
-            "market": market,
-            "listed": sighting.listed,
-            "authority": authority,
-        } | offered
-    wins = authority >= str(stored["authority"])
-    changes = {field: value for field, value in offered.items() if value and (wins or not stored[field])}
-    changes["listed"] = stored["listed"] or sighting.listed
-    return stored | changes | ({"authority": authority} if wins else {})
-
-
-def keep_listed(market: Market, identifiers: Iterable[str]) -> None:
-    """After a market's complete list arrives: whoever is not on it is no longer listed."""
-    with records().transaction() as connection:
-        connection.execute(
-            "UPDATE companies SET listed = 0 WHERE market = ? AND id NOT IN (SELECT value FROM json_each(?))",
-            [market, msgspec.json.encode(list(identifiers)).decode()],
-        )
-        connection.execute("UPDATE directory SET revision = revision + 1")
-
-
-def _entity(row: sqlite3.Row) -> Entity:
-    identifier, name, code, market = row[:4]
+def _entity(row: sqlite3.Row | tuple[str, ...]) -> Entity:
+    identifier, name, code = row[:3]
+    market = market_of(identifier)
     if (not name or not code) and (famous := well_known().companies.get(identifier)):
         return Entity(identifier, name or famous.name, code or famous.code, market)
     return Entity(identifier, name or identifier, code or identifier, market)
@@ -185,7 +105,7 @@ def _matches(query: str) -> list[Entity]:
 
 
 def _known_as(query: str) -> list[Entity]:
-    if numbered := [found for number in numbers_in(query) if (found := by_id(number))]:
+    if numbered := [known for number in numbers_in(query) if (known := by_id(number))]:
         return numbered[:1] if len(query) == 6 else numbered
     if query.upper().endswith(".US"):  # the ticker, where a Korean company goes by the same letters
         return _named(query[:-3], "US")
@@ -244,37 +164,58 @@ def directory(market: Market | None = None) -> dict[str, Entity]:
     return {row[0]: _entity(row) for row in rows}
 
 
-_names: dict[Path, tuple[object, dict[str, tuple[Entity, ...]]]] = {}
+def revision() -> int:
+    """Changes whenever the directory does."""
+    return int(records().query("SELECT revision FROM directory")[0][0])
+
+
+class _Names(Mapping[str, tuple[Entity, ...]]):
+    """Tens of thousands of names, of which a reader of prose needs few: companies are made when asked for."""
+
+    def __init__(self, own: Mapping[str, str]) -> None:
+        identifiers, *columns = _columns("companies", "id", "name", "code")
+        self._rows = dict(zip(identifiers, zip(identifiers, *columns, strict=True), strict=True))
+        self._owners = dict(zip(identifiers, identifiers, strict=True))
+        # A name with one owner is settled here. The others, marked "", go through the rules of `resolve`.
+        for name, owner in zip(*_columns("names", "name", "company"), strict=True):
+            if self._owners.setdefault(name, owner) != owner:
+                self._owners[name] = ""
+        famous = well_known().names
+        self._owners |= dict.fromkeys(itertools.chain(famous, *famous.values(), own), "")
+
+    def __getitem__(self, name: str) -> tuple[Entity, ...]:
+        owner = self._owners[name]
+        return (_entity(self._rows[owner]),) if owner in self._rows else tuple(_matches(name))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._owners)
+
+    def __len__(self) -> int:
+        return len(self._owners)
+
+
+def _columns(table: str, *columns: str) -> list[list[str]]:
+    """Several times quicker than fetching rows."""
+    joined = records().query(
+        f"SELECT {', '.join(f'json_group_array({name})' for name in columns)} FROM {table}"
+    )
+    return [msgspec.json.decode(column) for column in joined[0]]
+
+
+_names: list[tuple[object, _Names]] = []
 
 
 def names() -> Mapping[str, tuple[Entity, ...]]:
     """Every name, alias, code and ticker as written. The same object until the directory changes."""
-    database, own = records(), user_aliases()
-    revision = (database, database.query("SELECT revision FROM directory")[0][0], own)
-    cached = _names.get(database.path)
-    if cached is None or cached[0] != revision:
-        _names.clear()
-        cached = _names[database.path] = (revision, _all_names(own))
-    return cached[1]
-
-
-def _all_names(own: Mapping[str, str]) -> dict[str, tuple[Entity, ...]]:
-    alone = {id_: (company,) for id_, company in (well_known().companies | directory()).items()}
-    found = dict(alone)
-    shared = set()
-    for name, identifier in records().query("SELECT name, company FROM names"):
-        if found.setdefault(name, alone[identifier]) is not alone[identifier]:
-            shared.add(name)
-    found |= {name: tuple(_known_as(name)) for name in shared}
-    famous: dict[str, tuple[Entity, ...]] = {}
-    for identifier, written in well_known().names.items():
-        for name in set(written):
-            famous[name] = famous.get(name, ()) + alone[identifier]
-    return found | famous | {alias: meant for alias in own if (meant := tuple(_known_as(own[alias])))}
+    own = user_aliases()
+    state = (records(), revision(), own)
+    current = next((held for held_state, held in _names if held_state == state), None) or _Names(own)
+    _names[:] = [(state, current)]
+    return current
 
 
 def _profile(row: sqlite3.Row) -> Profile:
-    return Profile(_entity(row), bool(row["listed"]), *(row[field] for field in _DETAILS))
+    return Profile(_entity(row), bool(row["listed"]), **{field: row[field] for field in DETAILS})
 
 
 def profile(company: Entity) -> Profile:

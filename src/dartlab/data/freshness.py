@@ -16,6 +16,7 @@ from dartlab.data.sources.errors import SourceError
 Topic = Literal[
     "listing",
     "statements",
+    "market",
     "filings",
     "audit",
     "dividends",
@@ -29,6 +30,7 @@ Topic = Literal[
 _HOURS: dict[Topic, int] = {
     "listing": 7 * 24,
     "statements": 24,
+    "market": 7 * 24,
     "filings": 6,
     "audit": 7 * 24,
     "dividends": 7 * 24,
@@ -93,13 +95,17 @@ def stored_at(topic: Topic, subject: str) -> dt.datetime | None:
     return _times(topic, subject)[0]
 
 
+def fetched_at(topic: Topic, subject: str) -> dt.datetime | None:
+    return _times(topic, subject)[1]
+
+
 def _old(topic: Topic, moment: dt.datetime | None) -> bool:
     return moment is None or now() - moment > dt.timedelta(hours=_HOURS[topic])
 
 
 def due(topic: Topic, subject: str) -> bool:
     """An import does not count as a fetch: a bulk file gives only a part of a company."""
-    return _old(topic, _times(topic, subject)[1])
+    return _old(topic, fetched_at(topic, subject))
 
 
 def last_stored(topic: Topic) -> Retrieval | None:
@@ -122,8 +128,7 @@ def ensure(
     `held_since` is for data whose own store knows when it arrived.
     """
     with _fetching[topic, subject]:
-        recorded, fetched_at = _times(topic, subject)
-        held_since = recorded or held_since
+        held_since = stored_at(topic, subject) or held_since
         if offline():
             if held_since is None:
                 raise NotFoundError(
@@ -131,7 +136,7 @@ def ensure(
                     "Add files with `dartlab data import`, or unset DARTLAB_OFFLINE."
                 )
             return _unrefreshed(topic, held_since, "DartLab is offline.")
-        if held_since and not _old(topic, fetched_at):
+        if held_since and not due(topic, subject):
             return Retrieval(held_since)
         token = refreshing.set(held_since is not None)
         try:

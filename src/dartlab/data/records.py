@@ -61,6 +61,12 @@ _open: dict[Path, Database] = {}
 _opening = threading.Lock()
 
 
+def state() -> tuple[object, ...]:
+    """Differs after any write, by this process or another: the key for results kept in memory."""
+    database = records()
+    return database, *database.query("SELECT total_changes(), data_version FROM pragma_data_version")[0]
+
+
 def records() -> Database:
     path = store_path("records.sqlite")
     with _opening:

@@ -71,11 +71,9 @@ def store_section_table(table: Table, stock_code: str = "") -> int:
     return len(by_filing)
 
 
-def store_mirror_text(table: Table, stock_code: str, *, latest: int | None = None) -> int:
+def store_mirror_text(table: Table, stock_code: str) -> int:
     """The mirror keeps a filing as fragments of its XML, several to a section."""
     table = table.where(lambda row: row["rcept_no"] and row["content_raw"])
-    wanted = sorted({(row.get("period", ""), row["rcept_no"]) for row in table.rows}, reverse=True)[:latest]
-    table = table.where(lambda row: (row.get("period", ""), row["rcept_no"]) in wanted)
     by_filing: defaultdict[tuple[str, str, str], defaultdict[str, list[str]]] = defaultdict(
         lambda: defaultdict(list)
     )

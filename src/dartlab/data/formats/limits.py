@@ -1,7 +1,7 @@
 """How much is read. A packed file counts at its unpacked size."""
 
 import zipfile
-from typing import IO
+from io import BufferedIOBase
 
 from dartlab.base.errors import DartLabError
 
@@ -19,7 +19,7 @@ def check_size(size: int, limit: int, what: str = "It") -> None:
         raise DartLabError(f"{what} is larger than the limit of {written}.")
 
 
-def read_whole(stream: IO[bytes]) -> bytes:
+def read_whole(stream: BufferedIOBase) -> bytes:
     content = stream.read(MAX_WHOLE_BYTES + 1)
     check_size(len(content), MAX_WHOLE_BYTES, "Unpacked, it")
     return content

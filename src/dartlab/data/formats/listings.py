@@ -126,14 +126,13 @@ class DartFilingPage(msgspec.Struct):
     total_page: int = 1
 
 
-def store_dart_filings(page: DartFilingPage) -> int:
-    entries = [
-        (cells.stock_code(entry.stock_code), entry) for entry in page.entries if entry.stock_code.strip()
-    ]
+def store_dart_filings(page: DartFilingPage, stock_code: str = "") -> int:
+    entries = [(code, entry) for entry in page.entries if (code := stock_code or entry.stock_code.strip())]
     filings = [dart_filing(code, entry.rcept_no, entry.report_nm) for code, entry in entries]
     remember(Sighting(code, aliases=[entry.corp_name], corp_code=entry.corp_code) for code, entry in entries)
     save_filings(filings, listed=True)
-    mark_stored("filings", [code for code, _ in entries])
+    if not stock_code:  # a fetch is recorded by its caller, once it has every page
+        mark_stored("filings", [code for code, _ in entries])
     return len(filings)
 
 

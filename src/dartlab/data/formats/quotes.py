@@ -93,8 +93,7 @@ def _check_daily(days: Sequence[dt.date]) -> None:
         raise NothingToTake("These prices are not daily.")
 
 
-def store_market_values(table: Table, file_name: str, provider: str = "KRX") -> list[str]:
-    """A whole market's daily file is thinned to month ends and its last day."""
+def store_market_values(table: Table, file_name: str) -> list[str]:
     if table.has("date"):
         days = table.dates("date")
     elif named := re.search(r"\d{4}-?\d\d-?\d\d", file_name):
@@ -102,16 +101,13 @@ def store_market_values(table: Table, file_name: str, provider: str = "KRX") -> 
     else:
         raise DartLabError("It has no date column, and its name has no date such as 2026-03-20.")
     symbols = _symbols(table, file_name)
-    kept = (
-        set(days) if len(table.rows) < 100_000 else set({(d.year, d.month): d for d in sorted(days)}.values())
-    )
     quotes, sightings = [], {}
     numbers = table.numbers("close", "market_cap", "listed_shares")
     for row, symbol, day, close, value, count in zip(table.rows, symbols, days, *numbers, strict=True):
-        if close and value and day in kept:
+        if close and value:
             value = _exact_value(value, close * (count or 0), symbol)
             written = (f"{number.normalize():f}" if number else "" for number in (close, value, count))
-            quotes.append(Quote(symbol, str(day), *written, _currency(symbol), provider, file_name))  # type: ignore[call-arg]
+            quotes.append(Quote(symbol, str(day), *written, _currency(symbol), "KRX", file_name))  # type: ignore[call-arg]
         # A code that does not end in 0 is a preferred share, not a company.
         if row.get("name") and STOCK_CODE.fullmatch(symbol) and symbol.endswith("0"):
             sightings[symbol, row["name"]] = Sighting(

@@ -2,8 +2,10 @@
 
 import codecs
 import gzip
+import io
 import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,8 +53,6 @@ class Taken(NamedTuple):
 @contextmanager
 def naming_faults() -> Iterator[None]:
     """Turns what parsers raise for bad content into a message."""
-    import zlib
-
     try:
         yield
     except DartLabError:
@@ -82,7 +82,7 @@ def take_file(path: Path, progress: Progress) -> Taken:
         if head.startswith(b"\x1f\x8b"):
             return _take_content(
                 limits.read_whole(gzip.GzipFile(fileobj=file)), path.name.removesuffix(".gz")
-            )  # type: ignore[arg-type]
+            )
         limits.check_size(path.stat().st_size, limits.MAX_WHOLE_BYTES)
         return _take_content(limits.read_whole(file), path.name)
 
@@ -113,15 +113,9 @@ def _take_zip(path: Path, progress: Progress) -> Taken:
 
 
 def _take_parquet(path: Path) -> Taken:
-    import polars as pl
-
-    try:
-        if "sj_div" in parquet_columns(path):
-            return Taken("DART statements", recorded(ingest.ingest_dart_table(path)))
-        table = read_parquet_table(path)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise DartLabError(f"The Parquet file cannot be read: {str(error).splitlines()[0]}") from None
-    return take_table(table, path.name)
+    if "sj_div" in parquet_columns(path):
+        return Taken("DART statements", recorded(ingest.ingest_dart_table(path)))
+    return take_table(read_parquet_table(path), path.name)
 
 
 def _take_content(content: bytes, name: str) -> Taken:
@@ -193,8 +187,6 @@ def _take_markup(content: bytes) -> Taken:
     if b"<protocol" in head:
         return Taken("Naver prices", quotes.store_naver_chart(content))
     if b"<corp_code>" in head:
-        import io
-
         return Taken("DART company codes", some(listings.store_corp_codes(io.BytesIO(content)), "companies"))
     if status := re.search(rb"<result>\s*<status>(\d+)", head):
         _check_dart_status(status[1].decode())

@@ -6,6 +6,7 @@ import io
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -46,6 +47,7 @@ _SPELLINGS = {
     ),
 }
 _TITLE_LINES = 30
+_THINNED_FROM_ROWS = 100_000
 
 
 def _folded(header: str) -> str:
@@ -109,28 +111,45 @@ def _check_rows(count: int) -> None:
         raise DartLabError(f"It has more rows than the limit of {MAX_TABLE_ROWS:,}.")
 
 
+@contextmanager
+def _naming_parquet_faults() -> Iterator[None]:
+    import polars as pl
+
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise DartLabError(f"The Parquet file cannot be read: {str(error).splitlines()[0]}") from None
+
+
 def parquet_columns(path: Path) -> dict[str, str]:
     """The columns that mean something here, with the file's names for them."""
     import polars as pl
 
-    with path.open("rb") as file:
+    with _naming_parquet_faults(), path.open("rb") as file:
         return {
             _COLUMNS[key]: name for name in pl.read_parquet_schema(file) if (key := _folded(name)) in _COLUMNS
         }
 
 
-def read_parquet_table(path: Path) -> Table:
+def read_parquet_table(path: Path, *, latest_periods: int | None = None) -> Table:
     """Other columns are never read: the mirror's report files have personal data in them."""
     import polars as pl
 
     columns = parquet_columns(path)
-    frame = pl.scan_parquet(path, glob=False)
-    _check_rows(frame.select(pl.len()).collect().item())
-    frame = frame.select(
-        pl.col(name).cast(pl.String).str.strip_chars().fill_null("").alias(column)
-        for column, name in columns.items()
-    )
-    return Table(list(columns), frame.collect().to_dicts() if columns else [])
+    with _naming_parquet_faults():
+        frame = pl.scan_parquet(path, glob=False)
+        _check_rows(frame.select(pl.len()).collect().item())
+        frame = frame.select(
+            pl.col(name).cast(pl.String).str.strip_chars().fill_null("").alias(column)
+            for column, name in columns.items()
+        )
+        if latest_periods:
+            frame = frame.filter(pl.col("period").rank("dense", descending=True) <= latest_periods)
+        if "market_cap" in columns and "date" in columns:
+            # A year of the whole market's days is thinned to month ends, which include its last day.
+            day = pl.col("date").str.replace_all("-", "")
+            frame = frame.filter((pl.len() < _THINNED_FROM_ROWS) | (day == day.max().over(day.str.head(6))))
+        return Table(list(columns), frame.collect().to_dicts() if columns else [])
 
 
 def _is_header(cells_: Sequence[str]) -> bool:

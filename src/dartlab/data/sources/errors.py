@@ -17,10 +17,10 @@ FailureKind = Literal[
 
 
 class SourceError(DartLabError):
-    def __init__(self, kind: FailureKind, message: str, *, source: str = "") -> None:
+    def __init__(self, kind: FailureKind, message: str) -> None:
         super().__init__(f"{kind}: {message}")
         self.kind = kind
-        self.source = source
+        self.reason = message
 
 
 class NoData(SourceError, NotFoundError):
