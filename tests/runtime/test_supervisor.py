@@ -8,7 +8,7 @@ import pytest
 from dartlab.runtime import tree
 from dartlab.runtime.commands import run_command
 from dartlab.runtime.supervisor import STDERR_TAIL_BYTES, Grace, SpawnError, spawn
-from tests.support.fake_agent import FakeAgent, until
+from tests.support.fake_agent import FakeAgent, is_running, until
 
 pytestmark = pytest.mark.anyio
 PYTHON = (sys.executable, "-I", "-S", "-c")
@@ -87,6 +87,20 @@ async def test_cancelling_the_owner_still_ends_the_tree_and_the_guardian(home):
             await anyio.sleep_forever()
     assert agent.survivors() == []
     assert set(psutil.Process().children()) <= before
+
+
+async def test_a_guardian_that_was_killed_is_replaced_at_the_next_spawn(home):
+    def guardians():
+        living = [child for child in psutil.Process().children() if is_running(child.pid)]
+        return [child for child in living if "end_orphans" in " ".join(child.cmdline())]
+
+    async with run_fake(FakeAgent(home)):
+        await until(guardians)
+        [killed] = guardians()
+        killed.kill()
+        await until(lambda: not is_running(killed.pid))
+        await run_command((*PYTHON, ""))
+        assert len(guardians()) == 1
 
 
 async def test_a_callback_that_raises_ends_the_tree_and_is_raised_as_itself(home):
