@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 from dartlab.cli.output import console, printable, progress
+from dartlab.research import demo
 from dartlab.research.live_text import LiveText
 from dartlab.runtime import events
 
@@ -90,6 +91,8 @@ class LiveView:
                 return f"! {event.content}"[:_MAX_LINE]
             case events.ActivitySnapshot() if event.content.get("state") != "done":
                 return f"* {event.content['text']}"
+            case events.StateSnapshot(snapshot={"runtimeId": demo.RUNTIME_ID}):
+                pass  # nobody is billed
             case events.StateSnapshot(snapshot=state) if state.get("billing", "") != self._billing:
                 self._billing = state.get("billing", "")
                 model = f" ({state['model']})" if state.get("model") else ""

@@ -60,13 +60,13 @@ class Capability:
         body = (inspect.getdoc(self.function) or "").partition("Args:")[0].partition("\n\n")[2]
         lines = [self.headline, " ".join(body.split())]
         lines += [
-            f"- {name}: {described['description']}"
+            f"  {name}: {described['description']}"
             for name, described in schema["properties"].items()
             if "description" in described
         ]
         for nested in schema.get("$defs", {}).values() if overrides else ():
             lines += [
-                f"  - {name} ({type_name(described)}): {described.get('description', '')}"
+                f"  overrides.{name} ({type_name(described)}): {described.get('description', '')}"
                 for name, described in nested.get("properties", {}).items()
             ]
         return "\n".join(dict.fromkeys(filter(None, lines)))

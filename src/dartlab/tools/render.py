@@ -102,11 +102,14 @@ def _count_left(items: Sequence[_Item]) -> str:
 
 def _write(report: Report, items: Sequence[_Item], refs: _Refs) -> str:
     parts = [_heading(report, refs)]
+    said: dict[str, str] = {}
     for _, grouped in groupby(items, key=lambda item: id(item.group)):
         members = list(grouped)
         match group := members[0].group:
             case Table():
-                parts.append(_table(group, [m.content for m in members if isinstance(m.content, Row)], refs))
+                parts.append(
+                    _table(group, [m.content for m in members if isinstance(m.content, Row)], refs, said)
+                )
             case Document():
                 parts.append(_document(group, [str(member.content) for member in members], refs))
             case _:
@@ -142,7 +145,8 @@ def _line(content: str | Assumption | Row, refs: _Refs) -> str:
     return f"{content.key}:{label} {_cited(_cell(content.value, refs))} ({_plain(content.origin)}){extreme}"
 
 
-def _table(table: Table, rows: Sequence[Row], refs: _Refs) -> str:
+def _table(table: Table, rows: Sequence[Row], refs: _Refs, said: dict[str, str]) -> str:
+    """`said` has the last line of each kind of context, which holds until another replaces it."""
     grid = Grid(
         table.row_heading,
         table.columns,
@@ -155,7 +159,11 @@ def _table(table: Table, rows: Sequence[Row], refs: _Refs) -> str:
         *(_table_line([_plain(row.label), *map(_cited, row.cells)]) for row in grid.rows),
     ]
     facts = [cell for row in rows for cell in row.cells if isinstance(cell, Fact)]
-    return "\n".join([*lines, *_context(facts, refs), *map(_plain, table.notes)])
+    for line in _context(facts, refs):
+        if said.get(kind := line.partition(":")[0]) != line:
+            lines.append(line)
+            said[kind] = line
+    return "\n".join([*lines, *map(_plain, table.notes)])
 
 
 def _cell(cell: Cell, refs: _Refs) -> GridCell:

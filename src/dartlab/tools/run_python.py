@@ -55,17 +55,13 @@ class _Host:
         report = capability.run(
             dict(zip(capability.arguments.model_fields, positional, strict=False)) | named
         )
-        facts = [
-            cell
-            for table in report.tables
-            for row in table.rows
-            for cell in row.cells
-            if isinstance(cell, Fact)
-        ]
+        cells = (cell for table in report.tables for row in table.rows for cell in row.cells)
+        facts = [cell for cell in cells if isinstance(cell, Fact)]
         gaps = list(report.gaps)
         if len(facts) > _MAX_VALUES:
             gaps.append(f"Only the first {_MAX_VALUES} of {len(facts)} values are given.")
-        return {"values": self._recorded(facts[:_MAX_VALUES]), "gaps": gaps}
+        values = {value["ref"]: value for value in self._recorded(facts[:_MAX_VALUES])}
+        return {"values": list(values.values()), "gaps": gaps}
 
     def number(self, ref_id: str) -> float:
         return float(self._call.turn.conversation.whole_fact(ref_id).value)

@@ -35,6 +35,7 @@ class Skill(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True, for
     gaps: tuple[str, ...] = ()
     # Words that point here only when nothing more exact does: "analyse", "어때".
     weak_keywords: tuple[str, ...] = ()
+    weight: int = 1  # above 1 where the kind of task outranks its subject: "compare the balance sheets"
 
     def ref_detail(self) -> dict[str, Any]:
         return {"id": self.id, "requiredEvidence": msgspec.to_builtins(self.required_evidence)}
@@ -64,12 +65,15 @@ def search_skills(query: str) -> list[Skill]:
     if text in skills:
         return [skills[text]]
 
-    def weight(keywords: tuple[str, ...]) -> int:
+    def matched(keywords: tuple[str, ...]) -> int:
         # Korean words take particles, so they match anywhere; English ones match from a word's start.
         found = (word for word in keywords if re.search(rf"(?<![a-z]){re.escape(word.casefold())}", text))
         return sum(len(word.encode()) for word in found)
 
-    scores = {skill.id: (weight(skill.keywords), weight(skill.weak_keywords)) for skill in skills.values()}
+    scores = {
+        skill.id: (skill.weight * matched(skill.keywords), matched(skill.weak_keywords))
+        for skill in skills.values()
+    }
     ranked = sorted(skills.values(), key=lambda skill: scores[skill.id], reverse=True)
     return [skill for skill in ranked if any(scores[skill.id])] or [skills[FALLBACK]]
 

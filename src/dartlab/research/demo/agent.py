@@ -65,7 +65,7 @@ class Session:
         """For each label, that row's cells as (value, ref)."""
         arguments = {"stockCode": code, "topic": "IS", "period": period, "freq": "Y"}
         lines = self.call("EngineCall", {"apiRef": "Company.panel", "args": arguments}).splitlines()
-        rows = [next(line for line in lines if line.startswith(f"| {label} |")) for label in labels]
+        rows = [next(line for line in lines if f"({label}) |" in line) for label in labels]
         return [[(value.strip(), ref) for value, ref in _CELL.findall(row)] for row in rows]
 
 
