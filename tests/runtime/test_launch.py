@@ -49,7 +49,7 @@ def test_failure_7_nesting_markers_are_removed_and_the_login_is_kept(launch, run
 
 def test_values_are_filled_in_once_and_as_data(launch, tmp_path):
     argv = launch("claude", resume="S", model="--help {token}").argv
-    assert argv[-2:] == ("--resume=S", "--model=--help {token}")
+    assert argv[-3:] == ("--resume", "S", "--model=--help {token}")
     assert "--allowedTools=mcp__dartlab__EngineCall,mcp__dartlab__ReadSkill" in argv
     assert (tmp_path / "scratch/instructions.md").read_text() == "Be exact {token}."
     launch("gemini")

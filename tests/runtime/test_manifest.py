@@ -64,7 +64,7 @@ def test_a_bad_manifest_names_file_and_key_and_the_others_still_load(home, conte
 
 def test_a_users_manifest_replaces_a_bundled_one_but_not_another_of_theirs(home):
     for name in ("a.toml", "b.toml"):
-        save(home, MINIMAL.replace("mine", "codex"), name)
+        save(home, MINIMAL.replace("mine", "codex").replace("acp", "ACP"), name)
     catalog = load_manifests()
     assert catalog.get("Codex").driver == "acp"
     assert "already used by a.toml" in str(*catalog.problems)

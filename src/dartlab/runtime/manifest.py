@@ -105,7 +105,7 @@ def load_manifests() -> Catalog:
         files_by_id: dict[str, Path] = {}
         for path in sorted(folder.glob("*.[tT][oO][mM][lL]")):
             try:
-                manifest = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Manifest)
+                manifest = _read(path)
                 if (first := files_by_id.setdefault(manifest.runtime_id.casefold(), path)) != path:
                     raise ValueError(f"`runtimeId` {manifest.runtime_id!r} is already used by {first.name}")
             except (OSError, ValueError, msgspec.ValidationError) as error:
@@ -113,6 +113,13 @@ def load_manifests() -> Catalog:
             else:
                 catalog.manifests[manifest.runtime_id] = manifest
     return catalog
+
+
+def _read(path: Path) -> Manifest:
+    keys = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    if isinstance(driver := keys.get("driver"), str):
+        keys["driver"] = driver.lower()
+    return msgspec.convert(keys, Manifest)
 
 
 def _explain(error: Exception) -> str:

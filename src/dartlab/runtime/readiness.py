@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from dartlab.base.errors import ConflictError
+from dartlab.base.errors import ConflictError, NotFoundError
 from dartlab.base.settings import editing_settings, load_settings
 from dartlab.runtime.launch import find_executable
 from dartlab.runtime.manifest import Manifest, load_manifests
@@ -50,7 +50,11 @@ async def choose_runtime(tools: ToolHost, named: str | None) -> Manifest:
     catalog = load_manifests()
     if named:
         return catalog.get(named)
-    candidates = _select(load_settings().default_runtime or None)
+    default = load_settings().default_runtime
+    try:
+        candidates = _select(default)
+    except NotFoundError as error:
+        raise ConflictError(f"The default runtime is gone. {error} Next: dartlab agent default ID") from error
     was_cached = [manifest for manifest in candidates if _cached_probe(manifest)]
     found = await _statuses(tools, candidates, reprobe=False)
     if not any(status.grounded_ready for status in found):
@@ -65,7 +69,7 @@ async def choose_runtime(tools: ToolHost, named: str | None) -> Manifest:
         raise ConflictError(
             f"{names} are ready and none is the default. Add {flags}, or run: dartlab agent default ID"
         )
-    installed = [status for status in found if status.readiness.install or len(found) == 1]
+    installed = [status for status in found if status.readiness.install or default]
     if not installed:
         raise ConflictError(
             f"No agent CLI is installed. Next: dartlab setup ID (one of {', '.join(catalog.manifests)}), "
@@ -74,11 +78,7 @@ async def choose_runtime(tools: ToolHost, named: str | None) -> Manifest:
     reasons = (
         f"{status.runtime_id}: {status.blocking_reason} Next: {status.next_command}" for status in installed
     )
-    opening = (
-        "The default runtime is not ready."
-        if found[0].is_default and len(found) == 1
-        else "No runtime is ready."
-    )
+    opening = "The default runtime is not ready." if default else "No runtime is ready."
     raise ConflictError("\n  ".join((opening, *reasons)))
 
 

@@ -29,7 +29,10 @@ def billing(account: Frame) -> str:
         return f"your {provider} account"
     if (source := account.get("apiKeySource", "none")) != "none":
         return f"the API key in {source}"  # it wins over a subscription
-    return "" if account.get("tokenSource") == "none" else "your Claude subscription"
+    source = account.get("tokenSource")
+    if source in {"ANTHROPIC_AUTH_TOKEN", "apiKeyHelper"}:
+        return f"the API token from {source}"
+    return "" if source == "none" else "your Claude subscription"
 
 
 def is_denied(tool: str, settings: Frame) -> bool:

@@ -1,5 +1,6 @@
 """Codex's app-server protocol."""
 
+import re
 import secrets
 from collections import Counter
 
@@ -27,6 +28,7 @@ _APPROVAL_TITLES = {
     "item/commandExecution/requestApproval": "Run a command",
     "item/fileChange/requestApproval": "Change files",
 }
+_THREAD_IS_GONE = re.compile(r"no rollout found|thread not found|invalid (thread|session) id")
 _BUILTIN_ITEMS = frozenset({"commandExecution", "fileChange", "webSearch"})
 
 
@@ -124,7 +126,7 @@ class CodexDriver(RpcDriver):
         reason = error_text(error)
         if "MCP server" in reason:
             return self._fail_grounding(reason)
-        lost = self._setup.resuming and any(words in reason for words in ("no rollout found", "invalid"))
+        lost = self._setup.resuming and _THREAD_IS_GONE.search(reason)
         return self._fail_open(reason, "lost" if lost else "protocol")
 
     def _on_thread(self, result: Frame) -> list[Output]:
@@ -141,7 +143,8 @@ class CodexDriver(RpcDriver):
             Model(model["id"], model.get("displayName", model["id"]), bool(model.get("isDefault")))
             for model in self._answers["model/list"].get("data", ())
         )
-        kind = (self._answers["account/read"].get("account") or {}).get("type")
+        login = self._answers["account/read"]
+        kind = (login.get("account") or {}).get("type") if login.get("requiresOpenaiAuth", True) else None
         opened = Opened(
             native_id=self._thread_id,
             models=models,
