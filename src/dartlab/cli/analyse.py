@@ -1,5 +1,7 @@
 """The engines on the command line: scan, analyse, compare, industry, macro, gather, search."""
 
+import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,7 +47,7 @@ def present(report: "Report", *, json: bool = False, csv: bool = False, export: 
         for gap in report.gaps:
             progress(f"Missing: {gap}")
     else:
-        say(report_text(report))
+        say(report_text(report, shutil.get_terminal_size().columns if sys.stdout.isatty() else None))
     if empty:
         raise typer.Exit(1)
 

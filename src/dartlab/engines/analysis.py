@@ -10,7 +10,7 @@ from dartlab.data.model import Fact
 from dartlab.engines.assuming import assumed
 from dartlab.engines.figures import Figures
 from dartlab.engines.formula import Gap
-from dartlab.engines.measures import cagr, difference, growth, measured, name_of
+from dartlab.engines.measures import NoRate, cagr, difference, growth, measured, name_of
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
 
@@ -19,6 +19,7 @@ _CLOSING = (
 )
 DEBT_NOTE = (
     "Borrowings are the sum of the loan and bond lines on the balance sheet, without leases. "
+    "Net debt deducts only cash and short-term investments. "
     "Interest is the expense, or the cash paid where no expense is reported."
 )
 
@@ -34,6 +35,8 @@ class Axis:
 def compound_growth(years: Sequence[Figures], name: str) -> Fact:
     if len(years) < 2:
         raise Gap("it needs two fiscal years")
+    if any((between := year.get(name)) and between.value < 0 for year in years[1:-1]):
+        raise NoRate("negative in between")
     return cagr(*years[-1].pair(name, years[0]))
 
 
@@ -42,7 +45,7 @@ def _compound_and_recent(sheet: Sheet, periods: Sequence[Figures]) -> None:
     spans = [years[-length:] for length in sorted({len(years), min(len(years), 4)}) if length > 2]
     rows = [
         Row(
-            f"{sheet.label(name)}, CAGR",
+            f"{name_of(name)} CAGR",
             tuple(
                 sheet.cell(f"{name_of(name)} CAGR", partial(compound_growth, span, name)) for span in spans
             ),

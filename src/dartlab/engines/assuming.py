@@ -65,6 +65,10 @@ class Assuming:
         self.record(name, fact, origin)
         return fact
 
+    def flag(self, name: str, why: str) -> None:
+        listed = self.sheet.assumptions[name]
+        self.sheet.assumptions[name] = replace(listed, extreme=listed.extreme or why)
+
     def record(self, name: str, value: Fact | str, origin: str, extreme: str = "") -> None:
         if isinstance(value, Fact):
             extreme = extreme or self.overrides.extreme(name, value.value)

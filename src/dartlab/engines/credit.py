@@ -10,7 +10,7 @@ from dartlab.engines.assuming import CONVENTION, Assuming, assumed
 from dartlab.engines.figures import Figures
 from dartlab.engines.forecast import twelve_months
 from dartlab.engines.formula import Gap, added
-from dartlab.engines.measures import measured, name_of
+from dartlab.engines.measures import WITHHELD, measured, name_of
 from dartlab.engines.overrides import CreditOverrides
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
@@ -45,7 +45,7 @@ def credit(
             ("total_assets", "total_equity", "equity_ratio", "equity_multiplier", "roa", "roe"),
         )
         withheld = "Coverage, liquidity, Altman Z, Piotroski F, the stress test and their overrides"
-        sheet.gap(withheld, "withheld for banks, insurers and other financial companies")
+        sheet.gap(withheld, WITHHELD)
         sheet.gap("Regulatory capital and solvency ratios", "they are not in the financial statements")
         return
     sheet.by_period(

@@ -40,8 +40,8 @@ def discount(
         "present_value", formula, (wacc, *(year.fcff for year in years)), period=day, variant=variant
     )
     if fixed_assets:
-        # From then on, investment is what grows operating capital at the terminal rate. Carrying on the
-        # last year's capex would charge a mature company for the growth of a young one.
+        # From then on, investment is what grows operating capital at the terminal rate, and it earns at least
+        # the WACC. Carrying on the last year's capex would charge a mature company for a young one's growth.
         capital = measured(
             "operating_capital",
             f"{{0}} + ({added(4, count)}) * ({{1}} - {{2}}) / 100 + {{{3 + count}}} * {{3}} / 100",
@@ -55,7 +55,7 @@ def discount(
             period=last.revenue.period,
             variant=variant,
         )
-        flow, inputs = "({2} * (100 + {1}) - max({3}, 0) * {1})", [last.nopat, capital]
+        flow, inputs = "({2} * (100 + {1}) - max(min({3}, {2} / {0} * 100), 0) * {1})", [last.nopat, capital]
     else:
         flow, inputs = "{2} * (100 + {1})", [last.fcff]
     formula = f"{flow} / ({{0}} - {{1}}) / (1 + {{0}} / 100) ** {count}"

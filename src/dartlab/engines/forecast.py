@@ -1,9 +1,10 @@
 """Revenue and free cash flow for the coming years, from drivers that default to the company's own record."""
 
+import dataclasses
 import datetime as dt
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from dartlab.engines.analysis import compound_growth
 from dartlab.engines.assuming import CONVENTION, Assuming, Default
 from dartlab.engines.figures import Figures
 from dartlab.engines.formula import Gap, added
-from dartlab.engines.measures import measured, name_of
+from dartlab.engines.measures import WITHHELD, measured, name_of
 from dartlab.engines.overrides import ForecastOverrides
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
@@ -22,6 +23,7 @@ from dartlab.engines.sheet import Sheet
 YEARS = 5
 LONG_RUN_GROWTH = 2.0
 GROWTH_LIMITS = (-10, 30)  # a record outside these is not carried forward in full
+_FAR_POINTS = 15
 _TAX_RATES = {"KR": 24.0, "US": 21.0}
 
 
@@ -97,7 +99,7 @@ def _depreciation(sheet: Sheet, history: Sequence[Figures], capex: Fact) -> Defa
         return _pooled("depreciation_ratio", "total_depreciation", "revenue", history)
     except Gap:
         sheet.gap("Depreciation", "not reported in the statements, so the forecast infers it")
-    try:
+    with suppress(NotFoundError, IndexError):
         years = [year for year in history if year.year_before.get("ppe")]
         spent, sold = ([year.need(name) for year in years] for name in ("capex", "revenue"))
         count = len(years)
@@ -106,11 +108,11 @@ def _depreciation(sheet: Sheet, history: Sequence[Figures], capex: Fact) -> Defa
             f"({added(count, count)}) * 100"
         )
         inputs = [*spent, *sold, years[-1].need("ppe"), years[0].year_before.need("ppe")]
-        return measured(
-            "depreciation_ratio", formula, inputs, variant="inferred"
-        ), "capex less the rise in fixed assets"
-    except (NotFoundError, IndexError):
-        return capex, f"{CONVENTION}: equal to capex"
+        inferred = measured("depreciation_ratio", formula, inputs, variant="inferred")
+        # Leases and acquisitions also add to fixed assets, and can leave nothing to infer from.
+        if inferred.value * 10 > capex.value:
+            return inferred, "capex less the rise in fixed assets"
+    return capex, f"{CONVENTION}: equal to capex"
 
 
 def _working_capital(sheet: Sheet, base: Figures) -> Default:
@@ -172,22 +174,23 @@ def choose_drivers(
     long_run: Fact,
 ) -> Drivers:
     if base.basis.book.is_financial:
-        raise Gap("withheld for banks, insurers and other financial companies")
+        raise Gap(WITHHELD)
     sheet, choose, period = assuming.sheet, assuming.choose, twelve_months(base).period
-    revenue = choose("base_revenue", "revenue", lambda: (base.need("revenue"), f"as in {base.label}"))
+    in_base_period = dataclasses.replace(assuming, period=period)
+    revenue = in_base_period.choose(
+        "base_revenue", "revenue", lambda: (base.need("revenue"), f"as in {base.label}")
+    )
     if revenue.value <= 0:
         raise Gap("there is no revenue to start from")
     filed = base.get("revenue")
-    far = filed and not Decimal("0.5") * filed.value <= revenue.value <= 2 * filed.value
-    origin = sheet.assumptions["base_revenue"].origin
-    revenue = replace(revenue, period=period)
-    assuming.record(
-        "base_revenue", revenue, origin, "far from reported revenue; give whole currency units" if far else ""
-    )
+    if filed and not filed.value / 2 <= revenue.value <= filed.value * 2:
+        assuming.flag("base_revenue", "far from reported revenue; it is given in whole currency units")
     growth = _growth(assuming, overrides.growth_rates, history, period, long_run)
     margin = choose(
         "opm", "operating_margin", lambda: _pooled("operating_margin", "operating_income", "revenue", history)
     )
+    if (latest := base.get("operating_margin")) and abs(latest.value - margin.value) > _FAR_POINTS:
+        assuming.flag("opm", f"far from the margin of {base.label}")
     capex = choose("capex_ratio", "capex_ratio", lambda: _pooled("capex_ratio", "capex", "revenue", history))
     depreciation = choose(
         "depreciation_ratio", "depreciation_ratio", lambda: _depreciation(sheet, history, capex)

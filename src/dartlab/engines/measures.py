@@ -15,10 +15,11 @@ __all__ = ["MEASURES", "Gap", "Lookup", "Measure"]
 Lookup = Callable[[str], Fact | None]
 Change = Literal["yoy", "qoq", "change"]
 
+WITHHELD = "withheld for banks, insurers and other financial companies"
 TERM = re.compile(r"(?P<sign>[+-] |/ )?\{(?P<name>\w+)(?P<mark>\?|\.average)?\}")
 _SUFFIX_NAMES = {
-    "yoy": "year on year",
-    "qoq": "quarter on quarter",
+    "yoy": "YoY",
+    "qoq": "QoQ",
     "cagr": "CAGR",
     "change": "change",
     "percentile": "percentile",
@@ -39,7 +40,7 @@ def name_of(account: str) -> str:
     """The English name of an account, a measure or a change of one."""
     base, _, suffix = account.rpartition(":")
     if base and suffix in _SUFFIX_NAMES:
-        return f"{name_of(base)}, {_SUFFIX_NAMES[suffix]}"
+        return f"{name_of(base)} {_SUFFIX_NAMES[suffix]}"
     known = ACCOUNTS.get(account) or MEASURES.get(account)
     return known.en if known else account.removeprefix("line:").replace("_", " ").capitalize()
 
@@ -68,7 +69,7 @@ def compute(
     """
     measure = MEASURES[measure_id]
     if financial and measure.industrial:
-        raise Gap("withheld for banks, insurers and other financial companies")
+        raise Gap(WITHHELD)
 
     def term(name: str) -> Fact:
         if fact := lookup(name):
@@ -148,7 +149,7 @@ def _average(closing: Fact, opening: Fact | None) -> Fact:
 
 def _change_label(fact: Fact, suffix: str) -> str:
     subject = fact.label if fact.account.startswith("line:") else name_of(fact.account)
-    return f"{subject}, {_SUFFIX_NAMES[suffix]}"
+    return f"{subject} {_SUFFIX_NAMES[suffix]}"
 
 
 def _require_positive(earlier: Fact, later: Fact) -> None:

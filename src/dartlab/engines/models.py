@@ -36,6 +36,10 @@ _EQUITY_PREMIUM = {"KR": 6.0, "US": 5.0}
 _CREDIT_SPREAD = 1.5
 
 
+class Worthless(Gap):
+    pass
+
+
 class Models:
     """Each assumption is made, and listed, only when a model asks for it."""
 
@@ -46,7 +50,6 @@ class Models:
         history: Sequence[Figures],
         base: Figures,
         quote: Quote,
-        peer_per: Fact | None = None,
     ) -> None:
         self.sheet, self.overrides, self.history, self.base, self.quote = (
             sheet,
@@ -55,12 +58,20 @@ class Models:
             base,
             quote,
         )
-        self.peer_per = peer_per
+        self.peer_multiple: tuple[Fact, Figures] | None = None  # the median P/E, and the year that it is on
         self.assuming: Assuming = assuming_for(sheet, overrides, base)
         self.financial = base.basis.book.is_financial
-        self.primary = overrides.primary_model or ("residualIncome" if self.financial else "dcf")
         end = twelve_months(base).period.end
         self.day = quote.market_cap.period if quote.market_cap else Period("day", end.year, end)
+
+    @cached_property
+    def primary(self) -> str:
+        """DCF, unless the company is a lender or its own record gives a DCF nothing to work on."""
+        if self.overrides.primary_model or self.financial:
+            return self.overrides.primary_model or "residualIncome"
+        works = self.sheet.attempt("Value by DCF", lambda: self.equity("dcf", "DCF"))
+        steered = self.overrides.model_fields_set & ValuationOverrides.model_fields.keys()
+        return "dcf" if works or steered else "residualIncome"
 
     @cached_property
     def risk_free(self) -> Fact:
@@ -137,6 +148,13 @@ class Models:
     @cached_property
     def claims(self) -> Fact:
         """What stands between the value of the business and its shareholders."""
+        parts = [self.base.get(name) for name in ("liquid_funds", "receivables", "inventories")]
+        current, assets = self.base.get("current_assets"), self.base.need("total_assets")
+        if current and (current.value - sum(part.value for part in parts if part)) * 5 > assets.value:
+            self.sheet.gap(
+                "Spare cash",
+                "much of current assets is in other lines, which may hold deposits that are not counted",
+            )
         minorities = self.base.get("equity_nci")
         inputs = (self.base.need("liquid_funds"), self.debt, *([minorities] if minorities else []))
         return measured("prior_claims", f"{added(1, len(inputs) - 1)} - {{0}}", inputs)
@@ -177,8 +195,10 @@ class Models:
 
     @cached_property
     def roe(self) -> Fact:
-        count = len(self.past_roes)
-        return self.assuming.carried("roe", measured("roe", f"({added(0, count)}) / {count}", self.past_roes))
+        """The median year's, since a mean would carry one boom forward for ever."""
+        ordered = sorted(self.past_roes, key=lambda fact: fact.value)
+        middle = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+        return self.assuming.carried("roe", measured("roe", "({0} + {1}) / 2", middle, variant="median year"))
 
     def equity_by_residual_income(
         self, variant: str, roe: Fact | None = None, rate: Fact | None = None, growth: Fact | None = None
@@ -198,10 +218,11 @@ class Models:
             require_spread(*rates)
             formula, inputs = "{0} * (100 + {2}) / ({1} - {2})", (self.base.need("dividends_paid"), *rates)
             return _positive(measured("equity_value", formula, inputs, period=self.day, variant=variant))
-        if self.peer_per is None:
+        if self.peer_multiple is None:
             raise Gap("too few peers have a P/E")
-        earnings = self.base.get("net_income_parent") or self.base.need("net_income")
-        multiple = self.assuming.carried("per", self.peer_per)
+        median, year = self.peer_multiple
+        earnings = year.get("net_income_parent") or year.need("net_income")
+        multiple = self.assuming.carried("per", median)
         return _positive(
             measured("equity_value", "{0} * {1}", (earnings, multiple), period=self.day, variant=variant)
         )
@@ -223,5 +244,5 @@ class Models:
 
 def _positive(equity: Fact) -> Fact:
     if equity.value <= 0:
-        raise Gap("the model gives no positive value on these assumptions")
+        raise Worthless("the model gives no positive value on these assumptions")
     return equity

@@ -6,7 +6,7 @@ from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.model import Fact, Period
 from dartlab.engines.figures import Basis
 from dartlab.engines.flips import flip_levels
-from dartlab.engines.peers import Peers, against_peers
+from dartlab.engines.peers import Peers, against_peers, year_to_compare
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
 from dartlab.engines.trend import trends
@@ -81,5 +81,8 @@ def add_context(
     trends(sheet, latest, _TRENDS[statement])
     whole_year = periods[-1].kind in ("year", "ttm")
     anchors = [name for name in _ANCHORS[statement] if whole_year or name != "roe"]
-    medians = against_peers(sheet, latest, anchors, peers) if peers else {}
-    flip_levels(sheet, latest, statement, medians)
+    compared = year_to_compare(columns, anchors, peers) if peers else latest
+    medians = against_peers(sheet, compared, anchors, peers) if peers else {}
+    if compared is not latest:
+        sheet.gap("Peer percentiles", "too few peers have it stored yet", latest.label)
+    flip_levels(sheet, latest, statement, medians if compared is latest else {})

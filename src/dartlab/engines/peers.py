@@ -75,11 +75,22 @@ def count_of(ranking: Ranking, name: str, period: Period, group: str) -> Fact:
     return tally(label, Decimal(len(ranking.values)), period, variant=group, account="company_count")
 
 
+def year_to_compare(candidates: Sequence[Figures], names: Sequence[str], peers: Peers) -> Figures:
+    """The last period, or the one before it while the peers' statements lag behind the company's own."""
+    for figures in candidates[:-3:-1]:
+        for name in names:
+            if (own := figures.get(name)) and len(
+                peers.ranking(name, figures.label, own.scope).values
+            ) >= peers.minimum:
+                return figures
+    return candidates[-1]
+
+
 def against_peers(sheet: Sheet, figures: Figures, names: Sequence[str], peers: Peers) -> dict[str, Fact]:
     """Adds a table of percentiles, and returns the medians."""
     rows, medians = [], {}
     for name in names:
-        subject = f"Peer percentile of {name_of(name)}"
+        subject = f"{name_of(name)} percentile"
         try:
             own = figures.read(name)
             ranking = enough(peers, name, figures.label, own.scope)

@@ -28,6 +28,7 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     "<": operator.lt,
 }
+_IN_WORDS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
 _GRAVITY = ("disclaimer", "adverse", "qualified", "unqualified")
 CURRENCIES = {"KR": "KRW", "US": "USD"}
 MINIMUM_SIZE = {"KR": 10**11, "US": 10**8}
@@ -204,8 +205,6 @@ def _list_conditions(sheet: Sheet, query: Query, period: Period) -> None:
             level = replace(
                 level, account=condition.name, label=name_of(condition.name), unit=unit, currency=None
             )
-        origin = (
-            f"{name_of(condition.name)} {condition.comparison} this; "
-            f"{CONVENTION if condition.preset else 'as asked'}"
-        )
+        origin = f"{name_of(condition.name)} {_IN_WORDS[condition.comparison]} this"
+        origin += f"; {CONVENTION}" if condition.preset else ""
         sheet.assumptions[f"filter {index}"] = Assumption("filters", level, origin)

@@ -93,6 +93,7 @@ class Screen:
 
     def __init__(self, frame: pl.DataFrame, book_of: Callable[[str], FactBook]) -> None:
         self.frame = frame
+        self.financial = frozenset(frame.filter("financial")["company"])
         self._book_of = book_of
         self._values: dict[tuple[str, str], dict[str, tuple[float, Scope]]] = {}
         self._facts: dict[tuple[object, ...], Fact] = {}

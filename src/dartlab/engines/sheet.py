@@ -1,6 +1,6 @@
 """Builds a Report, turning whatever cannot be computed into a named gap."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -81,7 +81,8 @@ class Sheet:
         self.table(title, ("Value", "For"), rows, *notes)
 
     def _full_label(self, fact: Fact) -> str:
-        name = self.label(fact.account) if fact.label == name_of(fact.account) else fact.label
+        standard = fact.account in ACCOUNTS or fact.label == name_of(fact.account)
+        name = self.label(fact.account) if standard else fact.label
         return f"{name}, {fact.variant}" if fact.variant else name
 
     def report(self, title: str) -> Report:
@@ -91,12 +92,12 @@ class Sheet:
             self.company,
             tuple(self.documents),
             tuple(self.assumptions.values()),
-            tuple(self._gaps()),
+            tuple(self.gaps()),
             tuple(dict.fromkeys(self.notes)),
             self.data_as_of,
         )
 
-    def _gaps(self) -> Iterable[str]:
+    def gaps(self) -> Iterator[str]:
         for reason, subjects in self._missing.items():
             alike: dict[tuple[str, ...], list[str]] = {}
             for subject, periods in subjects.items():

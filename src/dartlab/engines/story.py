@@ -24,7 +24,7 @@ _COMPARED = (
     "total_equity",
     "debt_ratio",
 )
-_MOST_SECTIONS = 4
+_MOST_SECTIONS = 3
 _MOST_CHARACTERS = 300
 
 
@@ -95,7 +95,9 @@ def figure_changes(sheet: Sheet, earlier: Figures, later: Figures) -> None:
 def _sentences(text: str) -> dict[str, str]:
     """Prose only, keyed without its figures: a sentence whose numbers were merely updated is not new."""
     prose = (line for line in text.splitlines() if "|" not in line)
-    parts = (part.strip() for line in prose for part in re.split(r"(?<=[^\d\s][.?!])\s+", line))
+    parts = (
+        " ".join(part.split()) for line in prose for part in re.split(r"(?<=[^\d\s][.?!])\s+|(?<=다\.)", line)
+    )
     return {re.sub(r"[\W\d]", "", part): part for part in parts if len(part) > 30}
 
 
@@ -108,7 +110,7 @@ def text_changes(sheet: Sheet, earlier: Sequence[Document], later: Sequence[Docu
     changed = sorted((entry for entry in added if entry[1]), key=lambda entry: -len(entry[1]))
     for section, sentences in changed[:_MOST_SECTIONS]:
         # Whole sentences only: a figure cut in two would read as another figure.
-        quoted = [text for text in sentences if len(text) <= _MOST_CHARACTERS][:1]
+        quoted = sorted((text for text in sentences if len(text) <= _MOST_CHARACTERS), key=len)[-1:]
         sheet.documents.append(
             replace(section, title=f"New wording in {section.title}", text="\n".join(quoted))
         )

@@ -1,6 +1,7 @@
 """Multiples, the models' values, what the price implies, and how much the answer moves."""
 
 import dataclasses
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 
@@ -9,8 +10,9 @@ from dartlab.data.model import Fact
 from dartlab.engines.dcf import require_spread
 from dartlab.engines.forecast import GROWTH_LIMITS, fading
 from dartlab.engines.formula import Gap
-from dartlab.engines.measures import measured, name_of
-from dartlab.engines.models import MODEL_NAMES, Models
+from dartlab.engines.measures import WITHHELD, measured, name_of
+from dartlab.engines.models import MODEL_NAMES, Models, Worthless
+from dartlab.engines.overrides import ForecastOverrides
 from dartlab.engines.report import Cell, Row
 
 _VALUE_COLUMNS = ("Equity value", "Per share", "Against the market")
@@ -29,26 +31,32 @@ def multiples(models: Models, *, brief: bool = False) -> None:
         if models.financial or brief
         else ("psr", "enterprise_value", "ev_to_ebit", "ev_to_ebitda", "fcf_yield")
     )
-    facts = _each(models, "market_cap", "per", "pbr", "dividend_yield", *industrial)
+    facts = _each(models, "market_cap", "per", "pbr", "cash_dividend_yield", *industrial)
     models.sheet.listing(f"Multiples, on the statements of {models.base.label}", [models.quote.price, *facts])
 
 
 def _value_cells(models: Models, subject: str, equity: Callable[[], Fact]) -> tuple[Cell, ...]:
     sheet = models.sheet
-    value = sheet.attempt(subject, equity)
-    if value is None:
-        return (None,) * len(_VALUE_COLUMNS)
+    try:
+        value = equity()
+    except NotFoundError as reason:
+        sheet.gap(subject, reason)
+        return "not positive" if isinstance(reason, Worthless) else None, None, None
     per_share = sheet.attempt("Value per share", partial(models.per_share, value))
     return value, per_share, models.upside(value) if models.quote.market_cap else None
 
 
 def values(models: Models) -> None:
     """The primary model, and beside it those that this kind of company is usually checked with."""
-    origin = "override" if models.overrides.primary_model else "by the kind of company"
+    origin = (
+        "override" if models.overrides.primary_model else "DCF, or residual income where a DCF does not apply"
+    )
     models.assuming.record("primary_model", models.primary, origin)
-    usual = ("residualIncome", "ddm") if models.financial else ("dcf", "residualIncome")
+    if models.financial and models.overrides.model_fields_set & ForecastOverrides.model_fields.keys():
+        models.sheet.gap("The forecast's overrides", WITHHELD)
+    usual = ("residualIncome", "ddm") if models.financial else ("dcf",)
     rows = []
-    for model in dict.fromkeys((models.primary, *usual, *(["multiples"] if models.peer_per else []))):
+    for model in dict.fromkeys((models.primary, *usual, *(["multiples"] if models.peer_multiple else []))):
         name = MODEL_NAMES[model]
         cells = _value_cells(models, f"Value by {name}", partial(models.equity, model, name))
         rows.append(Row(f"By {name}{' (primary)' if model == models.primary else ''}", cells))
@@ -56,15 +64,20 @@ def values(models: Models) -> None:
         f"Estimated value at {models.day.label}",
         _VALUE_COLUMNS,
         rows,
-        "Estimates from the assumptions, not price targets. Residual income holds the past years' mean ROE "
-        "for ever. The DCF leaves out long-term investments and counts a finance arm's debt in full.",
+        "Estimates from the assumptions, not price targets. Residual income holds the past years' median ROE "
+        "for ever. The DCF discounts from the end of the base period, counts only cash and "
+        "short-term investments as spare assets, and counts a finance arm's debt in full.",
     )
 
 
 def dcf_bridge(models: Models) -> None:
     sheet = models.sheet
+    if models.financial or models.primary == "residualIncome":
+        inputs = sheet.attempt(
+            "Value by residual income", lambda: (models.book_equity, models.roe, models.cost_of_equity)
+        )
+        sheet.listing("Residual income: the inputs", inputs or ())
     if models.financial:
-        sheet.listing("Discount rate", [sheet.attempt("Cost of equity", lambda: models.cost_of_equity)])
         return
     try:
         result = models.discounted("DCF")
@@ -155,14 +168,13 @@ def expectations(models: Models) -> None:
         return measured("implied_perpetual_growth", formula, inputs, variant="of free cash flow")
 
     def margin() -> Fact:
-        # Above zero the value is a straight line in the margin, so two trials fix it.
-        inputs = (market_value(), models.at_margin(0), models.at_margin(100))
-        implied = measured(
-            "implied_margin", "({0} - {1}) / ({2} - {1}) * 100", inputs, variant="at the assumed growth"
-        )
-        if not 0 <= implied.value <= 100:
+        target = market_value()
+        above = bisect_left(range(101), target.value, key=lambda percent: models.at_margin(percent).value)
+        if not 0 < above <= 100:
             raise Gap("no possible margin gives the market's value at the assumed growth")
-        return implied
+        inputs = (target, models.at_margin(above - 1), models.at_margin(above))
+        formula = f"{above - 1} + ({{0}} - {{1}}) / ({{2}} - {{1}})"
+        return measured("implied_margin", formula, inputs, variant="at the assumed growth")
 
     def roe() -> Fact:
         inputs = (cap, models.book_equity, models.cost_of_equity, models.growth)

@@ -1,13 +1,11 @@
 """One company's analysis, credit and price engines: reads the arguments, gathers the inputs, runs them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from dartlab.base.errors import DartLabError, NotFoundError, UsageError
 from dartlab.data import access
-from dartlab.data.model import Entity, Fact
+from dartlab.data.model import Entity
 from dartlab.engines import analysis as axes
 from dartlab.engines import credit as credit_engine
 from dartlab.engines import quant as quant_engine
@@ -23,12 +21,12 @@ from dartlab.engines.overrides import (
     QuantOverrides,
     ValuationOverrides,
 )
-from dartlab.engines.peers import NamedPeers, Peers, against_peers
 from dartlab.engines.quote import Quote, priced_figures
 from dartlab.engines.report import Assumption
 from dartlab.engines.sheet import Sheet
 from dartlab.engines.valuation import valuation
-from dartlab.library.arguments import RECENT_PERIODS, choose, measure_or_account, read_scope
+from dartlab.library.arguments import RECENT_PERIODS, choose, read_scope
+from dartlab.library.comparing import compare_with_peers
 from dartlab.library.market_inputs import benchmark_of, quote_of, whole_market_cap
 from dartlab.library.results import Result
 from dartlab.library.statements import find_company
@@ -79,68 +77,6 @@ def _in_range(sheet: Sheet, basis: Basis, period_range: str | None) -> tuple[Bas
     return basis, years
 
 
-def _peers(sheet: Sheet, company: Entity, overrides: ComparisonOverrides, cap: Fact | None = None) -> Peers:
-    from dartlab.library.peer_groups import industry_peers
-
-    industry = overrides.sector_bench if isinstance(overrides.sector_bench, str) else None
-    if not overrides.peer_group:
-        return industry_peers(company, industry, cap.period.end if cap else None)
-    if industry:
-        raise UsageError("Give peerGroup or an industry as sectorBench, not both.")
-    members, caps = [], {}
-    for name in overrides.peer_group:
-        book = sheet.attempt(f"Peer {name[:40]}", lambda name=name: access.statements(find_company(name)))  # type: ignore[misc]
-        if book and book.company != company and all(book.company != each.book.company for each in members):
-            members.append(Basis(book))
-            with suppress(DartLabError):
-                caps.update({book.company.id: whole_market_cap(book.company)} if cap else {})
-    return NamedPeers(members, caps)
-
-
-def compare_with_peers(
-    sheet: Sheet,
-    overrides: ComparisonOverrides,
-    years: Sequence[Figures],
-    names: list[str],
-    *,
-    expected: bool = False,
-) -> dict[str, Fact]:
-    """Peers that were asked for and are missing are a gap. The default ones are an extra, so only a note."""
-    latest, bench = years[-1], overrides.sector_bench
-    asked = "peerGroup" if overrides.peer_group else "sectorBench" if isinstance(bench, str) else ""
-    trial = sheet if asked or expected else Sheet(sheet.company)
-    medians: dict[str, Fact] = {}
-    if peers := trial.attempt(
-        "Peers", partial(_peers, trial, latest.basis.book.company, overrides, latest.given.get("market_cap"))
-    ):
-        # Peers' statements can lag the company's own by a year.
-        broad = (year for year in years[:-3:-1] if any(_has(peers, year, name) for name in names))
-        medians = against_peers(trial, next(broad, latest), names, peers)
-        if medians or asked:
-            key = asked or "peerGroup"
-            sheet.assumptions[key] = Assumption(
-                key, peers.name, "override" if asked else "its industry in the register"
-            )
-    if trial is not sheet:
-        sheet.tables += trial.tables
-        sheet.notes += [f"Not compared. {gap}" for gap in trial.report("").gaps]
-    if isinstance(bench, dict):
-        levels = {measure_or_account(name): level for name, level in bench.items()}
-        if not levels or None in levels or any(":" in str(name) for name in levels):
-            raise UsageError(
-                'sectorBench takes levels of accounts or ratios, such as {"operating_margin": 8.0}.'
-            )
-        axes.against_benchmarks(sheet, latest, {str(name): level for name, level in levels.items()})
-        sheet.assumptions["sectorBench"] = Assumption("sectorBench", ", ".join(map(str, levels)), "override")
-    return medians
-
-
-def _has(peers: Peers, figures: Figures, name: str) -> bool:
-    with suppress(NotFoundError):
-        return len(peers.ranking(name, figures.label, figures.read(name).scope).values) >= peers.minimum
-    return False
-
-
 def _with_dividends(sheet: Sheet, years: Sequence[Figures]) -> list[Figures]:
     declared = (
         sheet.attempt("Dividends declared", partial(access.dividends, years[0].basis.book.company)) or ()
@@ -166,7 +102,8 @@ def _valuation(sheet: Sheet, basis: Basis, years: Sequence[Figures], overrides: 
     models = priced_models(sheet, basis, overrides, max(len(years), 1))
     if models.history and models.quote.market_cap:
         priced = [year.including(models.quote.market_cap) for year in models.history]
-        models.peer_per = compare_with_peers(sheet, overrides, priced, ["per", "pbr"]).get("per")
+        year, medians = compare_with_peers(sheet, overrides, priced, ["per", "pbr"])
+        models.peer_multiple = (medians["per"], year) if "per" in medians else None
     elif overrides.peer_group or overrides.sector_bench:
         sheet.gap("Peers' multiples", "they need the company's market capitalisation and a fiscal year")
     peer_tables, sheet.tables = sheet.tables, []
@@ -202,7 +139,7 @@ def analysis(
             forecast(sheet, given, years, basis.latest())
         else:
             periods = _columns(basis, years)
-            periods = _with_dividends(sheet, periods) if axis == "capitalAllocation" else periods
+            periods = _with_dividends(sheet, years or periods) if axis == "capitalAllocation" else periods
             axes.read_axis(sheet, axes.AXES[axis], periods)
             compare_with_peers(sheet, given, years or periods, axes.AXES[axis].compared.split())
 

@@ -31,7 +31,7 @@ from dartlab.library.arguments import (
     spelt,
 )
 from dartlab.library.market_inputs import economy_of, whole_market_cap
-from dartlab.library.peer_groups import industry_members, outside_figures, screen_of
+from dartlab.library.peer_groups import audit_opinions, industry_members, outside_figures, screen_of
 from dartlab.library.results import Result
 from dartlab.library.screening import AXES, read_query
 from dartlab.library.statements import find_company, reported_apart
@@ -92,8 +92,14 @@ def _date(sheet: Sheet, market: Market, label: str, asked: object) -> None:
     company = next((fact.company for fact in facts if fact.company), None)
     if company and (as_of := load_book(company).data_as_of):
         sheet.data_as_of = DataAsOf(label, as_of.retrieved_at)
-    if not asked and int((newest := broadest_period(screen_of(market), ["net_income"]))[:4]) > int(label[:4]):
-        sheet.gap(f"Figures for {newest}", f"most companies have these accounts stored only up to {label}")
+    if asked:
+        return
+    frame, year = screen_of(market).frame, int(label[:4])
+    ahead = frame.filter(frame["quarter"].is_null() & (frame["year"] > year))
+    if ahead.height and max(ahead["year"]) > year + 1:
+        sheet.gap("Recent years", f"most companies have these accounts stored only up to {label}")
+    elif ahead.height:
+        sheet.notes.append(f"{ahead.height} companies also have {year + 1} stored; give it as the period.")
 
 
 def scan(
@@ -127,7 +133,7 @@ def scan(
         if filters or sort or order:
             raise UsageError("The audit scan takes period, market, industry, exchange and limit only.")
         year = parse_period(str(period)).year if period else None
-        if opinions := sheet.attempt("Audit opinions", partial(access.market_audits, where)):
+        if opinions := sheet.attempt("Audit opinions", partial(audit_opinions, where)):
             sheet.data_as_of = opinions.data_as_of
             within = [
                 each for each in opinions if members is None or (each.company and each.company.id in members)

@@ -16,7 +16,8 @@ from dartlab.engines.macro import indicators
 from dartlab.engines.overrides import AnalysisOverrides, ValuationOverrides
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
-from dartlab.library.analyses import compare_with_peers, on_statements, priced_models
+from dartlab.library.analyses import on_statements, priced_models
+from dartlab.library.comparing import compare_with_peers
 from dartlab.library.gathering import report_for
 from dartlab.library.market_inputs import economy_of
 from dartlab.library.results import Result

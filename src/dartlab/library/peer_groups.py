@@ -5,11 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from pathlib import Path
 
 from dartlab.base.errors import NotFoundError
+from dartlab.base.home import data_dir
 from dartlab.data import access, companies
+from dartlab.data.freshness import Retrieval, last_stored
 from dartlab.data.market import MarketTable, market_table
-from dartlab.data.model import Entity, Fact, Market
+from dartlab.data.model import Document, Entity, Fact, Market
+from dartlab.data.results import Dated
 from dartlab.data.statements.load import load_book
 from dartlab.engines.formula import Gap
 from dartlab.engines.screen import IndustryPeers, Outside, Screen
@@ -26,6 +30,20 @@ def _screen(table: MarketTable) -> Screen:
     return Screen(table.frame, lambda company: load_book(companies.entity(company)))
 
 
+@lru_cache(maxsize=2)
+def _dividends(store: Path, market: Market, revision: Retrieval | None) -> Dated[Fact]:
+    return access.market_dividends(market)
+
+
+@lru_cache(maxsize=2)
+def _opinions(store: Path, market: Market, revision: Retrieval | None) -> Dated[Document]:
+    return access.market_audits(market)
+
+
+def audit_opinions(market: Market) -> Dated[Document]:
+    return _opinions(data_dir(), market, last_stored("audit"))
+
+
 def outside_figures(
     market: Market, names: Iterable[str], year: str = "", on: dt.date | None = None
 ) -> Outside:
@@ -35,7 +53,11 @@ def outside_figures(
         facts += access.market_caps(market, on=on)
     if wanted & {"total_dividends", "dividend_per_share"}:
         with suppress(NotFoundError):
-            facts += (fact for fact in access.market_dividends(market) if fact.period.label == year)
+            facts += (
+                fact
+                for fact in _dividends(data_dir(), market, last_stored("dividends"))
+                if fact.period.label == year
+            )
     found: dict[str, dict[str, Fact]] = {}
     for fact in facts:
         if fact.company:
@@ -83,7 +105,14 @@ def industry_peers(
         name, members = industry_members(company.market, industry)
     else:
         name, members = companies.profile(company).industry, [peer.id for peer in companies.peers(company)]
-    if not (others := tuple(member for member in members if member != company.id)):
+    if not any(member != company.id for member in members):
         raise Gap("no other company of its industry is stored" if name else "its industry is not stored")
-    caps = partial(outside_figures, company.market, ["market_cap"], on=priced_on)
-    return IndustryPeers(name, others, screen_of(company.market), caps)
+    screen = screen_of(company.market)
+    # The register files banks' holding companies and industrial ones under the same name.
+    lends = company.id in screen.financial
+    others = tuple(
+        each for each in members if each != company.id and (industry or (each in screen.financial) == lends)
+    )
+    return IndustryPeers(
+        name, others, screen, partial(outside_figures, company.market, ["market_cap"], on=priced_on)
+    )

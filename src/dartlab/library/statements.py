@@ -114,8 +114,7 @@ def _named_rows(sheet: Sheet, basis: Basis, topic: str, periods: Sequence[Period
         rows.append(Row(sheet.label(known) if known else name, cells))
     if not any(any(row.cells) for row in rows) and not any(map(measure_or_account, names)):
         raise UsageError(
-            "topic is IS, BS, CF, ratios, or accounts and ratios with commas between. "
-            f"{sheet.report('').gaps[0]}"
+            f"topic is IS, BS, CF, ratios, or accounts and ratios with commas between. {next(sheet.gaps())}"
         )
     sheet.table("Figures", (period.label for period in periods), rows)
 

@@ -1,6 +1,7 @@
 """A Report for people to read: as text for a terminal, and as HTML for a notebook."""
 
 import html
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from dartlab.engines.report import Cell, Report, Table
 
 _MOST_DATED_PERIODS = 12
 _MOST_SOURCES = 3
+_FOLDED_LABEL = 34
 
 
 class _Block(NamedTuple):
@@ -20,9 +22,10 @@ class _Block(NamedTuple):
     numeric: Sequence[bool] = ()  # for each column of the grid
 
 
-def report_text(report: Report) -> str:
+def report_text(report: Report, width: int | None = None) -> str:
+    """With a `width`, a table that is wider has its labels folded and its columns dealt into several."""
     blocks = (
-        "\n".join([*filter(None, [block.heading]), *_aligned(block), *block.lines])
+        "\n".join([*filter(None, [block.heading]), *_fitted(block, width), *block.lines])
         for block in _blocks(report)
     )
     # A filing's or a headline's text could hold escape sequences.
@@ -149,14 +152,32 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
-def _aligned(block: _Block) -> Iterator[str]:
-    widths = [max(map(_width, column)) for column in zip(*block.grid, strict=True)]
-    for index, cells in enumerate(block.grid):
-        gaps = (" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
-        padded = (
-            gap + cell if right else cell + gap
-            for cell, gap, right in zip(cells, gaps, block.numeric, strict=True)
-        )
-        yield "  ".join(padded).rstrip()
-        if index == 0:
-            yield "  ".join("-" * width for width in widths)
+def _folded(label: str) -> list[str]:
+    name, bracket, korean = label.partition(" (")
+    whole = _width(label) <= _FOLDED_LABEL
+    return [label] if whole else [*textwrap.wrap(name, _FOLDED_LABEL), *([f" ({korean}"] if bracket else [])]
+
+
+def _fitted(block: _Block, width: int | None) -> Iterator[str]:
+    grid = block.grid
+    if width and sum(_widths(grid)) + 2 * len(block.numeric) > width:
+        blank = [""] * (len(block.numeric) - 1)
+        grid = [(line, *(blank if i else row[1:])) for row in grid for i, line in enumerate(_folded(row[0]))]
+    widths, pages, used = _widths(grid), [[0]], 0
+    for column in range(1, len(widths)):
+        if width and used and widths[0] + used + widths[column] + 2 > width:
+            pages.append([0])
+            used = 0
+        pages[-1].append(column)
+        used += widths[column] + 2
+    for page in pages:
+        yield from [""] * (page is not pages[0])
+        for index, row in enumerate(grid):
+            gaps = {column: " " * (widths[column] - _width(row[column])) for column in page}
+            yield "  ".join(gaps[c] + row[c] if block.numeric[c] else row[c] + gaps[c] for c in page).rstrip()
+            if index == 0:
+                yield "  ".join("-" * widths[column] for column in page)
+
+
+def _widths(grid: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(_width, column)) for column in zip(*grid, strict=True)]
