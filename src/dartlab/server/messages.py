@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from dartlab.data.model import Market
 from dartlab.research.result import AppContext, AskRequest, AskResult
 
 
@@ -91,7 +92,9 @@ class OpenedRef(Body):
 
 
 class SyncBody(Body):
-    companies: list[str] = []  # none means what is already stored
+    companies: list[str] = []
+    markets: list[Market] = []
+    force: bool = False  # also what is still fresh
     stream: bool = False
 
 

@@ -1,7 +1,9 @@
 """Server-sent events: a run's events, and the progress of a long job."""
 
+import asyncio
 import functools
 import math
+import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import aclosing
 from typing import TypeVar
@@ -15,9 +17,11 @@ from starlette.background import BackgroundTask
 from dartlab.runtime.events import AgentEvent, Raw
 from dartlab.server.messages import JobDone, JobEvent, JobFailed, JobProgress
 from dartlab.server.replies import explain
+from dartlab.server.routing import in_thread
 from dartlab.server.shutdown import GRACE_SECONDS
 
 Batches = AsyncGenerator[list[AgentEvent], None]
+Report = Callable[[str], None]
 Result = TypeVar("Result")
 _STALLED_READER_SECONDS = 60
 _encode = msgspec.json.Encoder().encode
@@ -45,7 +49,7 @@ def run_stream(batches: Batches, *, raw: bool = False) -> Response:
     return event_source(chunks())
 
 
-async def job(work: Callable[[Callable[[str], None]], Awaitable[Result]], stream: bool) -> Result | Response:
+async def job(work: Callable[[Report], Awaitable[Result]], stream: bool) -> Result | Response:
     """`work` is given a way to report a line of progress. It is cancelled if the client leaves."""
     if not stream:
         return await work(lambda line: None)
@@ -68,3 +72,26 @@ async def job(work: Callable[[Callable[[str], None]], Awaitable[Result]], stream
         receiver.close()
 
     return event_source(chunks(), data_sender_callable=perform, background=BackgroundTask(close))
+
+
+class _Abandoned(BaseException):
+    """Not an Exception, which work that carries on past its failures would swallow."""
+
+
+async def reporting_from_thread(work: Callable[[Report], Result], report: Report) -> Result:
+    """Blocking work as a job. A thread cannot be cancelled, so it stops at its next line of progress."""
+    loop, abandoned = asyncio.get_running_loop(), threading.Event()
+
+    def deliver(line: str) -> None:
+        if not abandoned.is_set():
+            report(line)
+
+    def relay(line: str) -> None:
+        if abandoned.is_set():
+            raise _Abandoned
+        loop.call_soon_threadsafe(deliver, line)
+
+    try:
+        return await in_thread(lambda: work(relay))
+    finally:
+        abandoned.set()

@@ -1,18 +1,34 @@
 """The stored data: its freshness, syncing it, the sources' keys, and finding a company."""
 
+import functools
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Response
 
 from dartlab.base.home import isolated_data
 from dartlab.data import companies
 from dartlab.data.keys import KeyStatus, key_statuses, set_key
 from dartlab.data.model import Entity
+from dartlab.data.status import DataStatus, status
+from dartlab.data.sync import SyncReport, sync
 from dartlab.research import demo
-from dartlab.server.messages import KeyBody
+from dartlab.server.messages import JobEvent, KeyBody, SyncBody
 from dartlab.server.routing import Routes
+from dartlab.server.streams import job, reporting_from_thread
 
 routes = Routes("/api", "data")
+
+
+@routes.get("/data/status")
+def get_data_status() -> DataStatus:
+    return status()
+
+
+@routes.post("/data/sync", events=JobEvent)
+async def sync_data(body: SyncBody) -> SyncReport | Response:
+    """With no company and no market, refresh the companies that were fetched before."""
+    work = functools.partial(sync, body.companies, body.markets, force=body.force)
+    return await job(functools.partial(reporting_from_thread, work), body.stream)
 
 
 @routes.get("/data/keys")
