@@ -119,6 +119,11 @@ class Demo(msgspec.Struct, rename="camel"):
     questions: list[str]
 
 
+class Name(msgspec.Struct):
+    ko: str
+    en: str
+
+
 class Health(msgspec.Struct):
     status: Literal["ok"]
     version: str

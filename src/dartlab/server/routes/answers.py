@@ -3,11 +3,13 @@
 from fastapi import Response
 
 from dartlab import __version__
+from dartlab.data.accounts import ACCOUNTS
+from dartlab.engines.measures import MEASURES
 from dartlab.library.verification import Verification, verify
 from dartlab.research import demo
 from dartlab.research.export import MEDIA_TYPES, format_of, render
 from dartlab.research.templates import Template, templates
-from dartlab.server.messages import Demo, ExportBody, Health, TextBody
+from dartlab.server.messages import Demo, ExportBody, Health, Name, TextBody
 from dartlab.server.routing import MIB, Routes, Service
 
 routes = Routes("/api", "answers")
@@ -27,6 +29,13 @@ def list_templates() -> list[Template]:
 def get_demo() -> Demo:
     """The questions that the scripted agent can answer."""
     return Demo(demo.RUNTIME_ID, demo.questions())
+
+
+@routes.get("/names")
+def list_names() -> dict[str, Name]:
+    """What each account and measure is called, by its id."""
+    accounts = {id: Name(account.ko, account.en) for id, account in ACCOUNTS.items()}
+    return accounts | {id: Name(measure.ko, measure.en) for id, measure in MEASURES.items()}
 
 
 @routes.post("/verify")
