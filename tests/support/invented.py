@@ -5,11 +5,13 @@ company = store_company({"2023": {"revenue": 100, "total_assets": 500}, "2024": 
 
 import datetime as dt
 import json
+import zipfile
 from decimal import Decimal
 
 from dartlab.data import companies
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.statements.ingest import ingest_companyfacts, ingest_dart_rows
+from dartlab.data.statements.load import load_book
 from dartlab.data.statements.periods import month_end, month_start, parse_period
 
 REPORT_CODES = {1: "11013", 2: "11012", 3: "11014", 4: "11011"}
@@ -61,6 +63,19 @@ def store_us_company(figures, *, cik=9000001, name="Harbor Robotics Inc.", ticke
     return companies.entity(identifier)
 
 
+def korean_book(*rows, **profile):
+    """Stores consolidated rows made by `dart_row`, and returns the company's FactBook."""
+    company = store_company({}, **profile)
+    ingest_dart_rows(rows, stock_code=company.id, scope="consolidated")
+    return load_book(company)
+
+
+def us_book(*facts):
+    """Stores facts made by `sec_fact`, and returns the company's FactBook."""
+    ingest_companyfacts(companyfacts(facts))
+    return load_book(store_us_company({}))
+
+
 def filing_day(year, quarter):
     return dt.date(year + 1, 3, 15) if quarter == 4 else dt.date(year, quarter * 3 + 2, 14)
 
@@ -105,3 +120,29 @@ def companyfacts(facts, *, cik=9000001, name="Harbor Robotics Inc."):
         element = reply["facts"].setdefault(taxonomy, {}).setdefault(tag, {"units": {}})
         element["units"].setdefault(unit, []).append(fact)
     return json.dumps(reply, default=lambda value: float(Decimal(value))).encode()
+
+
+def bulk_zip(folder, year, lines_by_code, *, end=None, closing="12"):
+    """A DART bulk file of annual income statements. A line is (id, label, this year, last year, ...)."""
+    header = "재무제표종류 종목코드 회사명 시장구분 업종 업종명 결산월 "
+    header += "결산기준일 보고서종류 통화 항목코드 항목명 당기 전기 전전기"
+    about = (
+        "한빛전자",
+        "코스닥",
+        "262",
+        "전자부품 제조업",
+        closing,
+        end or f"{year}-12-31",
+        "사업보고서",
+        "KRW",
+    )
+    rows = [
+        ("포괄손익계산서", f"[{code}]", *about, *line)
+        for code, lines in lines_by_code.items()
+        for line in lines
+    ]
+    path = folder / f"{year}_4Q_PL.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as zipped:
+        text = "".join("\t".join(row) + "\r\n" for row in (header.split(), *rows))
+        zipped.writestr(f"{year}_사업보고서_03_포괄손익계산서_연결_20251212.txt", text.encode("cp949"))
+    return path

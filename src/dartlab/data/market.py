@@ -1,6 +1,8 @@
-"""A whole market's accounts by company and period, for scans. Every cell can be turned into its Fact."""
+"""A whole market's accounts by company and period, for scans."""
 
 import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -8,13 +10,12 @@ import polars as pl
 from dartlab.data import companies
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.companies import Profile
-from dartlab.data.model import Entity, Fact, Market, Period
+from dartlab.data.model import Market
 from dartlab.data.records import records
 from dartlab.data.statements import archive
 from dartlab.data.statements.book import FactBook
 from dartlab.data.statements.filing import unlisted_key
-from dartlab.data.statements.load import load_book, read_book
-from dartlab.data.statements.periods import span_of
+from dartlab.data.statements.load import read_book
 from dartlab.data.store import read_parquet, store_path, write_parquet
 
 YEARS_KEPT = 6
@@ -38,63 +39,74 @@ _SCHEMA = pl.Schema(
 _COMPANIES_AT_ONCE = 250
 
 
+@dataclass(frozen=True, eq=False)
 class MarketTable:
-    """`frame` is for ranking and filtering, in floats. What is shown or cited comes from `fact` and `pair`.
+    """For ranking and filtering, in floats. What is shown or cited comes from the company's FactBook.
 
-    Each row has one scope and one currency. `<account>_prior` is the same period a year earlier, on the
-    same basis and where possible from the same filing.
+    Each row has one scope and one currency. `<account>_prior` is the same period a year earlier, as
+    `FactBook.pair` gives it, and null where the two cannot be compared.
     """
 
-    def __init__(self, market: Market, frame: pl.DataFrame) -> None:
-        self.market = market
-        self.frame = frame
-
-    def fact(self, company: Entity, account: str, period: str | Period) -> Fact:
-        return load_book(company).value(account, period)
-
-    def pair(self, company: Entity, account: str, period: str | Period) -> tuple[Fact, Fact]:
-        return load_book(company).pair(account, span_of(period).year_before.label, period)
+    frame: pl.DataFrame
 
 
-_tables: dict[Path, tuple[object, MarketTable]] = {}
+class _Projection:
+    """The stored table of one market, and which companies' rows are missing from it or out of date."""
+
+    def __init__(self, market: Market, path: Path, state: object) -> None:
+        self.state = state
+        self._path = path
+        self._profiles = companies.profiles(market)
+        self._wanted = _fingerprints(market, self._profiles)
+        stored = read_parquet(path)
+        if stored is None or stored.schema != _SCHEMA:
+            stored = _SCHEMA.to_frame()
+        self._rows = stored.filter(pl.col("built_from").is_in(list(self._wanted.values())))
+        self._stale = self._wanted.keys() - set(self._rows["company"])
+        self._table: MarketTable | None = None
+
+    def table(self, only: Iterable[str] | None) -> MarketTable:
+        if due := sorted(self._stale if only is None else self._stale.intersection(only)):
+            batches = (
+                due[start : start + _COMPANIES_AT_ONCE] for start in range(0, len(due), _COMPANIES_AT_ONCE)
+            )
+            self._rows = pl.concat([self._rows, *map(self._build, batches)]).sort("company", "end", "quarter")
+            write_parquet(self._path, self._rows)
+            self._stale.difference_update(due)
+            self._table = None
+        if self._table is None:
+            names = {company: about.company.name for company, about in self._profiles.items()}
+            frame = self._rows.filter(pl.col("period").is_not_null()).select(
+                "company", pl.col("company").replace(names).alias("name"), pl.exclude("company", "built_from")
+            )
+            self._table = MarketTable(frame)
+        return self._table
+
+    def _build(self, identifiers: Sequence[str]) -> pl.DataFrame:
+        rows: list[dict[str, object]] = []
+        for company in identifiers:
+            about = self._profiles.get(company) or Profile(companies.entity(company))
+            own = {"company": company, "built_from": self._wanted[company]}
+            # A company with no usable period keeps one empty row, so that it is not read again.
+            rows += [row | own for row in _rows(read_book(about.company, about)) or [{}]]
+        return pl.DataFrame(rows, schema=_SCHEMA)
+
+
+_projections: dict[Market, _Projection] = {}
 _building = threading.Lock()
 
 
-def market_table(market: Market) -> MarketTable:
-    """Read once, and brought up to date for only those companies whose filings have changed."""
+def market_table(market: Market, only: Iterable[str] | None = None) -> MarketTable:
+    """Read once, and rebuilt for just the companies whose filings have changed.
+
+    With `only`, other companies are left out if that saves building their rows.
+    """
     path = store_path("derived", f"market-{market}.parquet")
     with _building:
-        state = archive.market_revision(market), records().query("SELECT revision FROM directory")[0][0]
-        if path not in _tables or _tables[path][0] != state:
-            _tables[path] = state, MarketTable(market, _current_frame(market, path))
-        return _tables[path][1]
-
-
-def _current_frame(market: Market, path: Path) -> pl.DataFrame:
-    profiles = companies.profiles(market)
-    wanted = _fingerprints(market, profiles)
-    frame = read_parquet(path)
-    if frame is None or frame.schema != _SCHEMA:
-        frame = _SCHEMA.to_frame()
-    built = dict(frame.select("company", "built_from").unique().iter_rows())
-    if built != wanted:
-        stale = [company for company, fingerprint in wanted.items() if built.get(company) != fingerprint]
-        parts = [frame.filter(pl.col("built_from").is_in(list(wanted.values())))]
-        for start in range(0, len(stale), _COMPANIES_AT_ONCE):
-            rows = []
-            for company in stale[start : start + _COMPANIES_AT_ONCE]:
-                about = profiles.get(company) or Profile(companies.entity(company))
-                own = {"company": company, "built_from": wanted[company]}
-                # A company with no usable period keeps one empty row, so that it is not read again.
-                rows += [own | row for row in _rows(read_book(about.company, about)) or [{}]]
-            parts.append(pl.DataFrame(rows, schema=_SCHEMA))
-        frame = pl.concat(parts).sort("company", "end", "quarter")
-        write_parquet(path, frame)
-    names = {company: about.company.name for company, about in profiles.items()}
-    named = pl.col("company").replace(names).alias("name")
-    return frame.filter(pl.col("period").is_not_null()).select(
-        "company", named, pl.exclude("company", "built_from")
-    )
+        state = path, archive.last_revision(), records().query("SELECT revision FROM directory")[0][0]
+        if market not in _projections or _projections[market].state != state:
+            _projections[market] = _Projection(market, path, state)
+        return _projections[market].table(only)
 
 
 def _fingerprints(market: Market, profiles: dict[str, Profile]) -> dict[str, str]:

@@ -20,7 +20,7 @@ from dartlab.data.statements.resolve import resolve
 from dartlab.data.store import store_path
 
 # Raise this with any change to how accounts are found. A change to accounts.toml is noticed by itself.
-RULES_VERSION = 2
+RULES_VERSION = 3
 _BATCH = 500
 _OPEN_DATABASES = 4
 _MIGRATIONS = [
@@ -167,10 +167,10 @@ def revisions(market: Market) -> dict[str, str]:
     return {row["id"]: row["revision"] for row in rows}
 
 
-def market_revision(market: Market) -> str:
-    """Changes whenever any of the market's filings do."""
-    query = "SELECT group_concat(revision) FROM companies WHERE market = ?"
-    return str(_database().query(query, [market])[0][0])
+def last_revision() -> str:
+    """Changes whenever any filing does, since a replaced row goes to the end of the table."""
+    rows = _database().query("SELECT revision FROM companies ORDER BY rowid DESC LIMIT 1")
+    return rows[0][0] if rows else ""
 
 
 def summary() -> list[Holding]:

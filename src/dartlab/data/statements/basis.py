@@ -2,14 +2,15 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from dartlab.data.accounts import ACCOUNTS, Statement
-from dartlab.data.model import Entity, Fact, Scope, Unit
+from dartlab.data.model import Entity, Fact, Nature, Scope, Unit
 from dartlab.data.statements.breaks import ShareBreak, find_share_breaks, scale_doubts
-from dartlab.data.statements.filing import Figure
+from dartlab.data.statements.filing import Figure, Filing, Line
 from dartlab.data.statements.history import History
+from dartlab.data.statements.lines import FiledLine, LineIndex
 from dartlab.data.statements.periods import Span
 from dartlab.data.statements.sheet import Sheet, Slot
 from dartlab.data.statements.vintages import Reading, tidy, warned
@@ -23,21 +24,40 @@ MAINSTAYS: dict[Statement, tuple[str, ...]] = {
 
 
 class Basis:
-    def __init__(self, company: Entity, scope: Scope, sheets: Sequence[Sheet]) -> None:
+    def __init__(
+        self,
+        company: Entity,
+        scope: Scope,
+        sheets: Sequence[Sheet],
+        lines_of: Callable[[Filing], Sequence[Line]],
+    ) -> None:
         self.scope = scope
         self.company = company
         self.sheets = sheets
-        self._histories: dict[str, History] = {}
+        self._lines_of = lines_of
+        self._histories: dict[str | FiledLine, History] = {}
         self._ends: dict[Statement, set[tuple[int, int]]] = {}
 
     def history(self, account: str) -> History:
         if account not in self._histories:
             figures = ((sheet, figure) for sheet in self.sheets for figure in sheet.figures.get(account, ()))
             standard = ACCOUNTS[account]
-            self._histories[account] = self.history_of(account, standard.statement, standard.unit, figures)
+            self._histories[account] = self._history_of(account, standard.statement, standard.unit, figures)
         return self._histories[account]
 
-    def history_of(
+    @cached_property
+    def lines(self) -> LineIndex:
+        return LineIndex((sheet, self._lines_of(sheet.filing)) for sheet in self.sheets)
+
+    def line_history(self, line: FiledLine) -> History:
+        if line not in self._histories:
+            history = self._history_of(line.account, line.statement, line.unit, line.figures)
+            history.additive &= not line.is_cash_balance
+            history.signs_vary = line.statement == "CF" and self.company.market == "KR"
+            self._histories[line] = history
+        return self._histories[line]
+
+    def _history_of(
         self, account: str, statement: Statement, unit: Unit, figures: Iterable[tuple[Sheet, Figure]]
     ) -> History:
         found: dict[Span, list[Reading]] = defaultdict(list)
@@ -72,7 +92,7 @@ class Basis:
             for part in figure.parts
         )
         label = ACCOUNTS[account].ko if inputs and company.market == "KR" else figure.label
-        nature = "derived" if inputs else "filed"
+        nature: Nature = "derived" if inputs else "filed"
         fact = Fact(
             company,
             account,

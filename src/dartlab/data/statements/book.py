@@ -11,11 +11,10 @@ from dartlab.data.accounts import ACCOUNTS, Statement, find_account
 from dartlab.data.model import DataAsOf, Entity, Fact, Period, Scope
 from dartlab.data.statements.basis import MAINSTAYS, Basis
 from dartlab.data.statements.filing import Filing, Line
-from dartlab.data.statements.history import History
-from dartlab.data.statements.lines import FiledLine, LineIndex
+from dartlab.data.statements.lookup import Found, look_up
 from dartlab.data.statements.periods import Freq, Span, VintageChoice, span_of
 from dartlab.data.statements.reasons import why_missing
-from dartlab.data.statements.selection import Found, comparable, finish
+from dartlab.data.statements.selection import comparable, finish
 from dartlab.data.statements.sheet import Sheet
 from dartlab.data.statements.vintages import pick
 
@@ -46,12 +45,12 @@ class FactBook:
         self._lines_of = lines_of
         self._retrieved_at = retrieved_at
         self._bases: dict[Scope, Basis] = {
-            scope: Basis(company, scope, [sheet for sheet in self._sheets if sheet.filing.scope == scope])
+            scope: Basis(
+                company, scope, [sheet for sheet in self._sheets if sheet.filing.scope == scope], lines_of
+            )
             for scope in _SCOPES
         }
         self._cut_offs: dict[dt.date, FactBook] = {}
-        self._line_indexes: dict[Scope, LineIndex] = {}
-        self._line_histories: dict[FiledLine, History] = {}
         self._facts: dict[tuple[str, Span, Scope | None, VintageChoice], Fact | None] = {}
         self._periods: dict[tuple[Freq, Scope | None, Statement | None], list[Period]] = {}
 
@@ -152,19 +151,14 @@ class FactBook:
         """
         span = span_of(period)
         for statement in MAINSTAYS:
-            now, earlier = _as_filed(span, statement), _as_filed(span.year_before, statement)
-            basis = self._bases["consolidated"]
-            if span[:2] not in basis.ends(statement):
-                basis = self._bases["separate"]
-            for account in basis.accounts(statement) if span[:2] in basis.ends(statement) else ():
-                history = basis.history(account)
-                if after := history.readings(now):
-                    fact, before = pick(after, "latest").fact, history.readings(earlier)
-                    both = (
-                        comparable(Found(before, basis, earlier), Found(after, basis, now), "latest")
-                        if before
-                        else ""
+            covering = [basis for basis in self._bases.values() if span[:2] in basis.ends(statement)]
+            for account in covering[0].accounts(statement) if covering else ():
+                if (after := look_up(covering[0], account, span)).readings:
+                    fact, before = (
+                        pick(after.readings, "latest").fact,
+                        look_up(covering[0], account, span.year_before),
                     )
+                    both = comparable(before, after, "latest") if before.readings else ""
                     yield fact, None if isinstance(both, str) or both[1].value != fact.value else both[0].fact
 
     def periods(
@@ -195,7 +189,9 @@ class FactBook:
         """The standard accounts that have a figure in these periods or, with `filed`, every line that has."""
         book, labels = self.known_on(as_of), [span_of(period).label for period in periods]
         if filed:
-            lines = [line for each in ([scope] if scope else _SCOPES) for line in book._lines(each).lines]
+            lines = [
+                line for each in ([scope] if scope else _SCOPES) for line in book._bases[each].lines.lines
+            ]
             names = {f"{statement}:{line.name}": line.name for line in lines if line.statement == statement}
         else:
             korean = self.company.market == "KR"
@@ -225,67 +221,29 @@ class FactBook:
                         break
         return [found[span] for span in sorted(found)]
 
-    def _lines(self, scope: Scope) -> LineIndex:
-        if scope not in self._line_indexes:
-            sheets = self._bases[scope].sheets
-            self._line_indexes[scope] = LineIndex((each, self._lines_of(each.filing)) for each in sheets)
-        return self._line_indexes[scope]
-
     def _find(self, name: str, span: Span, scope: Scope | None) -> Found:
-        """Raises NotFoundError for a name that is unknown or ambiguous."""
-        chosen = scope or "consolidated"
-        statement, history = self._history(name, span, chosen)
-        fallback = ""
-        if not scope and span[:2] not in self._bases[chosen].ends(statement or "IS"):
-            other = self._history(name, span, "separate")
-            if other[1] and not (history and history.readings(_as_filed(span, statement))):
-                chosen, fallback, (statement, history) = "separate", _FALLBACK, other
-        readings = history.readings(_as_filed(span, statement)) if history else ()
-        return Found(readings, self._bases[chosen], span, fallback)
-
-    def _history(self, name: str, span: Span, scope: Scope) -> tuple[Statement | None, History | None]:
-        basis = self._bases[scope]
-        if account := ACCOUNTS.get(name) or find_account(name):
-            return account.statement, basis.history(account.id)
-        lines = self._lines(scope).matching(name)
-        for line in lines:
-            if line not in self._line_histories:
-                self._line_histories[line] = basis.history_of(
-                    line.account, line.statement, line.unit, line.figures
-                )
-        present = [
-            line for line in lines if self._line_histories[line].readings(_as_filed(span, line.statement))
-        ]
-        if len(present) > 1:
-            names = "; ".join(f"{line.statement}:{line.name}" for line in present)
-            raise NotFoundError(
-                f"{self.company.name} filed several lines called {name!r}. Candidates: {names}."
-            )
-        line = (present or lines)[0] if lines else None
-        return (line.statement, self._line_histories[line]) if line else (None, None)
+        """Raises NotFoundError for a name that could be several filed lines."""
+        found = look_up(self._bases[scope or "consolidated"], name, span)
+        if scope or found.readings or (found.history and span[:2] in found.basis.ends(found.statement)):
+            return found
+        separate = look_up(self._bases["separate"], name, span)
+        if span[:2] in found.basis.ends(separate.statement) or span[:2] not in separate.basis.ends(
+            separate.statement
+        ):
+            return found
+        return separate._replace(warning=_FALLBACK)
 
     def _missing(self, name: str, span: Span, scope: Scope | None, as_of: dt.date | None) -> NotFoundError:
         company, account = self.company.name, find_account(name)
         if self.empty:
             when = f" that were filed by {as_of}" if as_of else ""
             return NotFoundError(f"No financial statements of {company}{when} are stored.")
-        if not account and not any(self._lines(each).matching(name) for each in _SCOPES):
-            return self._lines(self._sheets[-1].filing.scope).unknown(name, company)
-        basis = self._find(name, span, scope).basis
-        chosen = basis.scope
-        statement, history = self._history(name, span, chosen)
-        other = self._bases["separate" if chosen == "consolidated" else "consolidated"]
-        reason = why_missing(_as_filed(span, statement), statement or "IS", history, basis, other)
-        if account and (similar := [line.name for line in self._lines(chosen).matching(name)]):
-            reason += f" Filed lines of that name: {'; '.join(f'line:{each}' for each in similar[:6])}."
-        when = f" as of {as_of}" if as_of else ""
-        return NotFoundError(
-            f"{company} has no {account.id if account else name} for {span.label}{when}. {reason}"
-        )
-
-
-def _as_filed(span: Span, statement: Statement | None) -> Span:
-    return span.lasting(0) if statement == "BS" else span
+        if not account and not any(basis.lines.matching(name) for basis in self._bases.values()):
+            return self._bases[self._sheets[-1].filing.scope].lines.unknown(name, company)
+        found = self._find(name, span, scope)
+        other = next(basis for basis in self._bases.values() if basis is not found.basis)
+        subject = f"{account.id if account else name} for {span.label}{f' as of {as_of}' if as_of else ''}"
+        return NotFoundError(f"{company} has no {subject}. {why_missing(name, found, other)}")
 
 
 def _check_choices(scope: str | None, vintage: str) -> None:

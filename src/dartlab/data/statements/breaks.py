@@ -72,7 +72,7 @@ def scale_doubts(periods: Iterable[Sequence[Reading]]) -> dict[Sheet, bool]:
         if one.value and one.value == other.value and one.sheet.report != other.sheet.report
         for sheet in (one.sheet, other.sheet)
     )
-    doubts = {}
+    doubts: dict[Sheet, bool] = {}
     for one, other in (*clashes, *(clash[::-1] for clash in clashes)):
         if not support[one] or support[other]:
             doubts[one] = doubts.get(one, False) or (not support[one] and bool(support[other]))

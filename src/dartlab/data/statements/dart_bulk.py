@@ -39,7 +39,7 @@ class _Member(NamedTuple):
 def read_bulk(path: Path, intake: Intake) -> Iterator[Filed]:
     if path.suffix.lower() == ".txt":
         check_size("The file", path.stat().st_size, MAX_MEMBER_BYTES)
-        yield from _read_members([(path.name, partial(path.open, "rb"))], path.name, intake)
+        yield from _read_members([(path.name, lambda: path.open("rb"))], path.name, intake)
         return
     with opened_zip(path, MAX_BULK_BYTES) as zipped:
         files = [member for member in zipped.infolist() if not member.is_dir()]

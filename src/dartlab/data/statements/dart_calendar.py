@@ -20,8 +20,15 @@ def place_dart(stored: Sequence[Resolved], name: str, year_end_month: int | None
     filings = [each.filing for each in stored]
     term = 6 if _closes_twice_a_year(stored) else 12
     dated = [filing for filing in filings if filing.end]
-    usual_month = year_end_month or _month_from_receipts(filings)
-    ends = [_end_month(filing, dated, usual_month, term) for filing in filings]
+    usual_month = year_end_month or _month_from_receipts(filings, 12)
+    months = {
+        year: _month_from_receipts([filing for filing in filings if filing.year == year], usual_month)
+        for year in {filing.year for filing in filings}
+    }
+    ends = [
+        _end_month(filing, dated, months[filing.year] if term == 12 else usual_month, term)
+        for filing in filings
+    ]
     closings = {
         end - (0 if filing.quarter == 4 else _months_in(filing, term))
         for filing, end in zip(filings, ends, strict=True)
@@ -68,15 +75,17 @@ def _is_own(filing: Filing, column: int) -> bool:
     return isinstance(found, DartColumn) and not found.terms_back
 
 
-def _month_from_receipts(filings: Sequence[Filing]) -> int:
-    """December, unless a report was received before it could have been. Then the deadlines tell."""
+def _month_from_receipts(filings: Sequence[Filing], expected: int) -> int:
+    """`expected`, unless a report was received before it could have been. Then the deadlines tell."""
     received = [
         (filing.source.date, filing.year, filing.quarter)
         for filing in filings
         if not filing.end and filing.source.date and filing.year and filing.quarter
     ]
-    if all(month_number(day) >= year * 12 + quarter * 3 for day, year, quarter in received):
-        return 12
+    if all(
+        month_number(day) > year * 12 + (expected + quarter * 3 - 1) % 12 for day, year, quarter in received
+    ):
+        return expected
     implied = Counter(
         (day.month - (3 if quarter == 4 else 2) - 3 * quarter - 1) % 12 + 1 for day, _, quarter in received
     )

@@ -22,6 +22,8 @@ class History:
         self.refusals = refusals
         # Per-share figures and share counts are averages over their own period, and do not add up.
         self.additive = all(readings[0].fact.unit == "amount" for readings in filed.values())
+        # A filed payment may be positive in one report and negative in the next.
+        self.signs_vary = False
         self._ends = {span[:2] for span in filed}
         self._readings: dict[Span, Sequence[Reading]] = {}
 
@@ -73,6 +75,8 @@ class History:
             doubt = _later_doubt(whole, part, pair, following, is_last=pair is pairs[-1])
             if pair is pairs[0] and not doubt and self._basis_changed(whole, part, pair):
                 doubt = _ACROSS.format(f"{cite(pair[0].fact.source)} restated the year before")
+            if self.signs_vary and pair[0].value * pair[1].value < 0:
+                doubt = "The two reports give this line opposite signs, which may be only a change of style."
             results.append(_subtract(span, *pair, doubt))
         return results
 

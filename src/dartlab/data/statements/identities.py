@@ -57,10 +57,10 @@ def rounding_unit(value: Decimal) -> int:
 
 def adds_up(*signed: Decimal) -> bool:
     """Whether the values come to zero, but for each having been rounded."""
-    gap = abs(sum(signed))
+    gap = abs(sum(signed, Decimal(0)))
     if not gap:
         return True
-    if gap * 200 > max(map(abs, signed)):
+    if gap * 200 > max(abs(value) for value in signed):
         return False
     return gap <= len(signed) * min(map(rounding_unit, signed))
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from dartlab.base.errors import NotFoundError
 from dartlab.data.accounts import ACCOUNTS, Statement, name_key
@@ -37,6 +38,13 @@ class FiledLine:
     def account(self) -> str:
         return f"line:{self.name}"
 
+    @property
+    def is_cash_balance(self) -> bool:
+        """Opening and closing cash stand in the cash flow statement, but are not flows."""
+        return self.statement == "CF" and bool(
+            re.search("기초|기말|^분?기?[초말]", "".join(self.label.split()))
+        )
+
 
 class LineIndex:
     def __init__(self, filed: Iterable[tuple[Sheet, Sequence[Line]]]) -> None:
@@ -50,7 +58,8 @@ class LineIndex:
                 if (statement, key) not in found:
                     found[statement, key] = FiledLine(statement, name, label, element_of(line.tag), line.unit)
                 found[statement, key].figures.extend(
-                    (sheet, Figure(column, value, label)) for column, value in line.values.items()
+                    (sheet, Figure(column, value, label, warning=_scale_doubt(line, value)))
+                    for column, value in line.values.items()
                 )
         self.lines = list(found.values())
         _drop_quarterly_profit(self.lines, [sheet for sheet, _ in sheets])
@@ -73,6 +82,11 @@ class LineIndex:
         similar = list(dict.fromkeys(known[key] for key in close))[:_MOST_SUGGESTIONS]
         hint = f" Candidates: {'; '.join(similar)}." if similar else ""
         return NotFoundError(f"{company} has no account or filed line called {name!r}.{hint}")
+
+
+def _scale_doubt(line: Line, value: Decimal) -> str:
+    multiplied = line.unit == "per_share" and value and not value % 10**6
+    return "As filed, but it seems to have been multiplied by the table's unit." if multiplied else ""
 
 
 def _key(name: str) -> str:

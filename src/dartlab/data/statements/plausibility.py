@@ -55,7 +55,9 @@ def check_column(filing: Filing, figures: dict[str, Figure]) -> None:
         if _is_scaled(filing, values[account], values.get("net_income_parent", values.get("net_income"))):
             reason = "The filed figure is out of scale with net income: it is in the wrong unit."
             mark((account,), reason, refused=True)
-    if filing.currency == "KRW" and any(abs(values.get(name, 0)) > top for name, top in _LARGEST_WON.items()):
+    if filing.currency == "KRW" and any(
+        name in values and abs(values[name]) > top for name, top in _LARGEST_WON.items()
+    ):
         reason = "The filed amounts are implausibly large: the statement was filed in the wrong unit."
         mark(tuple(values), reason, refused=True)
 
@@ -73,7 +75,7 @@ def _agrees(values: dict[str, Decimal], total: str, *parts: str) -> bool:
     if any(name not in values for name in (total, *parts)):
         return True
     signed = [values[total], *(-values[part] for part in parts)]
-    return abs(sum(signed)) <= abs(values[total]) * _NEGLIGIBLE or adds_up(*signed)
+    return abs(sum(signed, Decimal(0))) <= abs(values[total]) * _NEGLIGIBLE or adds_up(*signed)
 
 
 def _is_scaled(filing: Filing, per_share: Decimal, profit: Decimal | None) -> bool:

@@ -16,7 +16,7 @@ _FIRST = ("redeemable_equity", "total_equity", "total_liabilities", "net_income_
 _SUMS = [(account, parse_sum(text)) for account in (*_FIRST, *ACCOUNTS) for text in ACCOUNTS[account].derive]
 _SUMMED_ELEMENTS = {term.name for _, terms in _SUMS for term in terms if term.name not in ACCOUNTS}
 _DISCONTINUED = {"discontinued_income", *(name for name in _SUMMED_ELEMENTS if "Discontinued" in name)}
-# Where the first two differ, the filer has the third, whatever it called it.
+# Unless the first two are seen to be equal, a filer with both has the third, whatever it called it.
 _SPLITS = (
     ("net_income", "net_income_parent", "net_income_nci"),
     ("total_equity", "equity_parent", "equity_nci"),
@@ -93,9 +93,10 @@ def _reported(candidates: Sequence[Candidates], columns: Sequence[Figures]) -> s
     """The accounts that the filer has, even where their figure could not be told."""
     names = {name for column in candidates for name, found in column.items() if any(c.value for c in found)}
     for total, parent, others in _SPLITS:
-        if any(
-            total in each and parent in each and each[total].value != each[parent].value for each in columns
-        ):
+        equal = [
+            each[total].value == each[parent].value for each in columns if total in each and parent in each
+        ]
+        if not all(equal) or (not equal and total in names and parent in names):
             names.add(others)
     return names
 

@@ -1,23 +1,13 @@
 """From the versions found for a request to the one fact, or the two comparable facts, that answer it."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 from msgspec.structs import replace
 
 from dartlab.data.model import Fact
-from dartlab.data.statements.basis import Basis
-from dartlab.data.statements.periods import Span, VintageChoice
+from dartlab.data.statements.lookup import Found
+from dartlab.data.statements.periods import VintageChoice
 from dartlab.data.statements.vintages import Reading, pick, preferring_receipts, warned, with_history
 
 _PER_SHARE_BASIS = ("per_share", "shares")
-
-
-class Found(NamedTuple):
-    readings: Sequence[Reading]
-    basis: Basis
-    asked: Span
-    warning: str = ""
 
 
 def finish(found: Found, chosen: Reading) -> Fact:
