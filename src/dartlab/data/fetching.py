@@ -13,7 +13,7 @@ from dartlab.data.freshness import Topic, due, ensure, mark_fetched
 from dartlab.data.model import Entity
 from dartlab.data.series import ECOS_ID, FIRST_RELEASE
 from dartlab.data.sources import ecos, keyless, mirror, opendart, sec
-from dartlab.data.sources.errors import NoData, SourceError
+from dartlab.data.sources.errors import NoData, NotLookedUp, SourceError
 from dartlab.data.text.sections import filings_with_text
 
 _KOREAN_INDEXES = ("KOSPI", "KOSDAQ")
@@ -51,10 +51,13 @@ def find_company(query: str) -> Entity:
             failures += [] if isinstance(failure, NoData) else [failure]
         except NotFoundError:
             continue
-    if failures:
+    try:
+        return companies.resolve(query)
+    except NotFoundError as miss:
+        if not failures:
+            raise
         reasons = " ".join(dict.fromkeys(failure.reason for failure in failures))
-        raise SourceError(failures[0].kind, f"'{query}' is not stored, and could not be looked up. {reasons}")
-    return companies.resolve(query)
+        raise NotLookedUp(failures[0].kind, f"{miss} It could not be looked up: {reasons}") from None
 
 
 def _fetch_list(name: str, fetch: Callable[[], object]) -> None:
@@ -112,8 +115,8 @@ def text(company: Entity) -> None:
     listed = [filing for filing in stored_filings(company.id, PERIODIC_FORMS) if filing.filed]
     listed.sort(key=lambda filing: filing.period_end, reverse=True)
     periods = [list(versions) for _, versions in itertools.groupby(listed, lambda filing: filing.period_end)]
-    annual = [versions for versions in periods if versions[0].form in ANNUAL_FORMS]
-    read = [_read_newest_with_a_body(versions) for versions in [*annual[:1], *periods[:1]]]
+    annual = next((versions for versions in periods if versions[0].form in ANNUAL_FORMS), None)
+    read = [_read_newest_with_a_body(versions) for versions in periods if versions in (periods[0], annual)]
     if not any(read):
         raise NoData(f"No periodic report of {company.name} has a text that could be read.")
 

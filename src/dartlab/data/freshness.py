@@ -41,6 +41,7 @@ _HOURS: dict[Topic, int] = {
     "series": 12,
     "news": 1,
 }
+RETRY_AFTER = dt.timedelta(minutes=1)
 _WORDING: dict[Topic, str] = {
     "listing": "company lists",
     "audit": "audit opinions",
@@ -120,6 +121,28 @@ def _unrefreshed(topic: Topic, held_since: dt.datetime, why: str) -> Retrieval:
     return Retrieval(held_since, True, why) if _old(topic, held_since) else Retrieval(held_since)
 
 
+def pause(name: str, failure: SourceError, length: dt.timedelta) -> None:
+    """For this long, stored data answers without another try. A first fetch is always tried."""
+    with records().transaction() as connection:
+        connection.execute(
+            "REPLACE INTO pauses VALUES (?, ?, ?)", [name, (now() + length).isoformat(), str(failure)]
+        )
+
+
+def paused_by(name: str) -> SourceError | None:
+    for (reason,) in records().query(
+        "SELECT reason FROM pauses WHERE source = ? AND until > ?", [name, now().isoformat()]
+    ):
+        kind, _, message = reason.partition(": ")
+        return SourceError(kind, message)
+    return None
+
+
+def end_pauses() -> None:
+    with records().transaction() as connection:
+        connection.execute("DELETE FROM pauses")
+
+
 def ensure(
     topic: Topic, subject: str, name: str, fetch: Callable[[], object], held_since: dt.datetime | None = None
 ) -> Retrieval:
@@ -138,12 +161,16 @@ def ensure(
             return _unrefreshed(topic, held_since, "DartLab is offline.")
         if held_since and not due(topic, subject):
             return Retrieval(held_since)
+        if held_since and (earlier := paused_by(f"{topic} {subject}")):
+            return Retrieval(held_since, True, str(earlier))
         token = refreshing.set(held_since is not None)
         try:
             fetch()
         except SourceError as failure:
             if held_since is None:
                 raise
+            if failure.kind not in ("auth_required", "identity_required"):  # these cost no request
+                pause(f"{topic} {subject}", failure, RETRY_AFTER)
             return Retrieval(held_since, True, str(failure))
         finally:
             refreshing.reset(token)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dartlab.base.errors import UsageError
 from dartlab.base.settings import editing_settings, load_settings
+from dartlab.data.freshness import end_pauses, refreshing
 from dartlab.data.model import Record
 from dartlab.data.sources.errors import SourceError
 
@@ -76,6 +77,7 @@ def set_key(source: str, value: str) -> None:
             settings.sec_contact = value
         else:
             settings.keys = {name: key for name, key in (settings.keys | {source: value}).items() if key}
+    end_pauses()
 
 
 def _check_source(source: str) -> None:
@@ -120,7 +122,7 @@ def _someone_to_ask() -> bool:
     # Servers and tools fetch from worker threads, where a question would hang a request unseen.
     in_foreground = threading.current_thread() is threading.main_thread()
     at_terminal = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
-    return in_foreground and at_terminal and not _asked.is_set()
+    return in_foreground and at_terminal and not _asked.is_set() and not refreshing.get()
 
 
 def _ask_for_contact() -> None:

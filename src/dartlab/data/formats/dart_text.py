@@ -20,6 +20,7 @@ _NAME = re.compile(r"<DOCUMENT-NAME[^>]*>([^<]*)")
 _CORP_CODE = re.compile(r'AREGCIK="(\d{8})"')
 _PERIOD_END = re.compile(r'AUNIT="PERIODTO"[^>]*AUNITVALUE="(\d{4})(\d\d)')
 _TITLE = re.compile(r"<TITLE\b[^>]*>(.*?)</TITLE>", re.DOTALL)
+_COVER_TITLE = re.compile(r"정정신고|대표이사등의확인|목차")  # all that some amendments hold
 _HANGUL_IN_UTF8 = re.compile(rb"<DOCUMENT-NAME[^>]*>[^<]*?(?:[\xea-\xed][\x80-\xbf]{2}){3}")
 _NOT_A_TAG = re.compile(r"<(?!/?[A-Z][A-Z0-9-]*(?:\s+[A-Za-z:]+=|\s*/?>)|[?!])")
 
@@ -37,7 +38,7 @@ def store_document(archive: zipfile.ZipFile, stock_code: str = "") -> str:
             receipt = PurePosixPath(member.filename).name[:14]
             save_sections(dart_filing(stock_code or _filer(text), receipt, name + period), sections)
             return f"{name}{period}, {len(sections)} sections"
-    raise NothingToTake("The archive holds attachments only, and no report.")
+    raise NothingToTake("The archive holds only attachments or a notice of amendment, and no report.")
 
 
 def _filer(text: str) -> str:
@@ -54,7 +55,9 @@ def _plain(fragment: str) -> str:
 def _sections(text: str) -> list[tuple[str, str]]:
     _, *parts = _TITLE.split(text)
     titled = zip(map(_plain, parts[::2]), map(_plain, parts[1::2]), strict=True)
-    return [(title, body) for title, body in titled if body]
+    sections = [(title, body) for title, body in titled if body]
+    has_body = any(not _COVER_TITLE.search("".join(title.split())) for title, _ in sections)
+    return sections if has_body else []
 
 
 def store_section_table(table: Table, stock_code: str = "") -> int:

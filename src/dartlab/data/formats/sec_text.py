@@ -16,6 +16,7 @@ _ITEM = re.compile(
     r"item\s+(\d{1,2}[A-K]?)\s*(?:[.:|–—-][\s|–—-]*|\s(?=(?-i:[A-Z]))|$)(.{0,150})", re.IGNORECASE
 )
 _PART = re.compile(r"part\s+(I{1,3}|IV)\b[\s.:|–—-]*[\w ]{0,40}", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"\| [\d-]+$")
 _AUDITORS_REPORT = re.compile(r"^report of independent registered public accounting firm$", re.I | re.M)
 _MATTERS = re.compile(r"^critical audit matters?$", re.I | re.M)
 _OPINIONS = {
@@ -69,15 +70,16 @@ def _items(lines: Sequence[str], *, by_part: bool) -> list[tuple[str, str]]:
             part = f"Part {heading[1].upper()}, " if by_part else ""  # a 10-Q has an Item 1 in each part
         elif heading := _ITEM.fullmatch(line):
             key = f"{part}Item {heading[1].upper()}"
-            if not runs or runs[-1][0] != key:  # some filers repeat the heading on every page
+            if _PAGE_NUMBER.search(line):  # a row of the table of contents
+                runs.append(("", "", []))
+            elif not runs or runs[-1][0] != key:  # some filers repeat the heading on every page
                 runs.append((key, heading[2].strip(), []))
         elif runs:
             runs[-1][2].append(line)
     longest: dict[str, tuple[int, str, str]] = {}
     for position, (key, title, body) in enumerate(runs):
         text = "\n".join(body)
-        in_contents = re.search(r"\| [\d-]+$", title)
-        if not in_contents and len(text) >= max(len(longest.get(key, (0, "", ""))[2]), _SHORTEST_SECTION):
+        if key and len(text) >= max(len(longest.get(key, (0, "", ""))[2]), _SHORTEST_SECTION):
             longest[key] = (position, f"{key}. {title}".strip(), text)
     return [(title, text) for _, title, text in sorted(longest.values())]
 

@@ -5,6 +5,7 @@ import datetime as dt
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from typing import TypeVar
 from dartlab.base.errors import DartLabError
 from dartlab.data.formats import cells
 from dartlab.data.formats.errors import Unrecognised
-from dartlab.data.formats.limits import MAX_TABLE_ROWS
+from dartlab.data.formats.limits import MAX_TABLE_ROWS, MAX_WHOLE_BYTES, check_size
 
 Value = TypeVar("Value")
 Row = dict[str, str]
@@ -80,7 +81,7 @@ class Table:
         for index, text in enumerate(texts):
             if text not in converted:
                 try:
-                    converted[text] = convert(text)
+                    converted[text] = convert(unicodedata.normalize("NFKC", text))
                 except ValueError as error:
                     place = f"Line {self.lines[index]}" if self.lines else f"Row {index + 1}"
                     raise DartLabError(f"{place}, {column}: {error}.") from None
@@ -149,7 +150,12 @@ def read_parquet_table(path: Path, *, latest_periods: int | None = None) -> Tabl
             # A year of the whole market's days is thinned to month ends, which include its last day.
             day = pl.col("date").str.replace_all("-", "")
             frame = frame.filter((pl.len() < _THINNED_FROM_ROWS) | (day == day.max().over(day.str.head(6))))
-        return Table(list(columns), frame.collect().to_dicts() if columns else [])
+        if not columns:
+            return Table([], [])
+        rows = frame.collect()
+        size = rows.select(pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64).sum())).item()
+        check_size(size, MAX_WHOLE_BYTES, "Unpacked, it")
+        return Table(list(columns), rows.to_dicts())
 
 
 def _is_header(cells_: Sequence[str]) -> bool:
@@ -161,7 +167,7 @@ def _is_header(cells_: Sequence[str]) -> bool:
 
 def read_csv_table(content: bytes) -> Table:
     try:
-        text = content.decode("utf-8-sig")
+        text = unicodedata.normalize("NFC", content.decode("utf-8-sig")).replace("\xa0", " ")
     except UnicodeDecodeError:
         raise DartLabError('It is not UTF-8 text. In Excel, save it as "CSV UTF-8".') from None
     _check_rows(text.count("\n") - _TITLE_LINES)
@@ -193,6 +199,10 @@ def read_html_table(content: bytes) -> Table:
     return _table(header, enumerate(rows, 2), semicolons=False)
 
 
+def _is_total(values: Sequence[str]) -> bool:
+    return values[0].lower() in ("total", "sum", "합계", "총계")
+
+
 def _table(header: Sequence[str], numbered: Iterator[tuple[int, list[str]]], semicolons: bool) -> Table:
     columns = [column_name(cell) for cell in header]
     if twice := [column for column in columns if column in _SPELLINGS and columns.count(column) > 1]:
@@ -203,7 +213,7 @@ def _table(header: Sequence[str], numbered: Iterator[tuple[int, list[str]]], sem
         values = [cell.strip() for cell in written]
         filled = [value for value in values if value]
         is_note = len(filled) == 1 and not filled[0][0].isdigit()
-        if not filled or is_note or written == header:
+        if not filled or is_note or _is_total(values) or written == header:
             continue
         if len(values) < needed or any(values[len(columns) :]):
             raise DartLabError(f"Line {line} has {len(values)} cells where the header has {needed}.")

@@ -28,3 +28,7 @@ class NoData(SourceError, NotFoundError):
 
     def __init__(self, message: str) -> None:
         super().__init__("no_data", message)
+
+
+class NotLookedUp(SourceError, NotFoundError):
+    """A company is not in the store, and the lists that might have it could not be fetched."""

@@ -18,8 +18,7 @@ import httpx2
 
 from dartlab.base.settings import load_settings
 from dartlab.data.formats.limits import MAX_FILE_BYTES, MAX_WHOLE_BYTES, MIB
-from dartlab.data.freshness import now, refreshing
-from dartlab.data.records import records
+from dartlab.data.freshness import RETRY_AFTER, pause, paused_by, refreshing
 from dartlab.data.sources.errors import FailureKind, NoData, SourceError
 
 _TIMEOUT = httpx2.Timeout(30, connect=5)
@@ -29,7 +28,7 @@ _ERROR_BODY_BYTES = 4096
 _PROGRESS_BYTES = 20 * MIB
 # How long stored data answers without another try. Asking the SEC during a block lengthens the block.
 _PAUSES: dict[FailureKind, dt.timedelta] = {
-    "unreachable": dt.timedelta(minutes=1),
+    "unreachable": RETRY_AFTER,
     "quota": dt.timedelta(minutes=10),
 }
 _LOGGERS = ("httpx2", *(f"httpcore2.{part}" for part in ("connection", "http11", "http2", "proxy", "socks")))
@@ -55,10 +54,8 @@ class Service(NamedTuple):
             and (seen := _refusals.get()) is not None
         ):
             seen[self.title] = failure
-        if pause := _PAUSES.get(kind):
-            with records().transaction() as connection:
-                row = [self.title, (now() + pause).isoformat(), str(failure)]
-                connection.execute("REPLACE INTO pauses VALUES (?, ?, ?)", row)
+        if kind in _PAUSES:
+            pause(self.title, failure, _PAUSES[kind])
         return failure
 
 
@@ -83,11 +80,8 @@ def stopping_at_refusals() -> Iterator[None]:
 def _wait_for_turn(service: Service) -> None:
     if refusal := (_refusals.get() or {}).get(service.title):
         raise SourceError(refusal.kind, refusal.reason)
-    if refreshing.get():
-        paused = "SELECT reason FROM pauses WHERE source = ? AND until > ?"
-        for (reason,) in records().query(paused, [service.title, now().isoformat()]):
-            kind, _, message = reason.partition(": ")
-            raise SourceError(kind, message)
+    if refreshing.get() and (refusal := paused_by(service.title)):
+        raise refusal
     with _pacing:
         turn = max(_next_turn[service.title], time.monotonic())
         _next_turn[service.title] = turn + service.interval
