@@ -2,9 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 from msgspec.structs import replace
 
 from dartlab.base.errors import NotFoundError
@@ -20,6 +20,15 @@ routes = Routes("/api", "ask")
 _REMEMBERED_THREADS = 1000
 
 
+async def _threads(request: Request) -> dict[int, str]:
+    """The session of each AG-UI thread, least recently used first."""
+    threads: dict[int, str] = request.state.threads
+    return threads
+
+
+Threads = Annotated[dict[int, str], Depends(_threads)]
+
+
 @routes.post("/ask", events=AnyEvent)
 async def ask(service: Service, body: AskBody) -> AskResult | Response:
     """Ask the user's agent, and check every figure in its answer."""
@@ -33,9 +42,8 @@ async def ask(service: Service, body: AskBody) -> AskResult | Response:
 
 
 @routes.post("/agui", events=dict[str, Any], max_bytes=16 * MIB)
-async def agui(request: Request, service: Service, body: RunAgentInput) -> Response:
+async def agui(service: Service, threads: Threads, body: RunAgentInput) -> Response:
     """Answer the last user message of an AG-UI thread, in AG-UI 1.0 events."""
-    threads: dict[int, str] = request.state.threads
     thread = hash(body.thread_id)  # the id itself may be of any length
     asked = (body.forwarded_props or ForwardedProps()).request(body.question, streamed=True)
     if not asked.session_id and (known := threads.get(thread) or body.session_in_state):
