@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dartlab.checker.verdicts import Figure
 from dartlab.cli.output import console, printable, progress, say
@@ -39,10 +39,11 @@ def _faults(result: AskResult) -> list[Figure]:
     return [figure for figure in result.quality.figures if figure.verdict in _MARKS]
 
 
-def print_verdict(result: AskResult) -> None:
+def print_verdict(result: AskResult, already_said: Sequence[str] = ()) -> None:
     progress("")
     for line in _details(result):
-        progress(line)
+        if line not in already_said:
+            progress(line)
     word, colour = _BADGES[result.quality.status]
     if sys.stderr.isatty():
         console(stderr=True).print(f"verify: {word}", style=f"bold {colour}")

@@ -27,11 +27,11 @@ def ask_and_exit(request: AskRequest, *, json: bool, export: Path | None) -> NoR
 
         check_destination(export)
     with Client() as client:
-        result, streamed = follow(client, request, show_text=not json)
+        result, view = follow(client, request, show_text=not json)
         if json:
             print_json(result)
         else:
-            print_answer(result, streamed)
+            print_answer(result, view.streamed)
         try:
             if export and result.answer:
                 from dartlab.research.export import export as write_export
@@ -40,12 +40,12 @@ def ask_and_exit(request: AskRequest, *, json: bool, export: Path | None) -> NoR
                 write_export(export, with_question(request).question, result, refs)
                 progress(f"Wrote {export}")
         finally:
-            print_verdict(result)
+            print_verdict(result, view.notices)
     raise typer.Exit(EXIT_CODES[result.status])
 
 
-def follow(client: Client, request: AskRequest, *, show_text: bool = True) -> tuple[AskResult, str]:
-    """Show a run as it goes. It returns the result, and the text that has already gone to stdout."""
+def follow(client: Client, request: AskRequest, *, show_text: bool = True) -> tuple[AskResult, LiveView]:
+    """Show a run as it goes. The view knows what has been printed already."""
     can_approve = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     asking = client.start(replace(request, can_approve=can_approve))
     with LiveView(show_text=show_text) as view, _interrupting(asking):
@@ -55,7 +55,7 @@ def follow(client: Client, request: AskRequest, *, show_text: bool = True) -> tu
                 if can_approve and isinstance(event, Custom) and event.name == APPROVAL:
                     with view.paused():
                         _approve(asking, event)
-    return asking.result(), view.streamed
+    return asking.result(), view
 
 
 def _approve(asking: Asking, request: Custom) -> None:

@@ -36,10 +36,10 @@ def demo(json: JsonFlag = False) -> None:
     with Client() as client:
         for (title, expected), question in zip(_SCENES, questions(), strict=False):
             tell(f"\n{title}\n\nQ: {question}")
-            result, streamed = follow(client, AskRequest(question, runtime_id=RUNTIME_ID), show_text=not json)
+            result, view = follow(client, AskRequest(question, runtime_id=RUNTIME_ID), show_text=not json)
             results.append(result)
             if not json:
-                print_answer(result, streamed)
+                print_answer(result, view.streamed)
                 print_verdict(result)
                 say(f"Badge: {result.quality.status}")
             if result.status != "completed":

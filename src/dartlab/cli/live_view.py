@@ -27,7 +27,8 @@ _MAX_LINE = 110
 
 class LiveView:
     def __init__(self, *, show_text: bool) -> None:
-        self.streamed = ""
+        self.streamed = ""  # the text that has gone to stdout
+        self.notices: list[str] = []
         self._text = LiveText()
         self._held_since: float | None = None
         self._calls: dict[str, tuple[str, list[str]]] = {}
@@ -89,6 +90,9 @@ class LiveView:
                 return f"> {name} {_gist(''.join(parts))}"[:_MAX_LINE]
             case events.ToolCallResult(is_error=True):
                 return f"! {event.content}"[:_MAX_LINE]
+            case events.ActivitySnapshot(activity_type="notice"):
+                self.notices.append(event.content["text"])
+                return f"* {event.content['text']}"
             case events.ActivitySnapshot() if event.content.get("state") != "done":
                 return f"* {event.content['text']}"
             case events.StateSnapshot(snapshot={"runtimeId": demo.RUNTIME_ID}):

@@ -53,7 +53,7 @@ if hasattr(os, "register_at_fork"):
 
 def _answer(asking: Asking) -> Answer:
     answer = Answer.of(asking.result())
-    if answer.status == "failed":
+    if answer.status == "failed" or (answer.status == "incomplete" and not answer.strip()):
         raise AskError(answer)
     if answer.status != "completed":
         warnings.warn(f"The answer is {answer.status}. {answer.error or ''}".strip(), stacklevel=3)

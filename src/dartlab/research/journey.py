@@ -4,10 +4,10 @@ import asyncio
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import anyio.to_thread
-from msgspec.structs import replace
 
 from dartlab.base.home import isolated_data
 from dartlab.data.model import Entity
@@ -112,8 +112,6 @@ class Journey:
             from dartlab.runtime.readiness import record_delivery
 
             record_delivery(runtime_id or self.manifest.runtime_id, result, self.tools.attempts > 0)
-        if result.status == "completed" and not result.answer.strip():
-            return replace(result, status="failed", error="The agent ended its turn without an answer.")
         return result
 
     async def conclude(self, turn: TurnResult) -> AskResult:
@@ -157,17 +155,23 @@ class Journey:
     def _assess(self, turn: TurnResult) -> Quality:
         from dartlab.research.quality import assess
 
-        assert self.memory.capsule is not None
-        refs = self.memory.evidence.refs()
+        capsule, evidence = self.memory.capsule, self.memory.evidence
+        assert capsule is not None
+        refs = evidence.refs()
+        judge = partial(
+            assess,
+            turn.answer,
+            question=self.request.question,
+            capsule=capsule,
+            refs=refs,
+            status=turn.status,
+        )
         try:
-            return assess(
-                turn.answer,
-                question=self.request.question,
-                capsule=self.memory.capsule,
-                refs=refs,
-                grounded=any(map(is_evidence, refs)),
-                status=turn.status,
-            )
+            if any(map(is_evidence, evidence.of_outcome(self.outcome_id))):
+                return judge(grounded=True)
+            # A follow-up may rest on earlier turns' evidence, but only by using some of it.
+            quality = judge(grounded=any(map(is_evidence, refs)))
+            return quality if any(figure.ref for figure in quality.figures) else judge(grounded=False)
         except Exception as error:  # the answer is delivered even so, and the reason shows
             reasons = [f"The figure check itself failed: {error!r}"]
             return Quality("failed" if turn.status == "failed" else "unverified", reasons)

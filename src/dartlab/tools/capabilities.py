@@ -26,6 +26,7 @@ REPLACEMENTS = {
     "ask": "An agent cannot start an agent. Answer the question yourself with the other capabilities.",
     "Company.ask": "An agent cannot start an agent. Use Company.panel or Company.analysis.",
     "Company": "Pass stockCode to a Company.* capability, or use searchCompany.",
+    "Company.context": "Company.panel gives you the same.",
     "verify": "Use the Verify tool.",
     "capabilities": "Use the ReadCapability tool.",
 }
