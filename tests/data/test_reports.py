@@ -10,7 +10,7 @@ from dartlab.data.formats.dart_audits import opinions
 from dartlab.data.importing import import_paths
 from tests.support.needs import shared
 from tests.support.real_store import real_store  # noqa: F401
-from tests.support.sample_files import imported, report_table
+from tests.support.sample_files import LISTING, imported, report_table
 
 HANBIT = companies.Entity("000110", "000110", "000110", "KR")
 
@@ -116,6 +116,23 @@ def test_an_interim_dividend_is_year_to_date_in_the_companys_own_fiscal_year(tmp
     assert (fact.period.label, str(fact.period.start)) == ("2025Q2YTD", "2024-04-01")
 
 
+def test_a_six_month_terms_dividend_is_not_given_as_a_years(tmp_path):
+    rows = [{"se": "주당 현금배당금(원)", "thstrm": "137", "frmtrm": "135"}]
+    imported(tmp_path, "may.json", report_table(rows, "20240814000001", "2024-05-31"))
+    imported(tmp_path, "november.json", report_table(rows, "20250214000001", "2024-11-30"))
+    facts = access.dividends(HANBIT)
+    assert [fact.period.label for fact in facts if fact.warnings] == ["2024-05", "2024-11"]
+    assert (len(facts), str(facts[1].period.start)) == (2, "2024-06-01")
+
+
+def test_a_reply_that_does_not_name_its_report_waits_for_the_year_end(tmp_path):
+    rows = [{"bsns_year": "(당기)", "adt_opinion": "한정", "stock_code": "0123A0"}]
+    reply = report_table(rows, "20240620000001", "2024-03-31", reprt_code="")
+    assert imported(tmp_path, "audit.json", reply).outcome == "waiting"
+    imported(tmp_path, "list.csv", LISTING)
+    assert audited(companies.resolve("누리소재")) == [("2024", None, "qualified")]
+
+
 def test_nothing_stored_is_not_an_empty_answer():
     with pytest.raises(NotFoundError, match="No dividends are stored"):
         access.dividends(HANBIT)
@@ -124,15 +141,12 @@ def test_nothing_stored_is_not_an_empty_answer():
 def test_us_figures_take_the_fiscal_years_of_the_statements():
     import_paths([shared("data/edgar/companyfacts/CIK0001045810.json.gz")])
     nvidia = companies.resolve("NVDA")
-    restated = next(
-        f for f in access.dividends(nvidia) if (f.account, f.period.label) == ("dividend_per_share", "2024")
-    )
-    assert (restated.value, str(restated.period.end), restated.currency) == (
-        Decimal("0.016"),
-        "2024-01-28",
-        "USD",
-    )
-    assert "split" in restated.warnings[0]
+    each = {
+        fact.period.label: fact for fact in access.dividends(nvidia) if fact.account == "dividend_per_share"
+    }
+    assert (each["2024"].value, str(each["2024"].period.end)) == (Decimal("0.016"), "2024-01-28")
+    assert (each["2024"].restated, each["2024"].warnings) == (True, ())
+    assert "split" in each["2022"].warnings[0]
     assert access.shares(nvidia)[-1].period.kind == "day"  # the cover page's count
 
 

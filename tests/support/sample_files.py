@@ -53,7 +53,8 @@ def corp_codes(*filers):
 
 
 def report_table(rows, receipt="20250314000001", end="2024-12-31", **fields):
-    common = {"rcept_no": receipt, "corp_code": "00000011", "stock_code": "000110", "stlm_dt": end, **fields}
+    common = {"rcept_no": receipt, "corp_code": "00000011", "stock_code": "000110", "stlm_dt": end}
+    common |= {"reprt_code": "11011", **fields}
     return {"status": "000", "list": [common | row for row in rows]}
 
 

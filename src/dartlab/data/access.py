@@ -5,6 +5,7 @@ A function raises a `DartLabError` that names the reason when nothing is stored 
 
 import datetime as dt
 import importlib
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -15,7 +16,7 @@ from dartlab.base.home import offline
 from dartlab.data import companies, keys, market_wide
 from dartlab.data import prices as price_store
 from dartlab.data.filings import ANNUAL_FORMS, filing_document, stored_filings
-from dartlab.data.freshness import Retrieval, Topic, ensure, last_stored
+from dartlab.data.freshness import Retrieval, Topic, ensure, last_stored, stored_at
 from dartlab.data.model import Document, Entity, Fact, Market
 from dartlab.data.news import stored_headlines
 from dartlab.data.records import state
@@ -46,7 +47,11 @@ MAX_NEWS_QUERY_CHARACTERS = 200
 def company(query: str) -> Entity:
     """Resolves a code, ticker, CIK or name, fetching the markets' lists if the stored ones don't have it."""
     try:
-        return companies.resolve(query)
+        found = companies.resolve(query)
+        # Six digits that are a stored CIK may also be a stock code that no stored list has shown yet.
+        doubtful = found.market == "US" and re.fullmatch(r"\d{5}0", query.strip())
+        if not doubtful or offline() or stored_at("listing", "kind"):
+            return found
     except companies.AmbiguousCompany:
         raise
     except NotFoundError:

@@ -12,7 +12,7 @@ import msgspec
 from dartlab.base.errors import DartLabError
 from dartlab.base.files import replacing
 from dartlab.base.home import home
-from dartlab.data.formats.errors import NothingToTake, UnknownFiler, Unrecognised
+from dartlab.data.formats.errors import NothingToTake, TooEarly, UnknownFiler, Unrecognised
 from dartlab.data.formats.limits import MAX_FILE_BYTES, check_size
 from dartlab.data.formats.recognise import naming_faults, take_file
 from dartlab.data.freshness import stored_at
@@ -58,7 +58,7 @@ def import_paths(paths: Iterable[Path | str], progress: Callable[[str], None] | 
             deferred.append((path, named))
         else:
             finish(result)
-    # A reply that has only DART's company number needs some other file to give its stock code.
+    # Some of DART's replies need another file to give their company's stock code or year end.
     for path in sorted(store_path(_WAITING).glob("*/[!.]*")):
         if (result := _import(path, False, tell)).outcome != "waiting":
             shutil.rmtree(path.parent, ignore_errors=True)
@@ -112,10 +112,11 @@ def _import(path: Path, named: bool, progress: Callable[[str], None]) -> Importe
             if before := records().query("SELECT kind, detail FROM imports WHERE digest = ?", [digest]):
                 return ImportedFile(shown, "unchanged", *before[0])
             taken = take_file(path, progress)
-    except UnknownFiler as unknown:
-        if stored_at("listing", "opendart"):
-            return ImportedFile(shown, "skipped", "", f"{unknown} It is not a listed company.")
-        return ImportedFile(shown, "waiting", "", f"{unknown} It is kept until corpCode.zip is imported.")
+    except TooEarly as early:
+        if isinstance(early, UnknownFiler) and stored_at("listing", "opendart"):
+            return ImportedFile(shown, "skipped", "", f"{early} It is not a listed company.")
+        needed = "corpCode.zip" if isinstance(early, UnknownFiler) else "KIND's list"
+        return ImportedFile(shown, "waiting", "", f"{early} It is kept until {needed} is imported.")
     except DartLabError as error:
         harmless = isinstance(error, NothingToTake) or (isinstance(error, Unrecognised) and not named)
         return ImportedFile(shown, "skipped" if harmless else "failed", "", str(error))

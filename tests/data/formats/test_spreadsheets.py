@@ -51,6 +51,7 @@ def test_the_same_bars_however_they_were_saved(tmp_path, saved):
         (CLEAN + "2024-01-16,0001", "Line 4 has 2 cells"),
         (CLEAN + "2024-01-15,000110,7,1\n", "two different closes"),
         ("date,code,close\n2024-01-12,110,####\n", "'####' is not a number"),
+        ("재무제표종류,종목코드,회사명,업종\n손익계산서,[000110],한빛,1\n", "saved again"),
         ("date,close\n2024-01-12,1\n", "Whose prices"),
         ("date,code,close,market_cap\n2024-01-12,110,1,1.03368E+13\n", "lost digits"),
         ("rcept_no,stock_code,stlm_dt,se,thstrm\n2.02503E+13,110,2024-12-31,a,1\n", "receipt number"),

@@ -34,6 +34,12 @@ def test_a_korean_company_works_with_no_key_and_no_preparation(web):
     assert access.statements(access.company("한빛전자")).value("revenue", "2024").value == 700
 
 
+def test_a_stock_code_is_not_taken_for_a_stored_cik(web):
+    companies.remember([companies.Sighting("0000900110", "Harbor Robotics")])
+    web.replies["/kind/corpgeneral/corpList.do"] = kind_page(LISTING.replace("000110", "900110"))
+    assert access.company("900110").name == "한빛전자"
+
+
 def test_a_company_that_left_the_list_is_no_longer_listed(web, tmp_path):
     imported(tmp_path, "old.csv", LISTING.replace("000110", "000120").replace("한빛전자", "옛한빛"))
     access.company("한빛전자")
@@ -47,7 +53,9 @@ def test_the_mirrors_report_file_gives_three_tables_and_no_personal_data(web, ho
         {"apiType": "stockTotal", "se": "보통주", "istc_totqy": "1,000"},
         {"apiType": "executive", "nm": "PERSONAL", "se": "PERSONAL", "istc_totqy": "1"},
     ]
-    web.replies["/mirror/dart/report/000110.parquet"] = parquet(report_table(rows, quarter="4분기")["list"])
+    web.replies["/mirror/dart/report/000110.parquet"] = parquet(
+        report_table(rows, reprt_code=None, quarter="4분기")["list"]
+    )
     hanbit = access.company("000110")
     assert (access.audit(hanbit)[0].text, access.dividends(hanbit)[0].value, len(access.shares(hanbit))) == (
         "qualified",

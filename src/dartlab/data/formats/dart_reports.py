@@ -11,7 +11,7 @@ from dartlab.data import companies
 from dartlab.data.companies import Sighting
 from dartlab.data.filings import DART_REPORTS, Filing, dart_filing, save_filings
 from dartlab.data.formats import cells
-from dartlab.data.formats.errors import UnknownFiler
+from dartlab.data.formats.errors import UnknownFiler, UnknownYearEnd
 from dartlab.data.formats.table import Row, Table
 from dartlab.data.freshness import Topic, mark_stored
 from dartlab.data.reports.figures import Figure, save_figures
@@ -87,9 +87,11 @@ def reports(table: Table, stock_code: str) -> list[Report]:
 def _quarter(row: Row, code: str, end: dt.date) -> int:
     if quarter := _QUARTERS.get(row.get("reprt_code", "")):
         return quarter
+    if companies.profile(companies.entity(code)).year_end_month:
+        return fiscal_quarter(code, end)
     if named := re.fullmatch(r"([1-4])분기", row.get("quarter", "")):
         return int(named[1])
-    return fiscal_quarter(code, end)
+    raise UnknownYearEnd(code)
 
 
 def fiscal_quarter(code: str, end: dt.date) -> int:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import re
+import sqlite3
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -36,8 +37,10 @@ Progress = Callable[[str], None]
 _NOT_DATA = frozenset(
     {".md", ".rst", ".py", ".pdf", ".png", ".jpg", ".jpeg", ".doc", ".docx", ".hwp", ".log"}
 )
-_BULK_HEADER = "재무제표종류".encode("cp949")
+_BULK_COLUMN = "재무제표종류"
+_BULK_HEADER = _BULK_COLUMN.encode("cp949")
 _CIK_IN_NAME = re.compile(r"CIK(\d{10})")
+_REPORT_CODE_IN_NAME = re.compile(r"(?<!\d)1101[1-4](?!\d)")
 _REPORT_TABLES = {
     "auditOpinion": ("audit opinions", ("adt_opinion",), store_audits),
     "dividend": ("dividends", ("se", "thstrm"), store_dividends),
@@ -59,6 +62,8 @@ def naming_faults() -> Iterator[None]:
         raise
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise DartLabError(f"The archive is damaged or cut short ({error}).") from None
+    except sqlite3.Error as error:
+        raise DartLabError(f"The store could not be written: {error}.") from None
     except OSError as error:
         raise DartLabError(f"{error.strerror or error}.") from None
     except LookupError as error:
@@ -78,7 +83,7 @@ def take_file(path: Path, progress: Progress) -> Taken:
         if head.startswith(b"PAR1"):
             return _take_parquet(path)
         if head.startswith(_BULK_HEADER):
-            return Taken("DART bulk statements", recorded(ingest.ingest_dart_bulk(path)))
+            return _take_bulk(path)
         if head.startswith(b"\x1f\x8b"):
             return _take_content(
                 limits.read_whole(gzip.GzipFile(fileobj=file)), path.name.removesuffix(".gz")
@@ -106,10 +111,14 @@ def _take_zip(path: Path, progress: Progress) -> Taken:
             with archive.open(member) as stream:
                 head = stream.read(2000)
             if head.startswith(_BULK_HEADER):
-                return Taken("DART bulk statements", recorded(ingest.ingest_dart_bulk(path)))
+                return _take_bulk(path)
             if b'"facts"' in head:
                 return Taken("SEC company facts", statements.store_companyfacts_zip(path, archive, progress))
     raise Unrecognised("It is not one of DART's or the SEC's archives. Unpack it and import the folder.")
+
+
+def _take_bulk(path: Path) -> Taken:
+    return Taken("DART bulk statements", recorded(ingest.ingest_dart_bulk(path)))
 
 
 def _take_parquet(path: Path) -> Taken:
@@ -171,7 +180,10 @@ def _take_dart_reply(content: bytes, name: str) -> Taken:
     reply = msgspec.json.decode(content)
     if "corp_name" in reply:
         return Taken("DART company profile", listings.store_dart_company(content))
-    table = table_of(msgspec.convert(reply.get("list", []), list[dict[str, object]]))
+    rows = msgspec.convert(reply.get("list", []), list[dict[str, object]])
+    # A table's reply does not say which report was asked for, but a saved one's name often does.
+    asked = {"reprt_code": code[0]} if (code := _REPORT_CODE_IN_NAME.search(name)) else {}
+    table = table_of({**asked, **row} for row in rows)
     if table.has("sj_div"):
         return Taken("DART statements", recorded(ingest.ingest_dart_reply(content, file_name=name)))
     if table.has("report_nm"):
@@ -200,6 +212,8 @@ def _take_markup(content: bytes) -> Taken:
 def take_table(table: Table, name: str) -> Taken:
     if table.columns and not table.rows:
         raise NothingToTake("It has a header and no rows.")
+    if table.has(_BULK_COLUMN):
+        raise DartLabError("It is a DART bulk file that has been saved again. Import the zip as downloaded.")
     if table.has("rcept_no"):
         stem = name.partition(".")[0]
         return _take_dart_table(table, stem if STOCK_CODE.fullmatch(stem) else "")
@@ -207,7 +221,8 @@ def take_table(table: Table, name: str) -> Taken:
         return Taken("market values", some(quotes.store_market_values(table, name), "shares"))
     if table.has("date", "close"):
         return Taken("daily prices", some(quotes.store_bar_table(table, name), "shares"))
-    if table.has("name", "code") and any(map(table.has, ("market", "industry", "year_end", "listed_on"))):
+    described = any(map(table.has, ("market", "industry", "year_end", "listed_on")))
+    if table.has("name", "code") and described and not table.has("date"):
         return Taken("KIND listing", some(listings.store_kind_listing(table), "companies"))
     if table.has("date") and not table.has("code"):
         return Taken("FRED series", some(economy.store_series_table(table, name), "series"))

@@ -29,7 +29,7 @@ _SPELLINGS = {
     "open": "otwarcie tdd_opnprc 시가",
     "high": "najwyzszy tdd_hgprc 고가",
     "low": "najnizszy tdd_lwprc 저가",
-    "close": "zamkniecie tdd_clsprc 종가",
+    "close": "zamkniecie close_last tdd_clsprc 종가",
     "volume": "wolumen acc_trdvol 거래량",
     "market_cap": "marcap mktcap 시가총액",
     "listed_shares": "stocks list_shrs 상장주식수",

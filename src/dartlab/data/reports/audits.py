@@ -45,12 +45,11 @@ def stored_audits(company: Entity) -> list[Document]:
     by_year = defaultdict(list)
     for row in rows:
         by_year[row["year_end"]].append((Audit(*row[:width]), Filing(*row[width:])))
-    irregular = len({row["year_end"][5:7] for row in rows if row["years_back"] == 0}) > 1
     calendar = FiscalCalendar(company)
     documents = []
     for year_end, entries in by_year.items():
-        if irregular and company.market == "KR" and entries[0][0].years_back:
-            continue  # "the year before" has no certain date where the fiscal year moved
+        if entries[0][0].years_back and calendar.irregular:
+            continue
         period = calendar.year_ending(dt.date.fromisoformat(year_end))
         filing = entries[0][1]
         own = [audit for audit, _ in entries if audit.filing == filing.id]

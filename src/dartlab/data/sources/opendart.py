@@ -23,7 +23,7 @@ from dartlab.data.formats.dart_reports import (
 from dartlab.data.formats.limits import read_member
 from dartlab.data.formats.statements import recorded
 from dartlab.data.formats.table import table_of
-from dartlab.data.freshness import Topic, mark_fetched, now, stored_at
+from dartlab.data.freshness import Topic, due, mark_fetched, now, stored_at
 from dartlab.data.model import Entity
 from dartlab.data.sources import http
 from dartlab.data.sources.errors import FailureKind, NoData
@@ -75,8 +75,9 @@ def fetch_corp_codes() -> None:
 
 
 def _corp_code(company: Entity) -> str:
-    if not companies.profile(company).corp_code:
+    if not companies.profile(company).corp_code and due("listing", "opendart"):
         fetch_corp_codes()
+        mark_fetched("listing", "opendart")
     about = companies.profile(company)
     if not about.corp_code:
         raise NoData(f"OpenDART knows no company with the stock code {company.id}.")
