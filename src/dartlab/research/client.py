@@ -1,11 +1,11 @@
 """The service for code that blocks. Its event loop has a thread of its own, so this also works in Jupyter."""
 
 import queue
-from collections.abc import Iterator
-from concurrent.futures import Future
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, aclosing, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
@@ -18,7 +18,9 @@ from dartlab.runtime.sessions import Run
 if TYPE_CHECKING:
     from dartlab.runtime.status import RuntimeStatus
 
-_POLL_SECONDS = 0.1  # also lets Windows deliver Ctrl+C, which a wait without a timeout does not
+T = TypeVar("T")
+# A wait without a timeout ignores Ctrl+C: on Windows always, and elsewhere once Polars is imported.
+_POLL_SECONDS = 0.1
 
 
 class Asking:
@@ -78,15 +80,18 @@ class Client:
         self._held.close()
 
     def start(self, request: AskRequest) -> Asking:
-        starting = self._portal.start_task_soon(self.service.start, request)
+        return Asking(self._portal, self._call(partial(self.service.start, request)))
+
+    def _call(self, work: Callable[[], Awaitable[T]]) -> T:
+        future = self._portal.start_task_soon(work)
         try:
-            return Asking(self._portal, starting.result())
+            while not wait([future], _POLL_SECONDS).done:
+                pass
+            return future.result()
         finally:
-            starting.cancel()  # Ctrl+C while runtimes are probed
+            future.cancel()  # Ctrl+C while runtimes are probed
 
     def statuses(self, runtime_id: str | None, *, refresh: bool) -> "list[RuntimeStatus]":
         from dartlab.runtime.readiness import statuses
 
-        return self._portal.call(
-            partial(statuses, self.service.tools, runtime_id=runtime_id, refresh=refresh)
-        )
+        return self._call(partial(statuses, self.service.tools, runtime_id=runtime_id, refresh=refresh))

@@ -23,7 +23,7 @@ def summarise(ref: Ref) -> RefSummary:
 
 def describe_source(source: Source) -> str:
     return " ".join(
-        filter(None, (source.provider, source.title, source.id, source.date and f"({source.date})"))
+        filter(None, (source.provider, source.title, source.id, f"({source.date})" if source.date else ""))
     )
 
 

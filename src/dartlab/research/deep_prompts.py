@@ -77,7 +77,13 @@ def _unmet(journey: Journey) -> str:
 
 def _line(ref: Ref) -> str:
     if fact := ref.fact:
-        about = (fact.company and fact.company.name, fact.period.label, fact.scope, fact.label, fact.variant)
+        about = (
+            fact.company.name if fact.company else "",
+            fact.period.label,
+            fact.scope,
+            fact.label,
+            fact.variant,
+        )
         estimate = f" ({fact.nature})" if fact.nature in ("assumed", "estimate") else ""
         return f"{' '.join(filter(None, about))}: {write_fact(fact)} [{ref.id}]{estimate}"
     if document := ref.document:

@@ -43,7 +43,7 @@ def _proposed_note(result: AskResult, journey: Journey) -> str:
         return ""
     return (
         f"Proposed, not saved: a note on {note.company} with {len(note.key_figures)} checked figures. "
-        "To keep such a note, ask with --remember."
+        "To keep it, ask with --remember, or pass an exported JSON answer to: dartlab notes add --from FILE"
     )
 
 

@@ -81,7 +81,7 @@ def _scale(facts: list[Fact]) -> tuple[int, str]:
     first = facts[0]
     if first.unit != "amount":
         return 1, {"percent": "%", "points": "%p", "times": "x"}.get(first.unit, first.currency or first.unit)
-    largest = max(1, *(abs(fact.value) for fact in facts))
+    largest = max(1, *(int(abs(fact.value)) for fact in facts))
     divisor, name = next(
         s for s in (_KOREAN_SCALES if first.currency == "KRW" else _SCALES) if largest >= s[0]
     )

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 
 from dartlab.base.errors import UsageError
-from dartlab.data.accounts import ACCOUNTS
+from dartlab.data.accounts import ACCOUNTS, Account
 from dartlab.data.model import Fact, Unit
-from dartlab.engines.measures import MEASURES
+from dartlab.engines.catalogue import MEASURES, Measure
 
 _MAX_FORMULA = 500
 _RULES = (
@@ -149,7 +149,8 @@ def _refuse_mixed_bases(inputs: tuple[Fact, ...]) -> None:
 def _refuse_borrowed_name(label: str, unit: Unit) -> None:
     """A sum labelled "매출액" would be read as the filed revenue."""
     wanted = label.casefold().replace(" ", "")
-    for known in (*ACCOUNTS.values(), *MEASURES.values()):
+    named: list[Account | Measure] = [*ACCOUNTS.values(), *MEASURES.values()]
+    for known in named:
         names = {name.casefold().replace(" ", "") for name in (known.id, known.ko, known.en, *known.synonyms)}
         if wanted in names or (known.unit == unit and wanted.endswith(tuple(names))):
             raise UsageError(

@@ -30,8 +30,9 @@ def run_plugin(plugin: Plugin, arguments: dict[str, Any], call: CallContext) -> 
 def _as_report(title: str, result: object) -> Report | None:
     if isinstance(report := getattr(result, "report", result), Report):
         return report
-    facts = result if isinstance(result, list | tuple) else [result]
-    if not facts or not all(isinstance(fact, Fact) for fact in facts):
+    items = result if isinstance(result, list | tuple) else [result]
+    facts = [item for item in items if isinstance(item, Fact)]
+    if not facts or len(facts) < len(items):
         return None
     rows = tuple(
         Row(fact.label, (fact.company.name if fact.company else "", fact.period.label, fact))

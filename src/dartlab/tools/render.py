@@ -193,6 +193,8 @@ def _context(facts: Sequence[Fact], refs: _Refs) -> Iterator[str]:
         }
         if 0 < len(dated) <= _MOST_DATED_PERIODS:
             yield "Periods: " + "; ".join(f"{label} = {dates}" for label, dates in dated.items())
+    if spans := sorted({fact.period.label for fact in facts if fact.period.kind == "span"}):
+        yield f"Spans: {_some(spans)}"
     if sources := list(dict.fromkeys(fact.source for fact in facts if fact.source)):
         named = [" ".join(filter(None, (s.provider, s.title, str(s.date or "")))) for s in sources]
         yield f"Sources: {_plain(_some(list(dict.fromkeys(named)), _MOST_SOURCES, '; '))}"
