@@ -59,6 +59,13 @@ def test_replaced_text_leaves_the_index(hanbit):
     assert access.search_text("금리")[0].source.id == FILING.id
 
 
+def test_an_amendment_keeps_its_mark_whichever_file_comes_first(hanbit):
+    amended = dart_filing("000110", FILING.id, f"[기재정정]{FILING.title}")
+    for filing in (amended, FILING):
+        save_sections(filing, SECTIONS)
+    assert [each.title for each in access.filings(hanbit, forms=["사업보고서"])] == [amended.title]
+
+
 def test_an_excerpt_never_cuts_a_figure(hanbit):
     save_sections(FILING, [("매출", "1,234,567 " * 100 + "운임 " + "1,234,567 " * 100)])
     assert set(access.search_text("운임")[0].text.split()) == {"…", "1,234,567", "운임"}

@@ -79,8 +79,10 @@ def _number_filings(connection: sqlite3.Connection, company: str) -> None:
 def save_filings(filings: Sequence[Filing], *, listed: bool) -> None:
     """An entry of the registry's own list replaces one that was only inferred from a filing's content."""
     with records().transaction() as connection:
-        verb = "REPLACE" if listed else "INSERT OR IGNORE"
-        connection.executemany(f"{verb} INTO filings VALUES (?, ?, ?, ?, ?, ?, ?)", filings)
+        insert = "INTO filings VALUES (?, ?, ?, ?, ?, ?, ?)"
+        # Of two inferred titles, the longer has the mark of an amendment.
+        fuller = "ON CONFLICT DO UPDATE SET title = ?5 WHERE length(?5) > length(title)"
+        connection.executemany(f"REPLACE {insert}" if listed else f"INSERT {insert} {fuller}", filings)
         for company in {filing.company for filing in filings if listed}:
             _number_filings(connection, company)
 
