@@ -1,0 +1,246 @@
+"""A verdict for each claim. In doubt it is unsupported."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from dartlab.checker import citations, explain
+from dartlab.checker.compare import matches, rising, values_of
+from dartlab.checker.documents import quoted_from
+from dartlab.checker.evidence import Conversation, Evidence
+from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.periods import When
+from dartlab.checker.recompute import Calculator, editions
+from dartlab.checker.verdicts import Figure, Verdict
+from dartlab.data.model import Entity, Fact
+from dartlab.data.notation import write_fact
+from dartlab.engines import measures
+from dartlab.engines.formula import Gap
+
+_MOST_SEARCHES = 12  # for whose value a wrong figure is; the verdicts do not depend on it
+
+
+class Judge:
+    def __init__(self, text: str, evidence: Evidence, companies: Iterable[Entity]) -> None:
+        self._text, self._evidence = text, evidence
+        self._calculator = Calculator(evidence)
+        self._companies = list(companies)[:8]
+        self._searches = 0
+        self.established: list[Fact] = []  # what the supported figures state
+
+    def judge(self, claim: Claim) -> Figure:
+        if claim.exempt:
+            return self._figure(claim, "exempt", claim.exempt)
+        if claim.doubt or not claim.subjects:
+            return self._figure(claim, "unsupported", claim.doubt or "it could not be read")
+        figures = self._at_once(claim) or [self._judge(claim, subject) for subject in claim.subjects]
+        figure = next((each for each in figures if each.verdict != "supported"), figures[0])
+        if figure.verdict == "supported":
+            self.established += [each.fact for each in figures if each.fact]
+        elif claim.assumed and not (claim.dated_here and self._is_filed(claim)):
+            return self._figure(claim, "exempt", "a stated assumption")
+        elif (
+            figure.verdict == "unsupported"
+            and not claim.doubt
+            and (found := quoted_from(claim, self._evidence))
+        ):
+            return Figure(figure.text, claim.start, claim.end, "supported", found[0], None, found[1])
+        return figure
+
+    def _at_once(self, claim: Claim) -> list[Figure]:
+        """A cell quoted as a tool showed it, or one figure for a whole span of years, such as a CAGR."""
+        if not isinstance(self._evidence, Conversation):
+            return []
+        fact = citations.as_shown(claim, self._evidence)
+        if fact and matches(Claim(claim.start, claim.end, claim.quantity), fact):
+            return [self._figure(claim, "supported", explain.supported_note(fact, fact), fact)]
+        if claim.span and len({(subject.company, subject.metric) for subject in claim.subjects}) == 1:
+            figure = self._judge(claim, replace(claim.subjects[-1], when=claim.span))
+            return [figure] if figure.fact and figure.fact.period.kind == "span" else []
+        return []
+
+    def _is_filed(self, claim: Claim) -> bool:
+        """Whether what is "assumed" of a named company or period is in fact on file, or could be."""
+        subject = claim.subjects[0]
+        if subject.metric is None or (
+            measures.MEASURES.get(subject.metric.accounts[0], None) is not None
+            and not measures.MEASURES[subject.metric.accounts[0]].formulas
+        ):
+            return False
+        latest = max((period.year for period in self._evidence.periods(subject.company)), default=None)
+        return (
+            subject.when is None or subject.when.year is None or latest is None or subject.when.year <= latest
+        )
+
+    def _figure(self, claim: Claim, verdict: Verdict, reason: str, fact: Fact | None = None) -> Figure:
+        ref, expected = (self._evidence.ref_of(fact), write_fact(fact)) if fact else (None, None)
+        if fact and isinstance(self._evidence, Conversation):
+            ref = next((each for each in self._evidence.refs_of(fact) if each in claim.cites), ref)
+        return Figure(
+            self._text[claim.start : claim.end], claim.start, claim.end, verdict, ref, expected, reason, fact
+        )
+
+    def _judge(self, claim: Claim, subject: Subject) -> Figure:
+        loss = bool(subject.metric and subject.metric.loss)
+        gap = ""
+        try:
+            worked_out = self._calculator.answers(claim, subject) if subject.company else []
+        except Gap as error:
+            worked_out, gap = [], f"it cannot be worked out: {error}"
+        facts = [fact for fact in worked_out if citations.may_state(claim, fact)]
+        is_open = not (
+            subject.company
+            and subject.metric
+            and subject.when
+            and self._calculator.pin(subject.company, subject.when)
+        )
+        if isinstance(self._evidence, Conversation):
+            facts = self._with_conversation(claim, subject, facts, is_open, self._evidence)
+        elif claim.unknown:
+            facts = []
+        found = [
+            (edition, fact) for fact in facts for edition in editions(fact) if matches(claim, edition, loss)
+        ]
+        cited = bool(claim.cites or claim.shared_cites)
+        if found and (
+            cited
+            or not is_open
+            or len({(f.company, f.account, f.period.label, f.variant) for _, f in found}) == 1
+        ):
+            return self._confirm(claim, subject, found)
+        if found:
+            return self._figure(
+                claim, "unsupported", "it fits several facts: say whose it is and when, or cite one"
+            )
+        comparable = [
+            fact
+            for fact in facts
+            if claim.quantity
+            and (values_of(claim.quantity, fact) or (claim.quantity.currency and fact.currency))
+        ]
+        if comparable and (not is_open or (claim.cites and len(comparable) == 1)):
+            return self._contradict(claim, subject, editions(comparable[0])[0])
+        return self._figure(claim, "unsupported", self._why_not(claim, subject, worked_out, gap))
+
+    def _with_conversation(
+        self, claim: Claim, subject: Subject, facts: list[Fact], is_open: bool, evidence: Conversation
+    ) -> list[Fact]:
+        cited = evidence.cited(claim.cites or claim.shared_cites)
+        ready = list(citations.fitting(claim, subject, cited, evidence, self._calculator))
+        if not (ready and claim.cites):
+            ready += citations.fitting(claim, subject, None, evidence, self._calculator)
+        if is_open and subject.metric and (claim.operation != "level" or not ready):
+            pool = cited or [
+                fact for account in subject.metric.accounts for fact in evidence.by_account.get(account, ())
+            ]
+            for settled in citations.subjects_left_open(subject, pool):
+                try:
+                    facts += [
+                        fact
+                        for fact in self._calculator.answers(claim, settled)
+                        if citations.may_state(claim, fact)
+                    ]
+                except Gap:
+                    continue
+        # A change that the evidence holds ready is not worked out a second time.
+        held = {(fact.company, fact.period.label, fact.value) for fact in ready}
+        facts = [
+            *ready,
+            *(fact for fact in facts if (fact.company, fact.period.label, fact.value) not in held),
+        ]
+        return [
+            fact for fact in facts if not (claim.unknown and citations.unexplained(claim, fact, evidence))
+        ]
+
+    def _confirm(self, claim: Claim, subject: Subject, found: list[tuple[Fact, Fact]]) -> Figure:
+        evidence = self._evidence
+        if isinstance(evidence, Conversation) and claim.cites:
+            fitting = [pair for pair in found if citations.cites_fit(claim.cites, pair[1], evidence)]
+            if not fitting:
+                others = evidence.cited(claim.cites[:1])
+                what = f"is {explain.describe(others[0])}" if len(others) == 1 else "does not hold it"
+                reason = (
+                    f"the figure is {explain.describe(found[0][1])}, but the cited {claim.cites[0]} {what}"
+                )
+                return self._figure(claim, "unsupported", reason, found[0][0])
+            found = fitting
+        edition, fact = found[0]
+        if claim.operation == "level" and (wrong := self._wrong_direction(claim, subject, fact)):
+            return self._figure(claim, "contradicted", wrong, edition)
+        return self._figure(claim, "supported", explain.supported_note(edition, editions(fact)[0]), edition)
+
+    def _wrong_direction(self, claim: Claim, subject: Subject, fact: Fact) -> str:
+        """ "Rose to X" must have risen, where the evidence can tell."""
+        expected = rising(
+            claim,
+            fact.account,
+            bool(subject.metric and subject.metric.loss) or (claim.sign < 0 and fact.value < 0),
+        )
+        if not expected:
+            return ""
+        baselines = (
+            [claim.against]
+            if claim.against
+            else [Subject(when=When(years_back=1)), Subject(when=When(quarters_back=1))]
+        )
+        changes = []
+        for baseline in baselines:
+            pairs = [
+                pair for pair in self._calculator.pairs(subject, baseline) if pair[1].account == fact.account
+            ]
+            if not pairs or (
+                pairs[0][0].value < 0
+                and pairs[0][1].value < 0
+                and not claim.merit
+                and not (subject.metric and subject.metric.loss)
+            ):
+                return ""
+            try:
+                changes += editions(measures.difference(*pairs[0]))
+            except Gap:
+                return ""
+        if any(change.value * expected > 0 for change in changes):
+            return ""
+        earlier = changes[0].inputs[1]
+        return f"the direction is wrong: {explain.describe(earlier)} is {write_fact(earlier)}"
+
+    def _contradict(self, claim: Claim, subject: Subject, fact: Fact) -> Figure:
+        cause = explain.slip(claim, fact)
+        if not cause and self._searches < _MOST_SEARCHES:
+            self._searches += 1
+            cause = explain.whose_value(claim, subject, self._calculator, self._companies)
+        reason = f"{explain.describe(fact)} is {write_fact(fact)}" + (f"; {cause}" if cause else "")
+        return self._figure(claim, "contradicted", reason, fact)
+
+    def _why_not(self, claim: Claim, subject: Subject, worked_out: list[Fact], gap: str) -> str:
+        where = "this conversation's evidence" if self._evidence.in_conversation else "the stored filings"
+        if claim.unknown:
+            words = " ".join(list(dict.fromkeys(claim.unknown))[:3])
+            return f'"{words}" may change what it measures, and nothing in {where} is called that'
+        if claim.forecast:
+            return f"it is stated as a forecast, and nothing in {where} estimates it"
+        if any(fact.nature in ("assumed", "estimate") for fact in worked_out):
+            return "it is stated as a filed figure, but the evidence has only an estimate"
+        missing = [
+            name
+            for name, part in (
+                ("company", subject.company),
+                ("account", subject.metric),
+                ("period", subject.when),
+            )
+            if part is None
+        ]
+        if missing:
+            settles = f", and no one fact in {where} fits it" if self._evidence.in_conversation else ""
+            return f"the text does not say which {' or '.join(missing)} it is of{settles}"
+        if subject.company and not self._evidence.has(subject.company):
+            advice = (
+                "" if self._evidence.in_conversation else f"; run `dartlab data sync {subject.company.code}`"
+            )
+            return f"there is nothing on {subject.company.name} in {where}{advice}"
+        if worked_out:
+            return f"it is not the kind of figure that {explain.describe(worked_out[0])} is"
+        if claim.operation != "level" and claim.against is None:
+            return "the text does not say what it is measured against"
+        if claim.against and claim.operation != "level" and self._calculator.levels(subject):
+            subject = self._calculator.baseline_of(subject, claim.against)
+        return gap or f"{explain.describe_subject(subject)} is not in {where}"

@@ -1,0 +1,307 @@
+"""Whether a figure is a level or a change, which way it goes, and what it is measured against."""
+
+from dataclasses import dataclass, replace
+
+from dartlab.checker.reading.claims import Context, Operation, Subject
+from dartlab.checker.reading.mentions import Draft, Scene, mention
+from dartlab.checker.reading.periods import When, is_comparison
+from dartlab.checker.reading.roles import (
+    DIRECTIONS,
+    METRICS,
+    NOTHING,
+    SKIPPABLE,
+    at,
+    beside,
+    ends_clause,
+    is_verb,
+    particle_of,
+    step,
+)
+from dartlab.checker.reading.tokens import Token
+
+A_YEAR_EARLIER = When(years_back=1)
+_REACH = 40  # tokens; keeps the work linear in a sentence that never ends
+_WAYS = {"up": 1, "higher": 1, "better": 1, "down": -1, "lower": -1, "worse": -1}
+_AMOUNT_OF_CHANGE = ("", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
+
+
+@dataclass(slots=True)
+class Baseline:
+    """A run of words that name what is compared with, and the figure among them if there is one."""
+
+    start: int
+    end: int
+    subject: Subject
+    draft: Draft | None = None
+    taken: bool = False
+
+
+def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -> list[Baseline]:
+    by_index = {draft.index: draft for draft in drafts}
+    found: list[Baseline] = []
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        if token.kind == "period" and token.value.length and not token.value.year and not token.passing:
+            found.append(
+                Baseline(
+                    index,
+                    index + 1,
+                    Subject(when=When(years_back=token.value.length, length=token.value.length)),
+                )
+            )
+        elif token.baseline:
+            start, scene, draft = index, Scene(profit=context.profit), None
+            while at(tokens, index).baseline and not (draft and index in by_index):
+                draft = by_index.get(index, draft)
+                mention(tokens, index, scene)
+                index += 1
+                if is_comparison(tokens[index - 1].text) or is_comparison(at(tokens, index).text):
+                    break
+            if draft or scene.subject() != Subject():
+                found.append(Baseline(start, index, scene.subject(), draft))
+            continue
+        index += 1
+    return found
+
+
+def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
+    """A word such as 성장률 or CAGR that governs this figure: before it, or just after."""
+    for token in tokens[draft.index + 1 : max(draft.tail + 1, draft.index + 3)]:
+        if token.kind in ("number", "comma", "and", "stop") or draft.token.particle not in ("", "의", "씩"):
+            break
+        if token.kind in kinds and beside(tokens, tokens.index(token, draft.index), 1).kind != "number":
+            return token
+    for token in reversed(
+        tokens[
+            max(
+                draft.index - _REACH, draft.metric_at - 4 if draft.metric_at < draft.index else 0, 0
+            ) : draft.index
+        ]
+    ):
+        if token.kind in kinds:
+            return token
+        if (
+            token.kind == "stop"
+            or (token.kind == "number" and token.value.kind != draft.token.value.kind)
+            or (token.kind == "number" and draft.named & {"metric"})
+        ):
+            break
+    return NOTHING
+
+
+def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
+    """ "Fell by $5B", "a $5B increase", "1조 원 줄어", "+3.3% YoY": a level has "to" or 로 instead."""
+    index, token = draft.index, draft.token
+    position = step(tokens, index, -1)
+    before, after = at(tokens, position), beside(tokens, index, 1)
+    moved = any(
+        other.kind in (*DIRECTIONS, "change", "against") for other in tokens[max(index - 14, 0) : index]
+    )
+    if (
+        token.value.trend
+        or before.kind in ("change", "gap")
+        or (before.kind == "by" and moved)
+        or before.value == "noun"
+    ):
+        return True
+    if before.kind in DIRECTIONS and not before.korean:
+        return True
+    noun = beside(
+        tokens,
+        position + 1,
+        -1,
+        SKIPPABLE | {"of", "plain", "colon", "at"} | (METRICS if before.kind != "of" else set()),
+    )
+    if (
+        noun.kind in ("change", "gap")
+        or noun.value == "noun"
+        or (before.kind == "of" and noun.kind in DIRECTIONS)
+    ):
+        return before.kind != "at" or noun.kind != "change"
+    compared = any(other.kind == "than" or is_comparison(other.text) for other in (before, after))
+    bracketed = before.kind == "open" and beside(tokens, position, -1).kind == "number"
+    if token.value.sign and (compared or (bracketed and token.value.sign > 0)):
+        return True
+    if after.korean or token.particle:
+        following = index + 1
+        while at(tokens, following).kind in SKIPPABLE or at(tokens, following).depth > token.depth:
+            following += 1
+        word = at(tokens, following)
+        particle = particle_of(tokens, index)
+        moves = word.kind in ("up", "down") if particle in ("을", "를") else word.kind in (*DIRECTIONS, "gap")
+        return particle in _AMOUNT_OF_CHANGE and moves and not token.baseline
+    if after.kind == "against" and after.value and after.text.lower().endswith(("than", "above", "below")):
+        return before.kind not in ("of", "to")
+    after = beside(tokens, index + is_comparison(after.text), 1)
+    return (
+        after.kind in DIRECTIONS | {"change", "gap"}
+        and before.kind not in ("to", "from")
+        and beside(tokens, step(tokens, index, 1), 1).kind
+        not in ("number", "from") + (("against",) if after.kind in ("up", "down") else ())
+    )
+
+
+def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: Baseline | None) -> Operation:
+    quantity = draft.token.value
+    metric = draft.scene.metrics[-1] if draft.scene.metrics else None
+    inherited = context.operation if "metric" not in draft.named and draft.metric_at < 0 else ""
+    changes = _reads_as_change(tokens, draft)
+    if quantity.kind == "percent" and metric and metric.unit not in ("percent", "times"):
+        if cue(tokens, draft, ("cagr",)).kind or (
+            inherited == "cagr" and not cue(tokens, draft, ("change",)).kind
+        ):
+            return "cagr"
+        near = baseline is not None and abs(baseline.end - draft.index) < 10
+        if baseline and near and _is_share(tokens, draft, baseline, changes):
+            return "share"
+        implied = quantity.sign or inherited in ("change", "gap") or cue(tokens, draft, ("change",)).kind
+        if inherited == "share":
+            return "share"
+        return (
+            "change" if changes or implied or near or direction_of(tokens, draft, "change").kind else "level"
+        )
+    if quantity.kind == "points":
+        return "level" if metric and metric.unit == "points" and not changes and not inherited else "change"
+    if quantity.kind == "times" and metric and metric.unit not in ("percent", "times"):
+        return "change"
+    if quantity.kind == "times" and not draft.token.text[0].isdigit():
+        return "change"
+    in_header = inherited in ("change", "gap") and (context.in_table or quantity.kind == "percent")
+    return "change" if changes or in_header else "level"
+
+
+def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bool) -> bool:
+    if baseline.start > draft.index:
+        return beside(tokens, draft.index, 1).kind == "of" and not changes
+    owned = any(token.particle == "의" for token in tokens[baseline.end - 1 : draft.index])
+    other = baseline.subject.metric is not None and baseline.subject.metric not in draft.scene.metrics
+    return not changes and (owned or other or beside(tokens, draft.index, 1, ()).text == "수준")
+
+
+def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Token:
+    """The word that says which way: after the figure in Korean, and mostly before it in English."""
+    index, is_level = draft.index, operation == "level"
+    words = {"up", "down", "better", "worse"} if is_level else DIRECTIONS
+    if is_level and draft.token.baseline:
+        return NOTHING
+    before = beside(tokens, index, -1)
+    if before.kind in words and (before.value == "noun" or not before.korean or not before.particle):
+        return before
+    if not ends_clause(draft.token) and not draft.token.value.sign * (not is_level):
+        for position, token in enumerate(tokens[index + 1 : index + _REACH], index + 1):
+            if token.depth > draft.token.depth:
+                continue
+            if token.kind == "against" and token.value and not is_level and position <= index + 2:
+                return _implied_by(token)
+            if token.kind in words and (
+                token.korean
+                or (
+                    not is_level
+                    and position <= index + 3
+                    and at(tokens, position - 1).kind not in ("comma", "and")
+                )
+            ):
+                return token
+            parts = (
+                token.kind
+                in ("number", "comma", "company", "word", "part", "vague", "loss", "plain", *METRICS)
+                and not token.baseline
+            )
+            if (
+                token.depth < draft.token.depth
+                or token.kind == "close"
+                or is_verb(token)
+                or ends_clause(token)
+                or (is_level and parts)
+            ):
+                break
+            if token.kind == "number" and not token.baseline and token.particle.endswith("로"):
+                break
+    if is_level and before.kind != "to":
+        return NOTHING
+    passed_metric = 0
+    for token in reversed(tokens[max(index - _REACH, 0) : index]):
+        if token.kind in words and not is_verb(token) and token.depth <= draft.token.depth:
+            return token
+        if token.kind == "against" and token.value:
+            return _implied_by(token)
+        passed_metric += bool(passed_metric) or (token.kind in METRICS and not token.baseline)
+        if (
+            token.kind == "stop"
+            or ends_clause(token)
+            or passed_metric > 2
+            or (passed_metric and token.kind in ("comma", "and", "number"))
+        ):
+            break
+    return NOTHING
+
+
+def _implied_by(comparison: Token) -> Token:
+    """ "Above" and "exceeded" name a baseline and a direction at once."""
+    return replace(comparison, kind="higher" if comparison.value > 0 else "lower")
+
+
+def way(word: Token) -> int:
+    return _WAYS.get(word.kind, 0)
+
+
+def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline]) -> Baseline | None:
+    """One right beside the figure, else one that goes with its account, else a period named earlier."""
+    index = draft.index
+    near = [item for item in baselines if item.draft is not draft and abs(item.start - index) < _REACH]
+    earlier = [item for item in reversed(near) if item.end <= index]
+    later = [item for item in near if item.start > index]
+
+    def unbroken(start: int, end: int, breaks: tuple[str, ...]) -> bool:
+        depth = draft.token.depth
+        return not any(
+            token.kind in breaks and not token.baseline and token.depth <= depth
+            for token in tokens[start:end]
+        )
+
+    def fits(item: Baseline) -> bool:
+        return (
+            tokens[item.start].depth <= draft.token.depth
+            or item.draft is not None
+            or bool(item.subject.when and item.start > index)
+        )
+
+    for item in earlier[:1]:
+        if not item.taken and fits(item) and unbroken(item.end, index, ("comma", "number", "stop", "close")):
+            return item
+    for item in later[:1]:
+        leads_on = at(tokens, item.end).kind == "than" or (
+            item.draft is None
+            and at(tokens, item.end).kind == "number"
+            and at(tokens, item.start - 1).kind != "number"
+        )
+        if not leads_on and unbroken(index + 1, item.start, ("comma", "number", "stop", "close", "metric")):
+            item.taken = draft.token.value.kind in ("percent", "points")
+            return item
+    accounts = {metric.accounts for metric in draft.scene.metrics}
+    for item in (*earlier, *later):
+        if item.draft and accounts & {metric.accounts for metric in item.draft.scene.metrics}:
+            between = (item.end, index) if item.end <= index else (index + 1, item.start)
+            if unbroken(*between, ("metric", "company")):
+                return item
+    for item in later[:1]:
+        if (
+            not item.draft
+            and not tokens[item.start].korean
+            and unbroken(index + 1, item.start, ("comma", "stop", "metric"))
+        ):
+            return item
+    return next((item for item in earlier if not item.draft and not item.subject.metric and fits(item)), None)
+
+
+def against(subject: Subject, baseline: Subject | None) -> Subject:
+    """What the baseline does not name is the subject's own; if it names nothing, it is a year earlier."""
+    if baseline is None:
+        return replace(subject, when=A_YEAR_EARLIER)
+    return Subject(
+        baseline.company or subject.company,
+        baseline.metric or subject.metric,
+        baseline.when or subject.when,
+        baseline.scope or subject.scope,
+    )

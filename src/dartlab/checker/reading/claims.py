@@ -1,0 +1,82 @@
+"""What a figure claims, and what the text around it has established."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from dartlab.checker.reading.lexicon import Metric
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.quantities import Quantity, Units
+from dartlab.data.model import Entity, Scope
+
+# change: against another period, company or account, in percent, points, money or times.
+# share: one figure as a percentage of another.
+Operation = Literal["level", "change", "cagr", "share"]
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """None is what the words leave open."""
+
+    company: Entity | None = None
+    metric: Metric | None = None
+    when: When | None = None
+    scope: Scope | None = None
+
+
+@dataclass(slots=True)
+class Claim:
+    start: int
+    end: int
+    quantity: Quantity | None = None
+    subjects: tuple[Subject, ...] = ()  # several when one figure is said of each
+    operation: Operation = "level"
+    against: Subject | None = None  # a relative period in it counts back from the subject's
+    direction: int = 0  # rose or fell
+    merit: int = 0  # improved or worsened
+    sign: int = 0  # from a word such as 적자 or "outflow"
+    unsigned: bool = False  # a gap, which is the same either way round
+    forecast: bool = False
+    variants: frozenset[str] = frozenset()
+    dated_here: bool = False  # its period is named beside it, not carried from further up
+    unknown: tuple[str, ...] = ()  # words that may change its meaning; a cited fact's label can explain them
+    lead: tuple[str, ...] = ()  # its account as written, to find it in a cited document
+    span: When | None = None  # the range of periods that it is said of
+    months: int = 0  # "over three months", for a return or a volatility
+    headers: tuple[str, ...] = ()  # of a cell, as written: the title, the column, and the row's cells of text
+    doubt: str = ""  # why it cannot be judged
+    exempt: str = ""  # why it is no claim
+    assumed: bool = False
+    cites: tuple[str, ...] = ()
+    shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too
+
+
+@dataclass(slots=True)
+class Context:
+    """What carries on from earlier sentences, headings and table headers."""
+
+    companies: tuple[Entity, ...] = ()
+    metrics: tuple[Metric, ...] = ()
+    whens: tuple[When, ...] = ()
+    scope: Scope | None = None
+    span: When | None = None  # the last stretch of time spoken of, for 같은 기간
+    baseline: Subject | None = None
+    operation: Operation | Literal["gap", ""] = ""
+    units: Units | None = None
+    in_table: bool = False
+    row: str = ""  # the first cell of the row, as written
+    profit: Metric | None = None  # what "a loss" or "the margin" refers to
+    forecast: bool = False
+    assumed: bool = False
+    variants: frozenset[str] = frozenset()
+    listing: bool = False  # in the items of a list
+    unknown: tuple[str, ...] = ()  # from a heading or a header, for all that stands under it
+    qualifiers: tuple[str, ...] = ()  # of the account that carries on
+    stranger: str = ""  # a company that we do not know has taken over as the subject
+    recent: list[Subject] = field(default_factory=list)  # the last figures' subjects, for 각각
+
+    def copy(self) -> "Context":
+        return replace(self)
+
+    @property
+    def when(self) -> When | None:
+        return max(self.whens, key=lambda when: when.order) if self.whens else None

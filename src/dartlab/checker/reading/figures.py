@@ -1,0 +1,120 @@
+"""Which numbers of a sentence are figures, and the signs, bounds and units that nearby words give them."""
+
+from decimal import Decimal
+
+from dartlab.checker.reading.quantities import Bound, Quantity
+from dartlab.checker.reading.roles import BOUNDS, DIRECTIONS, METRICS, SKIPPABLE, at, beside, step
+from dartlab.checker.reading.tokens import Token
+
+_TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
+
+
+def settle_numbers(tokens: list[Token]) -> list[Token]:
+    """Turn list numbers and names into codes, and join ranges such as 8~9%."""
+    kept: list[Token] = []
+    for index, token in enumerate(tokens):
+        if token.kind == "number" and (reason := _no_claim(tokens, index)):
+            token.kind, token.value = "code", reason
+        link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
+        if token.kind == first.kind == "number" and link.kind in ("dash", "to", "and", "comma"):
+            if first.value.kind == "bare" and (link.kind != "comma" or not first.particle):
+                _share_unit(first.value, token.value)
+            if link.kind == "dash" or (link.kind == "and" and at(kept, len(kept) - 3).kind == "between"):
+                _widen(first, token)
+                kept.pop()
+                continue
+        kept.append(token)
+    return kept
+
+
+def _no_claim(tokens: list[Token], index: int) -> str:
+    token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
+    quantity: Quantity = token.value
+    if quantity.kind != "bare" or quantity.scale > 1 or quantity.sign or "," in token.text:
+        return ""
+    small = quantity.size < 100
+    opens = index == 0 or (index == 1 and before.kind == "open")
+    if small and opens and after.kind == "close" and len(tokens) > index + 2 and quantity.step == 1:
+        return "a list or footnote number"
+    if (
+        small
+        and opens
+        and after.text == "위"
+        and beside(tokens, index + 1, 1, ("colon", "glue")).kind == "company"
+    ):
+        return "a list or footnote number"
+    if before.kind == "numbered" and after.kind != "units":
+        return "a code" if not small else "a list or footnote number"
+    is_name = (
+        before.kind in ("word", "part", "company") and before.text.isascii() and not before.text.islower()
+    )
+    if (
+        is_name
+        and not before.particle
+        and quantity.step == 1
+        and quantity.size < (1000 if before.kind != "company" else 0)
+    ):
+        return "part of a name"
+    return ""
+
+
+def _share_unit(first: Quantity, second: Quantity) -> None:
+    first.kind, first.currency = second.kind, second.currency
+    if first.scale == 1 and second.scale > 1 and first.size * second.scale < second.size * 100:
+        first.scaled(second.scale)
+
+
+def _widen(first: Token, second: Token) -> None:
+    low, high = first.value, second.value
+    if low.scale == 1 and high.scale > 1:
+        low.scaled(high.scale)
+    low.bound, low.upper, low.size = "band", high.size + high.step / 2, low.size - low.step / 2
+    first.end, first.particle = second.end, second.particle
+
+
+def read_bound(tokens: list[Token], index: int) -> None:
+    """ "Just under $60B" and "300조 원을 넘었다". The word is used up, so that it is not also a direction."""
+    token = tokens[index]
+    quantity: Quantity = token.value
+    before, after = step(tokens, index, -1, ("glue",)), step(tokens, index, 1)
+    word, position = at(tokens, before), before
+    if word.kind not in BOUNDS or (word.korean and word.text not in ("거의", "최소")):
+        if at(tokens, after).kind == "than" or token.particle == "보다":
+            position = step(tokens, after, 1)
+            word = at(tokens, position)
+            if word.kind not in ("higher", "lower") or token.baseline is False:
+                return
+            word.kind = "over" if word.kind == "higher" else "under"
+            token.baseline = False
+        else:
+            word, position = at(tokens, after), after
+            if word.kind not in BOUNDS or not (word.korean or word.text.startswith("or ")):
+                return
+    tight = "just" in (at(tokens, position - 1).kind, at(tokens, position - 2).kind)
+    if word.kind == "band":
+        quantity.bound, quantity.upper = "just_over", None
+    elif not quantity.bound:
+        quantity.bound = _TIGHTER.get(word.kind, word.kind) if tight else word.kind  # type: ignore[assignment]
+    word.kind = "glue" if not word.korean or not word.particle else "plain"
+
+
+def relates_two_figures(tokens: list[Token], index: int, named: set[str], earlier: bool) -> bool:
+    """In "300조로 전년 259조를 넘었다" the second figure is exact, and the first exceeds it."""
+    token = tokens[index]
+    word = (
+        beside(tokens, index, 1)
+        if token.korean or at(tokens, index + 1).korean
+        else beside(tokens, index, -1)
+    )
+    if word.kind not in ("over", "under", "than") or not earlier or not named:
+        return False
+    if not word.korean:
+        return bool(named & {"period", "company"})
+    lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})
+    unmarked = all(other.particle in ("", "의", "인") for other in tokens[lead + 1 : index])
+    joined = at(tokens, lead).particle.endswith("로") or at(tokens, lead - 1).particle.endswith("로")
+    return word.kind == "than" or (unmarked and joined and at(tokens, lead).kind not in DIRECTIONS)
+
+
+def is_round(quantity: Quantity) -> bool:
+    return len(quantity.size.normalize().as_tuple().digits) <= 2 and quantity.step >= Decimal("0.1")

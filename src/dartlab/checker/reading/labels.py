@@ -1,0 +1,126 @@
+"""Headings, lead-ins and table headers: words with no figure, which hold for what stands under them."""
+
+from dataclasses import dataclass, field, replace
+
+from dartlab.checker.reading.claims import Context, Operation, Subject
+from dartlab.checker.reading.doubts import is_unknown
+from dartlab.checker.reading.mentions import Scene, mention
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.quantities import Units
+from dartlab.checker.reading.roles import METRICS, at, beside
+from dartlab.checker.reading.tokens import Token
+
+
+@dataclass(slots=True)
+class Label:
+    scene: Scene = field(default_factory=Scene)
+    operation: Operation | str = ""
+    baseline: Subject | None = None
+    units: Units | None = None
+    forecast: bool = False
+    assumed: bool = False
+    unknown: tuple[str, ...] = ()
+    names_metric: bool = False
+
+
+def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
+    """`before` is the label above or to the left, which "margin" or 증감률 may refer to."""
+    label = Label(Scene(metrics=before.metrics, profit=before.profit) if before else Scene())
+    baseline = Scene()
+    kinds = {token.kind for token in tokens}
+    for index, token in enumerate(tokens):
+        if token.kind == "period" and token.value.length and not token.value.year:
+            baseline.whens = baseline.whens or (
+                (When(years_back=token.value.length, length=token.value.length),) if "cagr" in kinds else ()
+            )
+        elif token.kind == "units":
+            label.units = _with(label.units, token.value)
+        elif token.kind == "of" and at(tokens, index - 1).text == "%":
+            label.operation = "share"
+        elif token.baseline or (label.operation == "share" and token.kind in METRICS):
+            mention(tokens, index, baseline)
+        elif token.kind in (
+            "company",
+            "period",
+            "consolidated",
+            "separate",
+            "variant",
+            "per_share",
+            "diluted",
+            "owners",
+            *METRICS,
+        ) or (token.kind == "loss" and not label.names_metric):
+            label.names_metric |= mention(tokens, index, label.scene, label.names_metric) == "metric"
+        elif is_unknown(token) or token.kind in ("vague", "negation"):
+            label.unknown += (token.text,)
+    if not label.names_metric:
+        label.scene.metrics = ()
+    if baseline.subject() != Subject():
+        label.baseline = baseline.subject()
+    named = next((kind for kind in ("cagr", "gap", "change") if kind in kinds), "")
+    directed = (
+        any(token.kind in ("up", "down") and token.text not in ("성장",) for token in tokens)
+        and len(tokens) < 6
+    )
+    compared = "share" if baseline.metrics else "change" if label.baseline or directed else ""
+    label.operation = label.operation or named or compared
+    if label.scene.whens and label.scene.whens[-1].since and label.operation:
+        label.baseline = Subject(when=label.scene.whens[-1].since)
+    label.forecast = "forecast" in kinds or any(
+        token.kind == "word" and token.text in "EF" and beside(tokens, index, -1).kind == "period"
+        for index, token in enumerate(tokens)
+    )
+    label.unknown = tuple(word for word in label.unknown if word not in ("E", "F"))
+    label.assumed = "assume" in kinds
+    return label
+
+
+def _with(earlier: Units | None, later: Units) -> Units:
+    """ "USD, in millions" comes in two parts; in "(억 원, %)" the money matters, as ratios are known."""
+    if earlier is None or earlier.kind != "money":
+        return later
+    if later.kind != "money":
+        return earlier
+    return Units(
+        "money", earlier.currency or later.currency, earlier.scale if earlier.scale > 1 else later.scale
+    )
+
+
+def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in: bool) -> None:
+    """What a sentence with no figure says of those to come. Its companies and periods are carried already."""
+    label = read_label(tokens)
+    if label.units and (label.units.scale > 1 or label.units.kind != "money" or not context.units):
+        context.units = label.units if label.units.kind == "money" or is_title or leads_in else context.units
+    if not (is_title or leads_in):
+        return
+    context.forecast |= label.forecast
+    context.assumed = label.assumed and len(tokens) < 6
+    if label.names_metric and label.operation in ("change", "cagr") and len(label.scene.metrics) == 1:
+        context.operation = label.operation  # type: ignore[assignment]
+    if label.baseline and label.baseline.when and not label.baseline.when.length:
+        context.baseline = replace(label.baseline, company=None, metric=None)
+    words = [token for token in tokens if token.kind not in ("colon", "code", "open", "close", "cite")]
+    parts = [token.text for index, token in enumerate(tokens) if _qualifies(tokens, index)]
+    # A title of one or two words that we do not know may be a segment, a product or another company.
+    if 0 < len(words) <= 2 and all(map(is_unknown, words)):
+        parts = [token.text for token in words]
+    context.unknown = (*context.unknown, *parts)[-8:]
+
+
+def _qualifies(tokens: list[Token], index: int) -> bool:
+    token, after = tokens[index], at(tokens, index + 1)
+    if token.kind == "part":
+        describes = (
+            any(other.kind == "company" for other in tokens[index + 1 : index + 4])
+            or after.kind in ("code", "word")
+            or after.text in ("회사", "기업", "업황", "호황", "companies", "수요", "demand")
+        )
+        return token.particle in ("", "의", "별", "은", "는") and not describes
+    return (
+        is_unknown(token)
+        and token.particle in ("", "의")
+        and (
+            after.kind == "metric"
+            or (after.text in ("실적", "results") and at(tokens, index - 1).kind == "company")
+        )
+    )

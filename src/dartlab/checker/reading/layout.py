@@ -1,0 +1,163 @@
+"""The Markdown structure of a text, with every visible character traced to its place in the source."""
+
+import html
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from markdown_it import MarkdownIt
+
+
+@dataclass(slots=True)
+class Passage:
+    """Text as a reader sees it: no emphasis marks, entities decoded, full-width forms made plain."""
+
+    text: str
+    _breaks: list[int]  # where in `text` each piece starts
+    _sources: list[tuple[int, int, bool]]  # each piece's source span, and whether it was copied as it is
+
+    def source_span(self, start: int, end: int) -> tuple[int, int]:
+        return self._source(start, last=False), self._source(end - 1, last=True)
+
+    def _source(self, index: int, *, last: bool) -> int:
+        piece = bisect_right(self._breaks, index) - 1
+        start, end, copied = self._sources[piece]
+        if copied:
+            return start + index - self._breaks[piece] + last
+        return end if last else start
+
+
+@dataclass(slots=True)
+class Line:
+    kind: Literal["heading", "item", "prose"]
+    level: int  # of a heading, or how deep in lists the line is
+    passage: Passage
+    opens_block: bool = True  # False for the later lines of a paragraph
+
+
+@dataclass(slots=True)
+class Grid:
+    level: int
+    rows: list[list[Passage]] = field(default_factory=list)  # the header first
+
+
+_WRAPPED_AT = 45
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_MARKERS = re.compile(r"(?:[ \t>]|[-+*•·▪◦■□●○▶※](?=[ \t])|#{1,6}(?=[ \t]))*+")
+_CELL = re.compile(r"((?:\\.|[^|])*+)(?:\||\Z)")
+_BOLD_LINE = re.compile(r"(?:\*\*[^*]+\*\*|__[^_]+__|\[[^\[\]]+\]|【[^】]+】)(?:\s*\([^()]*\))?\s*:?\s*")
+_NOT_AS_WRITTEN = re.compile(
+    r"(?P<mark>(?<![\d*])\*|\*(?!\d)|\*\*|(?<=\*)\*|`|~~|(?<![^\W_])_|_(?![^\W_])|\\(?=[^\w\s])"
+    r"|(?i:</?(?:b|i|u|s|em|strong|span|mark|code|small|del|ins|p|div)>)"
+    r"|[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff])"
+    r"|(?P<rule>(?i:<br ?/?>)|[\r\n][\r\n \t>]*+)"
+    r"|(?P<entity>&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});)"
+    r"|(?P<form>[\u1100-\u11ff]{2,3}|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\ufe50-\ufe6b])"
+)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # Link definitions stay ordinary text, so that nothing in them is hidden from the checker.
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
+
+
+def read_layout(text: str) -> Iterator[Line | Grid]:
+    """Every line of the text, whatever the parser makes of it: code and HTML are read as prose."""
+    spans = [match.span(1) for match in _LINE.finditer(text)]
+    headings: dict[int, int] = {}
+    depths: dict[int, int] = {}
+    items: set[int] = set()
+    blocks: set[int] = set()
+    tables: dict[int, int] = {}
+    depth = 0
+    for token in _parser().parse(text.replace("\ufeff", " ")):
+        depth += (token.type == "list_item_open") - (token.type == "list_item_close")
+        if token.map is None or token.type == "inline":
+            continue
+        first, stop = token.map
+        blocks.add(first)
+        depths[first] = depth
+        if token.type == "heading_open" and stop - first <= 2:
+            headings[first] = int(token.tag[1])
+        elif token.type == "list_item_open":
+            items.add(first)
+        elif token.type == "table_open":
+            tables[first] = stop
+
+    grid, grid_start, grid_stop = Grid(0), 0, 0
+    joined_until = 0
+    for number, (start, end) in enumerate(spans):
+        if start < joined_until:
+            continue
+        depth = depths.get(number, depth)
+        markers = _MARKERS.match(text, start, end)
+        start = markers.end() if markers else start
+        if number in tables:
+            grid, grid_start, grid_stop = Grid(depth), number, tables[number]
+        # The parser takes a sentence right under a table for one more row. A reader does not.
+        if number < grid_stop and (number == grid_start or "|" in text[start:end]):
+            if number != grid_start + 1:
+                grid.rows.append(_cells(text, start, end))
+            continue
+        if grid.rows:
+            yield grid
+            grid, grid_stop = Grid(0), 0
+        if start == end:
+            continue
+        last = number
+        while last + 1 < len(spans) and last + 1 not in blocks and _wraps(text, spans[last], spans[last + 1]):
+            last += 1
+        joined_until = end = spans[last][1]
+        passage = _passage(text, start, end)
+        if number in headings:
+            yield Line("heading", headings[number], passage)
+        elif number in items:
+            yield Line("item", depth, passage)
+        elif depth == 0 and _BOLD_LINE.fullmatch(text, start, end):
+            yield Line("heading", 7, passage)
+        else:
+            yield Line("prose", depth, passage, number in blocks)
+    if grid.rows:
+        yield grid
+
+
+def _wraps(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool:
+    """Whether a line was broken by an editor's margin. Short lines are broken on purpose."""
+    written, rest = text[line[0] : line[1]], text[following[0] : following[1]].lstrip(" \t>")
+    unfinished = len(written) >= _WRAPPED_AT and not written.endswith((".", ":", "  ", "**"))
+    return bool(rest) and (unfinished or rest[0].islower()) and rest[0] not in "•·※①②③④⑤|"
+
+
+def _cells(text: str, start: int, end: int) -> list[Passage]:
+    end = start + len(text[start:end].rstrip())
+    start += text.startswith("|", start)
+    return [_passage(text, *cell.span(1)) for cell in _CELL.finditer(text, start, end) if cell.start() < end]
+
+
+def _passage(text: str, start: int, end: int) -> Passage:
+    pieces: list[str] = []
+    breaks: list[int] = []
+    sources: list[tuple[int, int, bool]] = []
+    length = 0
+
+    def add(piece: str, source: tuple[int, int, bool]) -> None:
+        nonlocal length
+        if piece:
+            pieces.append(piece)
+            breaks.append(length)
+            sources.append(source)
+            length += len(piece)
+
+    for match in _NOT_AS_WRITTEN.finditer(text, start, end):
+        add(text[start : match.start()], (start, match.start(), True))
+        if match.lastgroup != "mark":
+            shown = " " if match.lastgroup == "rule" else html.unescape(match[0])
+            add(unicodedata.normalize("NFKC", shown), (*match.span(), False))
+        start = match.end()
+    add(text[start:end], (start, end, True))
+    return Passage("".join(pieces), breaks, sources)

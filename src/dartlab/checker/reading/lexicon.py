@@ -1,0 +1,171 @@
+"""Phrases and company names, looked up without regard to spacing or case."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from dartlab.data.accounts import ACCOUNTS, Account
+from dartlab.data.model import Entity, Unit
+from dartlab.engines.catalogue import MEASURES, Measure
+
+SKIPPED = " \t-‐‑_*"
+_SQUEEZE = str.maketrans({"’": "'", "İ": "i", **dict.fromkeys(SKIPPED)})
+_LOSS = re.compile(r"손실|적자|결손|loss|deficit|used in", re.IGNORECASE)
+_LEGAL_FORM = re.compile(
+    r"(?:[ ,]+(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|&|/\w+/?)\.?)+$|\(주\)|주식회사"
+    r"|㈜",
+    re.IGNORECASE,
+)
+_MORE_NAMES = {
+    "operating_cash_flow": "영업활동으로 벌어들인 현금|영업으로 번 현금"
+    "|영업에서 창출한 현금|영업활동에서 창출한 현금"
+    "|operating cash|operating cash inflow|operating cash outflow|cash generated from operations",
+    "operating_income": "OP|EBIT|operating result|op. income|op. profit|영업 이익 규모",
+    "net_income": "NI|NP|after-tax profit|profit after tax|최종 이익",
+    "revenue": "rev|turnover|톱라인|탑라인|연매출",
+    "net_margin": "NPM|순마진",
+    "operating_margin": "op. margin|OP margin|OP 마진|영업이익율|EBIT margin",
+    "debt_ratio": "liabilities-to-equity ratio|liabilities/equity|부채/자본|liability-to-equity ratio",
+    "total_liabilities": "총부채액",
+    "cash": "cash & equivalents|cash & cash equivalents|cash on hand|cash position|cash pile|현금 보유액",
+}
+
+
+def squeeze(text: str) -> str:
+    return text.translate(_SQUEEZE).lower()
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    accounts: tuple[str, ...]  # more than one where people use a name for several things, as with EPS
+    unit: Unit
+    loss: bool = False  # named as a loss, so that a plain figure is negative and growth means a larger loss
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    kind: str
+    value: object = None
+    stem: bool = False
+    spaced: bool = False
+
+
+class Phrases:
+    def __init__(self) -> None:
+        self._entries: dict[str, Entry] = {}
+        self._lengths: dict[str, list[int]] = {}
+
+    def add(self, phrase: str, kind: str, value: object = None, *, stem: bool = False) -> None:
+        """The first meaning given to a phrase stays."""
+        key = squeeze(phrase)
+        if key and key not in self._entries:
+            self._entries[key] = Entry(kind, value, stem, len(key) < len(phrase))
+            lengths = self._lengths.setdefault(key[:2], [])
+            if len(key) not in lengths:
+                lengths.append(len(key))
+                lengths.sort(reverse=True)
+
+    def get(self, phrase: str) -> Entry | None:
+        return self._entries.get(squeeze(phrase))
+
+    def at(self, squeezed: str, index: int) -> list[tuple[int, Entry]]:
+        """Every phrase that starts here, with its length, longest first."""
+        entries, left = self._entries, len(squeezed) - index
+        found = [
+            (length, entry)
+            for length in self._lengths.get(squeezed[index : index + 2], ())
+            if length <= left and (entry := entries.get(squeezed[index : index + length]))
+        ]
+        if left > 1 and (single := entries.get(squeezed[index])):
+            found.append((1, single))
+        return found
+
+
+class Names:
+    """The directory has tens of thousands of names, so they are indexed a first letter or two at a time."""
+
+    def __init__(self, names: Mapping[str, tuple[Entity, ...]]) -> None:
+        self.written = names
+        self._phrases = Phrases()
+        self._waiting: dict[str, list[str]] = {}
+        for name in names:
+            self._waiting.setdefault(name[:2].lower(), []).append(name)
+
+    def at(self, squeezed: str, index: int) -> list[tuple[int, Entry]]:
+        for start in (squeezed[index : index + 2], squeezed[index] + " ", squeezed[index] + "-"):
+            if waiting := self._waiting.get(start):
+                for name in waiting:
+                    self._phrases.add(name, "company", self.written[name])
+                for name in waiting:
+                    if len(short := _LEGAL_FORM.sub("", name)) > 2:
+                        self._phrases.add(short, "company", self.written[name])
+                self._waiting.pop(start, None)  # last, so that another thread never sees half a group
+        return self._phrases.at(squeezed, index)
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    names: Names
+    # Whether a company is at hand. HBM and AI are tickers too, but seldom meant as such.
+    is_at_hand: Callable[[Entity], bool]
+    labels: Phrases | None = None  # what this conversation's evidence calls its facts
+
+
+def metric_of(account: str, *, loss: bool = False) -> Metric:
+    return Metric((account,), (ACCOUNTS.get(account) or MEASURES[account]).unit, loss)
+
+
+def _metric_names() -> Iterator[tuple[str, Metric]]:
+    catalogue: list[Account | Measure] = [*ACCOUNTS.values(), *MEASURES.values()]
+    for known in catalogue:
+        more = _MORE_NAMES[known.id].split("|") if known.id in _MORE_NAMES else []
+        for name in (known.ko, known.en, *known.synonyms, *more):
+            others: tuple[str, ...] = getattr(known, "other_conventions", ())
+            if known.id == "eps_basic" and not re.search("basic|기본", name, re.IGNORECASE):
+                others = ("eps_diluted",)
+            if re.search("부채|liabilit", name, re.IGNORECASE):
+                others = ()  # "debt" is used loosely; these words are not
+            if name != "close":
+                yield (
+                    name,
+                    Metric(
+                        (known.id, *others),
+                        known.unit,
+                        bool(_LOSS.search(name)) and known.id != "other_expenses",
+                    ),
+                )
+
+
+def _inflected(word: str) -> Iterable[str]:
+    stem = word.removesuffix("e")
+    endings = (
+        word + "s",
+        word + "es",
+        stem + "ed",
+        stem + "ing",
+        word + word[-1] + "ed",
+        word + word[-1] + "ing",
+    )
+    return word, *endings
+
+
+@cache
+def vocabulary() -> Phrases:
+    phrases = Phrases()
+    for name, metric in _metric_names():
+        phrases.add(name, "metric", metric)
+        phrases.add(
+            name + "s" * name.endswith(("margin", "ratio", "flow", "profit", "balance")), "metric", metric
+        )
+    groups = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+    for group, kinds in groups.items():
+        for kind, listed in kinds.items():
+            meaning = ("variant", kind) if group == "variants" else (kind, None)
+            for word in filter(None, map(str.strip, listed.split(","))):
+                is_stem = len(word) > 1 and word.endswith("~")
+                for form in _inflected(word[:-1]) if word.endswith("+") else [word[: len(word) - is_stem]]:
+                    phrases.add(form, *meaning, stem=is_stem)
+    return phrases

@@ -1,0 +1,94 @@
+"""Lists of figures matched with lists of companies, accounts or periods: 각각, "respectively", A → B → C."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dartlab.checker.reading.claims import Context
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.tokens import Token
+
+_LONGEST_RANGE = 24
+_SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})
+
+
+def each_period(span: When) -> list[When]:
+    last = replace(span, since=None)
+    if span.since is None or last.year is None or span.since.year is None:
+        return [last]
+    by_quarter = last.part == span.since.part == "quarter"
+    found = [last]
+    while found[-1].order > span.since.order and len(found) < _LONGEST_RANGE:
+        found.append(found[-1].earlier(quarters=1) if by_quarter else found[-1].earlier(years=1))
+    return found[::-1]
+
+
+def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
+    for run in _runs(tokens, drafts):
+        first, last = run[0], run[-1]
+        lead = tokens[max(first.index - 12, 0) : last.tail + 3]
+        respective = any(token.kind == "each" for token in lead)
+        whens = last.scene.whens if "period" in last.trailing else first.scene.whens
+        length = next((token.value.length for token in lead if token.kind == "period"), 0)
+        if len(whens) == 1 and whens[0].since:
+            whens = tuple(each_period(whens[0]))
+        elif len(whens) == 1 and length == len(run):
+            whens = tuple(whens[0].earlier(years=back) for back in reversed(range(length)))
+        elif len(run) > 2 and context.span and not first.dated_here:
+            whens = tuple(each_period(context.span))
+        lists = {"companies": last.scene.companies, "metrics": last.scene.metrics, "whens": whens}
+        fitting = [name for name, items in lists.items() if len(items) == len(run)]
+        if len(fitting) > 1:  # the list named last is the one that the figures answer
+            order = [
+                {"company": "companies", "metric": "metrics", "period": "whens"}.get(token.kind)
+                for token in lead
+            ]
+            fitting.sort(
+                key=lambda name: max((at for at, kind in enumerate(order) if kind == name), default=-1)
+            )
+        for place, draft in enumerate(run):
+            if fitting:
+                setattr(draft.scene, fitting[-1], (lists[fitting[-1]][place],))
+                draft.named.add("listed")
+            elif respective:
+                _follow_earlier(draft, first, place - len(run), drafts[: drafts.index(first)][-12:], context)
+
+
+def _follow_earlier(draft: Draft, first: Draft, place: int, earlier: list[Draft], context: Context) -> None:
+    """각각 with no list of its own goes through the figures just given."""
+    subjects = [other.scene.subject() for other in earlier if not other.token.baseline] or context.recent
+    if len(subjects) < -place:
+        return
+    subject = subjects[place]
+    for kind, name, item in (
+        ("company", "companies", subject.company),
+        ("metric", "metrics", subject.metric),
+        ("period", "whens", subject.when),
+    ):
+        if item and kind not in first.named:
+            setattr(draft.scene, name, (item,))
+
+
+def _runs(tokens: list[Token], drafts: list[Draft]) -> Iterator[list[Draft]]:
+    run: list[Draft] = []
+    for draft in drafts:
+        if run and draft.token.depth > run[-1].token.depth and len(run) < _LONGEST_RANGE:
+            continue
+        if run and not (len(run) < _LONGEST_RANGE and _follows(tokens, run[-1], draft)):
+            if len(run) > 1:
+                yield run
+            run = []
+        run.append(draft)
+    if len(run) > 1:
+        yield run
+
+
+def _follows(tokens: list[Token], earlier: Draft, draft: Draft) -> bool:
+    depth = draft.token.depth
+    between = [token for token in tokens[earlier.index + 1 : draft.index][:30] if token.depth <= depth]
+    alike = {earlier.token.value.kind, draft.token.value.kind} in (
+        {"bare", "money"},
+        {draft.token.value.kind},
+    )
+    listed = earlier.token.particle in ("", "와", "과") and earlier.token.depth == depth
+    return alike and listed and all(token.kind in _SEPARATORS for token in between)

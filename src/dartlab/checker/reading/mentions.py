@@ -1,0 +1,398 @@
+"""Walks a sentence and gives each figure the company, account, period and scope in force where it stands."""
+
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from dartlab.checker.reading.claims import Context, Subject
+from dartlab.checker.reading.lexicon import Metric, metric_of
+from dartlab.checker.reading.periods import When, is_comparison
+from dartlab.checker.reading.roles import (
+    BOUNDS,
+    DIRECTIONS,
+    METRICS,
+    SCOPES,
+    SIGNS,
+    SKIPPABLE,
+    at,
+    beside,
+    particle_of,
+)
+from dartlab.checker.reading.tokens import Token
+from dartlab.data.model import Entity, Scope
+
+MARGINS = {
+    "gross_profit": "gross_margin",
+    "operating_income": "operating_margin",
+    "pretax_income": "pretax_margin",
+    "net_income": "net_margin",
+    "ebitda": "ebitda_margin",
+    "operating_cash_flow": "ocf_margin",
+    "free_cash_flow": "fcf_margin",
+}
+_PROFITS = frozenset({"gross_profit", "operating_income", "pretax_income", "net_income", "net_income_parent"})
+_OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "roe": "roe_parent"}
+_MENTIONS = METRICS | SCOPES | SIGNS | {"company", "period", "per_share", "diluted", "owners", "variant"}
+_IN_A_TAIL = (
+    _MENTIONS | SKIPPABLE | {"of", "at", "plain", "word", "part", "units", "whole", "vague", "code", "change"}
+)
+_MODIFYING = ("", "의", "인", "이던", "였던", "이었던", "'s")
+_MOST_IN_A_LIST = 12
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Scene:
+    """What is being spoken of. A list, as in 현대차와 기아, has several."""
+
+    companies: tuple[Entity, ...] = ()
+    metrics: tuple[Metric, ...] = ()
+    whens: tuple[When, ...] = ()
+    scope: Scope | None = None
+    profit: Metric | None = None
+    variants: frozenset[str] = frozenset()
+
+    def subject(self) -> Subject:
+        return Subject(
+            self.companies[-1] if self.companies else None,
+            self.metrics[-1] if self.metrics else None,
+            self.whens[-1] if self.whens else None,
+            self.scope,
+        )
+
+
+@dataclass(slots=True)
+class Draft:
+    index: int
+    token: Token
+    tail: int  # where the words that follow it and belong to it end
+    scene: Scene
+    named: set[str] = field(default_factory=set)  # the kinds of mention since the figure before
+    trailing: set[str] = field(default_factory=set)  # those of them that follow it
+    metric_at: int = -1  # where its account is named, if in this sentence
+    sign: int = 0
+    dated_here: bool = False
+
+
+def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
+    scene = Scene(
+        context.companies, context.metrics, context.whens, context.scope, context.profit, context.variants
+    )
+    carried_whens = scene.whens
+    drafts: list[Draft] = []
+    outer: list[tuple[Scene, int, int]] = []
+    named: set[str] = set()
+    aside: list[int] = []  # mentions that belong to a baseline figure, if one follows
+    metric_at, sign, dated, skip_until = -1, 0, False, 0
+    for index, token in enumerate(tokens):
+        if token.kind == "open":
+            outer.append((replace(scene), len(drafts), metric_at))
+        elif token.kind == "close" and outer:
+            before, count, named_at = outer.pop()
+            if len(drafts) > count:
+                scene, metric_at = before, named_at
+        elif index < skip_until:
+            continue
+        elif token.kind == "number":
+            tail = _tail(tokens, index, "metric" in named)
+            following = [at for at in range(index + 1, tail) if _belongs(tokens[at], token)]
+            draft = Draft(
+                index, token, tail, replace(scene) if token.baseline else scene, named, set(), metric_at, sign
+            )
+            for position in (*aside, *following) if token.baseline else following:
+                _absorb(tokens, position, draft)
+            if token.baseline and "metric" in draft.named and metric_at < 0:
+                scene.metrics, scene.profit, metric_at = (
+                    draft.scene.metrics,
+                    draft.scene.profit,
+                    draft.metric_at,
+                )
+            elif not token.baseline:
+                metric_at, draft.scene = draft.metric_at, replace(scene)
+                if draft.sign and "metric" not in draft.trailing:
+                    scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
+            dated = dated or ("period" in draft.named and not token.baseline)
+            draft.dated_here = dated or "period" in draft.named
+            drafts.append(draft)
+            named, aside, sign, skip_until = set(), [], 0, tail
+        elif token.passing or (token.kind == "period" and token.value.length and not token.value.year):
+            continue
+        elif token.baseline:
+            aside += [index] if token.kind in _MENTIONS and not is_comparison(token.text) else []
+        elif token.kind in ("negative", "positive") and beside(tokens, index, -1).kind != "number":
+            sign = -1 if token.kind == "negative" else 1
+        elif token.kind in ("vague", "earned") and "metric" not in named:
+            scene.metrics = (metric_of("net_income"),) if token.kind == "earned" else ()
+            scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
+        elif token.kind in _MENTIONS and (kind := mention(tokens, index, scene, "metric" in named)):
+            named.add(kind)
+            metric_at = index if kind == "metric" and (token.kind in METRICS or metric_at < 0) else metric_at
+            if kind == "period" and not token.looks_back and not token.depth:
+                carried_whens = scene.whens
+        if token.kind in ("comma", "stop", "than"):
+            aside, sign = [], 0
+    looked_back = any(token.looks_back and not token.baseline for token in tokens)
+    return drafts, replace(scene, whens=carried_whens) if looked_back else scene
+
+
+def _belongs(token: Token, figure: Token) -> bool:
+    floats = token.kind == "period" and (
+        is_comparison(token.text) or (token.value.length and not token.value.year)
+    )
+    return (
+        token.kind in _MENTIONS
+        and not token.passing
+        and not floats
+        and (figure.baseline or not token.baseline)
+    )
+
+
+def _absorb(tokens: list[Token], index: int, draft: Draft) -> None:
+    token, follows = tokens[index], index > draft.index
+    if token.kind in SIGNS and (follows or token.kind != "loss"):
+        draft.sign = 1 if token.kind == "positive" else -1
+        if token.kind == "loss" and "metric" not in draft.named:
+            draft.scene.metrics = (replace(_profit_in(draft.scene), loss=False),)
+    elif kind := mention(tokens, index, draft.scene, "metric" in draft.named):
+        draft.named.add(kind)
+        draft.trailing |= {kind} if follows else set()
+        draft.metric_at = index if token.kind in METRICS else draft.metric_at
+
+
+def _profit_in(scene: Scene) -> Metric:
+    current = scene.metrics[-1] if scene.metrics else None
+    if current and (
+        current.accounts[0] in (*_PROFITS, *MARGINS, *MARGINS.values()) or current.unit == "per_share"
+    ):
+        return current
+    return scene.profit or metric_of("net_income")
+
+
+def mention(tokens: list[Token], index: int, scene: Scene, has_metric: bool = False) -> str:
+    """Let one word change the scene, and say which part it changed."""
+    token = tokens[index]
+    if token.kind == "company":
+        same = (
+            beside(tokens, index, -1, ("open", "plain", "colon", "numbered", "comma")).kind == "company"
+            and token.depth
+        )
+        if same and set(token.value) & set(scene.companies):
+            return "company"
+        scene.variants -= {"median"}
+        scene.companies = _listed(tokens, index, scene.companies, token.value)
+        return "company"
+    if token.kind == "period":
+        scene.whens = _listed(tokens, index, scene.whens, (token.value,))
+        return "period"
+    if token.kind in SCOPES:
+        scene.scope = "separate" if token.kind == "separate" else "consolidated"
+        return "scope"
+    if token.kind == "variant":
+        joined = beside(tokens, index, -1, ("comma", "and", "open", "plain")).kind == "variant"
+        scene.variants = frozenset({token.value}) | (scene.variants if joined else frozenset())
+        return "variant"
+    if token.kind in SIGNS and token.kind != "loss":
+        return ""
+    metric = _metric(tokens, index, scene, has_metric)
+    if metric is None and token.kind not in METRICS:
+        return ""
+    scene.metrics = _listed(tokens, index, scene.metrics, (metric,)) if metric else ()
+    if metric and (metric.accounts[0] in _PROFITS or metric.accounts[0] in MARGINS):
+        scene.profit = replace(metric, loss=False) if metric.accounts[0] in _PROFITS else scene.profit
+    return "metric"
+
+
+def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> Metric | None:
+    token = tokens[index]
+    current = scene.metrics[-1] if scene.metrics else None
+    account = current.accounts[0] if current else ""
+    metric: Metric | None = None
+    match token.kind:
+        case "metric":
+            from_operations = token.text.lower() in ("현금", "cash") and _is_operating(tokens, index)
+            metric = metric_of("operating_cash_flow") if from_operations else token.value
+            if (
+                has_metric
+                and account in _OWNERS.values()
+                and beside(tokens, index, -1, SKIPPABLE | {"of", "at"}).kind == "number"
+            ):
+                metric = _modified(token.value, "owners")  # 지배주주 기준으로는 6,909억 원 순손실
+        case "loss":
+            return replace(current if current and has_metric else _profit_in(scene), loss=True)
+        case "profit":
+            nearby = any(other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index])
+            metric = (
+                replace(_profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
+            )
+            metric = metric if metric.unit == "amount" else scene.profit
+        case "margin":
+            source = (
+                account
+                if account in (*MARGINS, *MARGINS.values())
+                else scene.profit.accounts[0]
+                if scene.profit
+                else ""
+            )
+            return metric_of(MARGINS.get(source, source)) if source in (*MARGINS, *MARGINS.values()) else None
+        case "cash_flow":
+            return (
+                metric_of("operating_cash_flow")
+                if _is_operating(tokens, index)
+                else current
+                if account.endswith("cash_flow")
+                else None
+            )
+        case "per_share" | "diluted" | "owners" if current and (
+            has_metric or tokens[index - 1].kind == "number" or beside(tokens, index, 1).kind == "number"
+        ):
+            return _modified(current, token.kind)
+    for before in reversed(tokens[max(index - 3, 0) : index]):
+        if before.kind in ("comma", "on", "and", "number", "close"):
+            break
+        if (
+            metric
+            and before.kind in ("per_share", "diluted", "owners")
+            and before.particle in ("", "의", "에")
+        ):
+            metric = _modified(metric, before.kind)
+    return metric
+
+
+def _is_operating(tokens: list[Token], index: int) -> bool:
+    return any(
+        other.kind == "plain" and other.text.lower().startswith(("영업", "본업", "operati"))
+        for other in tokens[max(index - 5, 0) : index + 4]
+    )
+
+
+def _modified(metric: Metric, by: str) -> Metric:
+    account = metric.accounts[0]
+    earnings = account in ("net_income", "net_income_parent", "eps_basic", "eps_diluted")
+    if by == "owners":
+        fits = account in (*_OWNERS.values(), "eps_basic", "eps_diluted")
+        return (
+            metric if fits else replace(metric, accounts=(_OWNERS.get(account, f"{account} of the owners"),))
+        )
+    if earnings:
+        return Metric(
+            ("eps_diluted",)
+            if by == "diluted"
+            else metric.accounts
+            if metric.unit == "per_share"
+            else ("eps_basic", "eps_diluted"),
+            "per_share",
+            metric.loss,
+        )
+    if account in ("dividends_paid", "total_dividends"):
+        return metric_of("dividend_per_share")
+    return (
+        metric if metric.unit in ("per_share", "shares") else Metric((f"{account} per share",), "per_share")
+    )
+
+
+def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T, ...]) -> tuple[T, ...]:
+    token, position, linked = tokens[index], index - 1, False
+    while (before := at(tokens, position)).depth > token.depth or before.kind in (
+        "and",
+        "comma",
+        "glue",
+        "whole",
+    ):
+        if before.kind == "number" or index - position > 10:
+            return new
+        linked = (
+            linked
+            or (before.depth == token.depth and before.kind in ("and", "comma"))
+            or before.particle in ("와", "과")
+        )
+        position -= 1
+    alike = before.kind == token.kind or (before.kind in METRICS and token.kind in METRICS)
+    if (
+        alike
+        and (linked or before.particle in ("와", "과", "랑", "이랑"))
+        and before.particle in ("", "와", "과", "랑", "이랑", "'s")
+    ):
+        passing = before.passing or before.baseline != token.baseline
+        return new if passing else tuple(dict.fromkeys((*so_far, *new)))[-_MOST_IN_A_LIST:]
+    return new
+
+
+def _tail(tokens: list[Token], index: int, has_metric: bool) -> int:
+    """The end of the words after a figure that say what it is: "$9B of cash in 2023", 3조 원의 영업손실."""
+    figure = tokens[index]
+    end = position = index + 1
+    korean = figure.korean or at(tokens, position).korean
+    linked, seen = figure.particle == "의", set[str]()
+    open_ended = figure.particle in _MODIFYING or (
+        figure.particle in ("에", "을", "를", "이", "가") and _modifies(at(tokens, position))
+    )
+    while (token := at(tokens, position)).kind and position - index < 18:
+        if token.kind == "open":
+            closing = next(
+                (
+                    at
+                    for at in range(position, min(position + 12, len(tokens)))
+                    if tokens[at].kind in ("close", "number")
+                ),
+                None,
+            )
+            if closing is None or tokens[closing].kind == "number":
+                break
+            end = position = closing + 1
+            open_ended = open_ended and tokens[closing].particle in _MODIFYING
+            continue
+        if token.kind in SIGNS and korean and not open_ended:
+            turned = (
+                particle_of(tokens, index).endswith("로") and token.particle != "에서" and not token.baseline
+            )
+            return position + 1 if turned and beside(tokens, position, 1).kind != "number" else end
+        if not open_ended or token.depth < figure.depth or token.kind == "close":
+            break
+        if token.baseline and not figure.baseline and not is_comparison(token.text):
+            break
+        if (
+            token.kind in ("and", "comma")
+            and "period" in seen
+            and beside(tokens, position, 1).kind == "period"
+        ):
+            if not any(other.kind == "each" for other in tokens[position : position + 8]):
+                break
+            seen.discard("period")
+        elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):
+            stays = token.kind in DIRECTIONS and not korean and position == index + 1
+            spent_on = token.kind == "on" and not has_metric and beside(tokens, index, -1).kind == "vague"
+            if not (stays or spent_on or (token.kind == "on" and beside(tokens, position, 1).kind in SCOPES)):
+                break
+        kind = "metric" if token.kind in METRICS else token.kind
+        if kind in ("metric", "period", "company") and not token.baseline:
+            following = beside(tokens, position, 1, SKIPPABLE | {"colon"})
+            starts_anew = following.kind == "number" and not (linked and (not korean or token.particle))
+            misplaced = korean and kind != "metric" and not (linked or figure.particle)
+            if (
+                (kind in seen and kind != "metric")
+                or starts_anew
+                or misplaced
+                or (kind == "metric" and has_metric and not linked and not _is_signed(token))
+            ):
+                break
+            if kind == "company" and not linked:
+                break
+            seen.add(kind)
+        if token.kind in _MENTIONS:
+            end = position + 1
+        linked = linked or token.kind in ("of", "at") or token.particle == "의" or _modifies(token)
+        open_ended = token.particle in _MODIFYING or _modifies(token)
+        if kind == "metric" and korean and token.particle:
+            return end + (at(tokens, end).kind in ("negative", "positive"))
+        position += 1
+    return end
+
+
+def _is_signed(token: Token) -> bool:
+    return token.kind == "profit" or (token.kind == "metric" and token.value.loss)
+
+
+def _modifies(token: Token) -> bool:
+    """넘는, 달하는, 이르는: a verb that leads on to a noun."""
+    return token.kind in ("plain", "glue", *BOUNDS) and (token.text + token.particle).endswith(
+        ("는", "까운", "박한", "넘은")
+    )

@@ -1,0 +1,305 @@
+"""Periods as they are written: FY24, 3Q23, '23년 상반기, 전년 동기, the three months ended June 30, 2024."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Literal
+
+from dartlab.checker.reading.quantities import NUMBER_WORDS
+
+# "some_quarter" is "for the quarter" before we know which; "same" is 같은 기간.
+Part = Literal["", "year", "quarter", "some_quarter", "ytd", "ttm", "second_half", "same"]
+
+
+@dataclass(frozen=True, slots=True)
+class When:
+    year: int | None = None  # fiscal
+    part: Part = ""
+    quarter: int | None = None
+    end_year: int | None = None  # a calendar date: when the period ends, or the day of a price
+    month: int | None = None
+    day: int | None = None
+    closing: bool = False  # 말, "year-end", "as of"
+    years_back: int = 0  # from the period under discussion, or from the latest if there is none
+    quarters_back: int = 0
+    periods_back: int = 0  # 전기: whichever of the two is under discussion
+    from_today: int | None = None  # 올해 is 0 and 작년 is 1
+    latest: bool = False
+    length: int = 0  # in years: 3년간, "over three years"
+    since: "When | None" = None  # where a range starts
+
+    @property
+    def relative(self) -> bool:
+        return bool(self.years_back or self.quarters_back or self.periods_back)
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return self.year or self.end_year or 0, self.quarter or ((self.month or 12) + 2) // 3
+
+    @property
+    def label(self) -> str:
+        """As `Period.label` has it, where there is one."""
+        if self.since:
+            return f"{self.since.label}-{self.label}"
+        if self.year is None and self.month:
+            return "-".join(f"{part:02}" for part in (self.end_year, self.month, self.day) if part)
+        suffix = {"ytd": "YTD", "ttm": "TTM", "second_half": "H2"}.get(self.part, "")
+        return f"{self.year or ''}{f'Q{self.quarter}' if self.quarter and suffix != 'H2' else ''}{suffix}"
+
+    def earlier(self, years: int = 0, quarters: int = 0) -> "When":
+        if self.year is None and self.end_year is None:
+            return replace(
+                self,
+                years_back=self.years_back + years,
+                quarters_back=self.quarters_back + quarters,
+                since=None,
+            )
+        if quarters and self.year is not None:
+            year, index = divmod((self.year - years) * 4 + (self.quarter or 4) - 1 - quarters, 4)
+            return When(year, "quarter", index + 1)
+        if self.year is not None:
+            return When(
+                self.year - years, self.part, self.quarter, month=None if self.quarter else self.month
+            )
+        year, index = divmod(((self.end_year or 0) - years) * 12 + (self.month or 12) - 1 - 3 * quarters, 12)
+        return When(None, self.part, end_year=year, month=index + 1, closing=self.closing)
+
+    def joined(self, other: "When") -> "When | None":
+        """Two neighbouring expressions as one, unless they say the same thing differently."""
+        parts = {self.part, other.part} - {""}
+        if len(parts) > 1:
+            if not parts & {"quarter", "some_quarter", "same"} or "year" in parts:
+                return None
+            parts = {min(parts, key=["ytd", "ttm", "second_half", "quarter", "some_quarter", "same"].index)}
+        merged = {}
+        for name in _MERGED:
+            mine, theirs, blank = getattr(self, name), getattr(other, name), getattr(_BLANK, name)
+            if mine != blank and theirs != blank and mine != theirs:
+                return None
+            merged[name] = mine if mine != blank else theirs
+        joined = When(part=parts.pop() if parts else "", **merged)
+        if joined.year is not None:  # 전년(2023년): the name that is spelt out wins
+            return replace(
+                joined, years_back=0, quarters_back=0, periods_back=0, from_today=None, latest=False
+            )
+        return joined
+
+
+_BLANK = When()
+_MERGED = [field.name for field in fields(When) if field.name != "part"]
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_ORDINALS = {
+    "first": 1,
+    "1st": 1,
+    "second": 2,
+    "2nd": 2,
+    "third": 3,
+    "3rd": 3,
+    "fourth": 4,
+    "4th": 4,
+    "final": 4,
+}
+_Y4 = r"(?:19[89][0-9]|20[0-4][0-9])"
+_YEAR = rf"(?:{_Y4}|['’‘]?[0-9]{{2}})"
+# What follows a number that is an amount, not a year: 2024억, 2000 million, 24.5%.
+_NO_AMOUNT = (
+    r"(?![0-9%]|[.,][0-9]|[조억만천원배주명개대]| (?:[조억만](?![가-힣])|[조억만]?원|달러)"
+    r"| ?(?:[mb]illion|trillion|bn|won|dollars|shares|bps?|x|[kmbt])(?![a-z]))"
+)
+_COUNT = rf"(?:[1-9][0-9]?|{'|'.join(word for word in NUMBER_WORDS if word.isascii())})"
+_MM, _DD = r"(?:1[0-2]|0?[1-9])", r"(?:3[01]|[12][0-9]|0?[1-9])"
+_PRIOR = r"(?:prior|previous|preceding)"
+
+
+def _year(written: str | None) -> int | None:
+    if not written:
+        return None
+    number = int(written.lstrip("'’‘"))
+    return number if number > 99 else 2000 + number if number < 80 else 1900 + number
+
+
+def _count(written: str) -> int:
+    return int(written) if written.isdigit() else NUMBER_WORDS.get(written.lower(), 1)
+
+
+def _quarter(quarter: str, year: str | None = None) -> When:
+    return When(_year(year), "quarter", _ORDINALS.get(quarter.lower()) or int(quarter))
+
+
+def _half(half: str, year: str | None = None) -> When:
+    first = half.lower() in ("1", "상", "first", "1st")
+    return When(_year(year), "ytd", 2) if first else When(_year(year), "second_half", 4)
+
+
+def _date(year: str | None, month: str, day: str | None = None) -> When:
+    number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+    return When(end_year=_year(year), month=number, day=int(day) if day else None)
+
+
+def _months(first: str, last: str) -> When | None:
+    start, end = _date(None, first).month or 0, _date(None, last).month or 0
+    if (end - start) % 12 == 2:
+        return When(part="some_quarter", month=end)
+    return When(part="year" if end == 12 else "ytd", month=end) if start == 1 and end % 3 == 0 else None
+
+
+def _months_long(count: str, year: str | None = None) -> When:
+    months = _count(count)
+    if months in (3, 12):
+        return When(_year(year), "some_quarter" if months == 3 else "ttm")
+    return When(_year(year), "ytd", months // 3)
+
+
+_RULES: list[tuple[str, Callable[..., When | None]]] = [
+    (rf"({_Y4})[-./] ?({_MM})[-./] ?({_DD})(?![0-9])(?:T[0-9:.+]{{5,21}}Z?)?", _date),
+    (rf"({_MM})/({_DD})/({_Y4})", lambda month, day, year: _date(year, month, day)),
+    (rf"({_Y4})[-./](0[1-9]|1[0-2]){_NO_AMOUNT}", _date),
+    (rf"(?:({_YEAR})년 ?)?({_MM})월(?: ?({_DD})일)?(?! ?[~∼–-] ?{_MM}월)", _date),
+    (rf"({_MM})월? ?[~∼–-] ?({_MM})월", _months),
+    (rf"({_MONTH}) ?(?:[–-]|to|through) ?({_MONTH})", _months),
+    (rf"({_MONTH})\.? ({_DD})(?:st|nd|rd|th)?(?![0-9])(?:,? ({_Y4}))?", lambda m, d, y: _date(y, m, d)),
+    (rf"({_DD}) ({_MONTH})\.?,? ({_Y4})", lambda day, month, year: _date(year, month, day)),
+    (rf"({_MONTH})\.?[ -](?:of )?({_Y4}|['’][0-9]{{2}})", lambda month, year: _date(year, month)),
+    (rf"({_MONTH})(?=[ -](?:quarter|year|fiscal))|(?<=ending )({_MONTH})", lambda a, b: _date(None, a or b)),
+    (rf"(?:FY ?)?({_YEAR})[ ._-]?Q([1-4])(?![0-9])", lambda year, quarter: _quarter(quarter, year)),
+    (rf"({_YEAR})[._-]([1-4])Q", lambda year, quarter: _quarter(quarter, year)),
+    (rf"F?([1-4])Q(?:(?: ?FY)?({_YEAR}){_NO_AMOUNT})?", _quarter),
+    (rf"F?Q([1-4])(?:(?:[ /-]?FY|[/-]|(?= ?['’]) ?)({_YEAR}){_NO_AMOUNT})?(?![0-9])", _quarter),
+    (r"Q?([1-4])Q? ?[~∼–-] ?Q?([1-4])(?:Q| ?분기)", lambda a, b: replace(_quarter(b), since=_quarter(a))),
+    (r"제?([1-4])(?:/4| ?사)? ?분기", _quarter),
+    (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
+    (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
+    (rf"(?:({_Y4}) ?)?H([12])(?![0-9])", lambda year, half: _half(half, year)),
+    (r"([상하])반기|(first|second|1st|2nd)[ -]half", lambda korean, english: _half(korean or english)),
+    (r"반기|half[ -]year", lambda: _half("1")),
+    (rf"([369]|12)M(?:FY)?({_YEAR})(?![0-9])|([69])M(?= (?:FY"
+     rf"|{_Y4}))", lambda a, y, b: _months_long(a or b, y)),
+    (r"first three quarters", lambda: _months_long("9")),
+    (r"(?:twelve|12)[ -]months(?= ended)|5[23][ -]weeks?(?= ended)", lambda: When(part="year")),
+    (r"TTM|LTM|(?:trailing|last)[ -](?:twelve|12|four)[ -](?:month|quarter)s?|(?:최근|직전) ?"
+     r"(?:12개월|4개 ?분기)",
+     lambda: When(part="ttm")),
+    (r"(?:first )?(three|six|nine|[369])[ -]months?|([369]) ?개월", lambda a, b: _months_long(a or b)),
+    (r"석 ?달|세 ?달|당분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
+     r"|quarter(?![ -](?:over|on|earlier|ago))",
+     lambda: When(part="some_quarter")),
+    (r"누적|누계|YTD|year[ -]to[ -]date|cumulative(?:ly)?", lambda: When(part="ytd")),
+    (rf"(?:FY ?|fiscal[ -](?:year )?|회계 ?연도 ?)({_YEAR}){_NO_AMOUNT}A?", lambda year: When(_year(year))),
+    (rf"({_Y4}|['’‘][0-9]{{2}}|(?:1[5-9]|2[0-9])(?=년(?! ?(?:간|동안|연속|만에|째|전|새))))"
+     rf"(?: ?(?:회계 ?연도|사업 ?연도|년도|연도|년)|A|{_NO_AMOUNT})", lambda year: When(_year(year))),
+    (r"연말|year[ -]end|end of (?:the |that )?(?:fiscal )?year", lambda: When(part="year", closing=True)),
+    (r"기말|말(?![가-힣])|말(?=[에의까보부과로기])|end of|close of|as (?:of|at)|end(?:ed|ing)"
+     r"|end(?=[ -](?:FY|20))|종료|마감",
+     lambda: When(closing=True)),
+    (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)|([1-9][0-9]?)년 ?전(?!체|[년망])",
+     lambda a, b: When(years_back=_count(a or b))),
+    (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
+     r"|year[ -](?:before|earlier|ago|prior)|YoY|Y/Y"
+     r"|year[ -](?:over|on)[ -]year", lambda: When(years_back=1)),
+    (rf"(?:전|직전|이전|지난|앞선) ?분기|{_PRIOR}[ -]quarter|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q/Q"
+     r"|quarter[ -](?:over|on)[ -]quarter|sequential(?:ly)?", lambda: When(quarters_back=1)),
+    (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
+    (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later|1년 (?:뒤|후)",
+     lambda: When(years_back=-1)),
+    (r"재작년", lambda: When(from_today=2)),
+    (r"작년|지난 ?해|last (?:fiscal )?year", lambda: When(from_today=1)),
+    (r"올해|금년|this (?:fiscal )?year", lambda: When(from_today=0)),
+    (r"내년|next (?:fiscal )?year", lambda: When(from_today=-1)),
+    (r"(?:같은|이|그|해당|동일) ?기간|동기간?|(?:same|that|this|the) (?:period|span|stretch|time ?frame)"
+     r"|same quarter",
+     lambda: When(part="same")),
+    (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년|개 ?연도|년)(?![물치])|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
+     r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
+    (r"연간|한 ?해|(?:같은|그|이) ?해|(?:당해|해당) ?연도|full[ -](?:fiscal[ -])?year"
+     r"|annual(?! (?:growth )?rate)"
+     r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to))",
+     lambda: When(part="year")),
+    (r"최근|최신|latest|most recent", lambda: When(latest=True)),
+    (r"분기(?![가-힣])", lambda: When(part="some_quarter")),
+]  # fmt: skip
+
+
+def _compile() -> tuple[re.Pattern[str], dict[int, tuple[int, Callable[..., When | None]]]]:
+    builders, group = {}, 1
+    for pattern, build in _RULES:
+        inner = len(re.findall(r"\((?!\?)", pattern))
+        builders[group] = inner, build
+        group += inner + 1
+    either = "|".join(f"({pattern})" for pattern, _ in _RULES)
+    return re.compile(rf"(?:{either})(?:(?<![a-z])|(?![a-z])|(?=YTD|TTM))", re.IGNORECASE), builders
+
+
+_PERIOD, _BUILDERS = _compile()
+_SHORT_RANGE_END = re.compile(rf" ?[~∼–-] ?([0-9]{{2}})(?:년|{_NO_AMOUNT})")
+_DURATION = re.compile(
+    rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE
+)
+_COMPARISONS = re.compile(r"yoy|qoq|./.|.*[ -](?:over|on)[ -].*|sequential.*", re.IGNORECASE)
+
+
+def read_period(text: str, start: int) -> tuple[When, int] | None:
+    match = _PERIOD.match(text, start)
+    if not match or match.lastindex is None:
+        return None
+    inner, build = _BUILDERS[match.lastindex]
+    when = build(*match.groups()[match.lastindex : match.lastindex + inner])
+    if when and when.year and not when.part and (short := _SHORT_RANGE_END.match(text, match.end())):
+        last = _year(short[1])
+        if last and 0 < last - when.year <= 15:
+            return When(last, since=when), short.end()
+    return (when, match.end()) if when else None
+
+
+def months_in(words: str) -> int:
+    found = _DURATION.search(words)
+    return _count(found[1]) * (12 if found[2].lower() in ("년", "year") else 1) if found else 0
+
+
+def is_comparison(written: str) -> bool:
+    """YoY and its kin name what a change is measured against, with no 대비 or "than"."""
+    return bool(_COMPARISONS.fullmatch(written))
+
+
+def place(when: When, anchor: When | None, this_year: int, *, baseline: bool) -> When:
+    """Fill in what an expression leaves to its context."""
+    if when.since:
+        first = place(
+            when.since, replace(when, since=None) if when.year else anchor, this_year, baseline=False
+        )
+        return replace(place(replace(when, since=None), first, this_year, baseline=False), since=first)
+    if when.from_today is not None:
+        years_ago = when.from_today
+        if baseline and anchor and years_ago == 1:
+            when = replace(when, from_today=None, years_back=1)
+        else:
+            when = replace(when, from_today=None, year=this_year - years_ago)
+    if when.latest or anchor is None:
+        return replace(when, latest=True) if when.relative else when
+    if when.year is not None:
+        if when.part in ("same", "some_quarter") and not when.month and anchor.quarter:
+            return replace(when, part=anchor.part, quarter=anchor.quarter)
+        return when
+    if when.relative:
+        if when.quarters_back or (when.periods_back and anchor.part == "quarter" and not when.closing):
+            return anchor.earlier(quarters=1)
+        earlier = anchor.earlier(years=when.years_back or 1)
+        if when.quarter:
+            return When(earlier.year, when.part, when.quarter)
+        return When(earlier.year or earlier.end_year) if when.closing or when.part == "year" else earlier
+    year = anchor.year or anchor.end_year
+    if when.month:
+        return when if when.end_year else replace(when, year=year)
+    if when.quarter:
+        wraps = baseline and year and anchor.quarter and when.quarter > anchor.quarter
+        return replace(when, year=year - 1 if year and wraps else year, latest=anchor.latest)
+    if when.part == "year":
+        return anchor if anchor.part in ("", "year") else When(year, latest=anchor.latest)
+    if when.part == "some_quarter" and anchor.quarter:
+        return replace(anchor, part="quarter")
+    if when.part in ("ytd", "ttm", "some_quarter"):
+        return replace(anchor, part=when.part)
+    return anchor

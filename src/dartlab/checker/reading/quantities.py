@@ -1,0 +1,337 @@
+"""Numbers as they are written: 12조 3,457억 원, $391.0B, △7.7, 3.7%p, 두 배, three billion."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+Kind = Literal["bare", "money", "percent", "points", "times", "shares", "days", "count"]
+# over and under are strict; near is "nearly", just_over "a little over"; band is "300조 원대".
+Bound = Literal["", "over", "at_least", "under", "at_most", "near", "just_under", "just_over", "band"]
+
+
+@dataclass(slots=True)
+class Quantity:
+    size: Decimal  # without its sign
+    step: Decimal  # what the last written digit is worth
+    kind: Kind = "bare"
+    currency: str | None = None
+    scale: int = 1  # the largest multiplier written with it
+    sign: int = 0  # as written; 0 when there is none
+    bound: Bound = ""
+    upper: Decimal | None = None  # the other end of a range or band
+    trend: int = 0  # an arrow, or a verb such as "doubled"
+
+    def scaled(self, scale: int) -> None:
+        self.size, self.step, self.scale = self.size * scale, self.step * scale, scale
+
+
+@dataclass(frozen=True, slots=True)
+class Units:
+    """What a caption or a header says that bare numbers are in."""
+
+    kind: Kind
+    currency: str | None = None
+    scale: int = 1
+
+
+_KOREAN = {"십": 10, "백": 100, "천": 1000, "만": 10**4, "억": 10**8, "조": 10**12, "경": 10**16}
+_ENGLISH = {
+    word: 10**power
+    for power, words in {
+        2: "hundred",
+        3: "k thousand thousands",
+        6: "m mm mn mil million millions",
+        9: "b bn bil billion billions",
+        12: "t tn tr trn tril trillion trillions",
+    }.items()
+    for word in words.split()
+}
+_CURRENCIES = {
+    word: code
+    for code, words in {
+        "KRW": "krw|₩|w|원|원화|won|korean won",
+        "USD": "usd|$|us$|usd$|달러|미국 달러|미달러|불|dollar|dollars|us dollars|u.s. dollars",
+        "TWD": "twd|ntd|nt$|대만 달러|대만달러|taiwan dollars|new taiwan dollars",
+        "JPY": "jpy|¥|엔|yen",
+        "CNY": "cny|rmb|위안|yuan",
+        "EUR": "eur|€|유로|euro|euros",
+        "GBP": "gbp|£|파운드|pounds",
+        "HKD": "hkd|hk$|홍콩 달러|홍콩달러",
+        "CAD": "cad|c$|ca$|캐나다 달러|canadian dollars",
+        "AUD": "aud|a$|au$|호주 달러|australian dollars",
+        "SGD": "sgd|s$|싱가포르 달러|singapore dollars",
+    }.items()
+    for word in words.split("|")
+}
+
+
+def _any_of(words: list[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
+_SYMBOL = _any_of([word for word in _CURRENCIES if re.fullmatch(r"[a-z]{0,3}[$₩¥€£]|[a-z]{3}", word)])
+_CURRENCY = _any_of([word for word in _CURRENCIES if word != "w"])
+_SCALE = _any_of(list(_ENGLISH))
+_DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,7}(?![0-9])|[0-9]{1,24})(?:\.[0-9]{1,12})?|\.[0-9]{1,12}"
+# 만 also means "only" and 조 starts many words, so a spaced multiplier must end like one.
+_MULTIPLIER = (
+    r"(?:[십백천]?[만억조]|경(?= ?[원0-9])|[십백천])"
+    r"(?=$|[^가-힣]|[원달엔위유불주명대개여으로에이가을를은는의와과도보까였입인다씩대건톤만미])"
+)
+_GROUP = re.compile(rf"({_DIGITS})(?:여 ?| ?)({_MULTIPLIER}|[십백천]?[만억조](?<=[0-9].))?")
+_OPENING = re.compile(
+    rf"(?P<sign>[-+−–△▲▽▼↑↓] ?)?(?:(?P<symbol>{_SYMBOL}|W(?=[0-9])) ?)?(?P<late>[-+−–△])?(?P<paren>\(\$?)?"
+    r"(?=\.?[0-9])",
+    re.IGNORECASE,
+)
+_ENGLISH_SCALE = re.compile(rf"[ -]?({_SCALE})(?![a-z0-9&])", re.IGNORECASE)
+_UNIT = re.compile(
+    r"(?P<over>여)?[ -]?(?:"
+    r"(?P<points>% ?(?:p(?:ts?|oints?|\.)?(?![a-z])|포인트)|퍼센트 ?포인트|percent(?:age)?[ -]points?"
+    r"|pp(?:ts?)?(?![a-z])|p\.p\.)"
+    r"|(?P<basis>bps?(?![a-z])|basis[ -]points?)"
+    r"|(?P<loose>포인트|p(?:oin)?ts?(?![a-z]))"
+    r"|(?P<percent>%|퍼센트|프로(?![젝그세모])|per ?cent(?![a-z])|pct(?![a-z]))"
+    r"|(?P<times>배(?![당럴터송])|[x×](?![a-z0-9])|times(?![a-z])|fold(?![a-z])|회전|회(?![계사복차]))"
+    r"|(?P<cents>cents?(?![a-z])|센트)"
+    rf"|(?P<money>(?:{_CURRENCY})(?![a-z]|가율|비디아|과[하했한])(?! ?[0-9](?<=[$₩].)))"
+    r"|(?P<shares>주(?![가당요주식력년간])|shares(?![a-z]))"
+    r"|(?P<days>일(?![시회부반정])|days?(?![a-z]))"
+    r")",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(
+    r"(?P<band>대(?![비로])|여(?![서도]))|(?P<plus>\+(?![0-9]))| ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
+)
+_UNITS = re.compile(
+    rf"(?:(?P<symbol>{_SYMBOL}|W(?=bn|tn|mn))[ ,]*(?:in )?)?"
+    rf"(?:(?P<korean>[십백천]?[만억조]|천)|(?P<english>{_SCALE})(?![a-z])|(?P<zeros>'?000s?))?"
+    rf"(?:,? ?(?:of )?(?P<name>{_CURRENCY}))?(?![a-z0-9가-힣])|(?P<points>%p|pp)|(?P<percent>%)",
+    re.IGNORECASE,
+)
+
+
+def _korean_scale(word: str) -> int:
+    scale = 1
+    for letter in word:
+        scale *= _KOREAN[letter]
+    return scale
+
+
+def read_units(text: str, start: int) -> tuple[Units, int] | None:
+    """A unit with no number: 백만원, 조 원, USD millions, $B, %."""
+    match = _UNITS.match(text, start)
+    if not match or not match[0]:
+        return None
+    if match["percent"] or match["points"]:
+        return Units("percent" if match["percent"] else "points"), match.end()
+    currency = _CURRENCIES.get((match["symbol"] or match["name"] or "").lower())
+    if not currency and (len(match["english"] or "") == 1 or match["korean"] in ("만", "천")):
+        return None
+    scale = _ENGLISH.get((match["english"] or "").lower()) or _korean_scale(match["korean"] or "")
+    return Units("money", currency, 1000 if match["zeros"] else scale), match.end()
+
+
+def read_quantity(text: str, start: int) -> tuple[Quantity, int] | None:
+    opening = _OPENING.match(text, start)
+    if not opening:
+        return None
+    quantity, end = _read_groups(text, opening.end())
+    written_sign = (opening["sign"] or opening["late"] or " ")[0]
+    quantity.sign = -1 if written_sign in "-−–△" else int(written_sign == "+")
+    quantity.trend = -1 if written_sign in "▽▼↓" else int(written_sign in "▲↑")
+    if opening["paren"]:
+        # Accountants' brackets, as in $(163.5) million or (229)억 원. Other brackets are asides.
+        closed = text.startswith(")", end) and quantity.scale == 1
+        if not closed or not (opening["symbol"] or _AFTER_BRACKET.match(text, end + 1)):
+            return None
+        quantity.sign, end = -1, end + 1
+        if korean := re.compile(rf" ?({_MULTIPLIER})").match(text, end):
+            quantity.scaled(_korean_scale(korean[1]))
+            end = korean.end()
+    if symbol := opening["symbol"] or ("$" if opening["paren"] == "($" else ""):
+        quantity.kind, quantity.currency = "money", _CURRENCIES[symbol.lower()]
+    return quantity, _read_unit(text, end, quantity)
+
+
+_AFTER_BRACKET = re.compile(r"%|[십백천]?[만억조] ?원|[억조]|원| (?:[mb]|tr)illion")
+
+
+def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
+    """One number, or Korean groups in falling order: 12조 3,457억, 1조 2천5백억."""
+    total = pending = Decimal(0)
+    quantity = Quantity(total, Decimal(1))
+    ceiling, end, groups = 10**20, start, 0
+    position = start
+    while group := _GROUP.match(text, position):
+        digits, word = Decimal(group[1].replace(",", "")), group[2] or ""
+        scale = _korean_scale(word)
+        large = _KOREAN[word[-1]] if word and word[-1] in "만억조경" else 1
+        joins = digits * scale < ceiling and (
+            word or re.compile(r" ?(?:원|달러|주)").match(text, group.end(1))
+        )
+        if groups and not (joins or (pending and position == end)):
+            break
+        if large > 1:
+            total, pending = total + pending * large + digits * scale, Decimal(0)
+            ceiling = large
+        else:
+            pending += digits * scale
+        quantity.step = Decimal(scale).scaleb(int(digits.as_tuple().exponent))
+        if groups and "." not in group[1]:
+            quantity.step *= _padding(group[1])
+        quantity.scale = max(quantity.scale, scale)
+        if "여" in group[0]:
+            quantity.bound = "band"
+        groups, end = groups + 1, group.end(2) if word else group.end(1)
+        if not word:
+            break
+        position = end + text.startswith(" ", end)
+    quantity.size = total + pending
+    return quantity, end
+
+
+def _padding(digits: str) -> int:
+    """In 28억 600만 the zeros only fill the group: it is written to the million. One zero is a digit."""
+    plain = digits.replace(",", "")
+    zeros = len(plain) - len(plain.rstrip("0"))
+    return int(10**zeros) if 2 <= zeros < len(plain) else 1
+
+
+def _read_unit(text: str, end: int, quantity: Quantity) -> int:
+    if quantity.scale == 1 and (scale := _ENGLISH_SCALE.match(text, end)):
+        quantity.scaled(_ENGLISH[scale[1].lower()])
+        end = scale.end()
+    unit = _UNIT.match(text, end)
+    if unit and (quantity.kind == "bare" or unit["money"]):
+        end = unit.end()
+        quantity.bound = "band" if unit["over"] else quantity.bound
+        match unit.lastgroup:
+            case "money":
+                named = _CURRENCIES[unit["money"].lower()]
+                # "$5 billion won" names two currencies, and so matches no fact.
+                agrees = quantity.currency in (None, named) or (
+                    quantity.currency == "USD" and named[2] == "D"
+                )
+                quantity.kind, quantity.currency = (
+                    "money",
+                    named if agrees else f"{quantity.currency}/{named}",
+                )
+            case "cents" | "basis":
+                quantity.size, quantity.step = quantity.size / 100, quantity.step / 100
+                quantity.kind, quantity.currency = ("money", "USD") if unit["cents"] else ("points", None)
+            case "points" | "loose":
+                quantity.kind = "points"
+            case "percent" | "times" | "shares" | "days" as kind:
+                quantity.kind = kind
+    closing = _CLOSING.match(text, end)
+    # 400만 대 counts cars, while 300조대 and 10%대 are bands.
+    if closing and not (closing["band"] and quantity.kind == "bare" and quantity.scale < 10**8):
+        end = closing.end()
+        if closing["arrow"]:
+            quantity.trend = 1 if closing["arrow"] in "↑▲" else -1
+        else:
+            quantity.bound = "band" if closing["band"] else "at_least"
+    if quantity.bound == "band" and quantity.size:
+        width = Decimal(1).scaleb(int(quantity.size.normalize().as_tuple().exponent))
+        quantity.upper = quantity.size + max(width, quantity.step)
+    return end
+
+
+NUMBER_WORDS = {
+    word: value
+    for words in (
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+        "sixteen seventeen eighteen nineteen",
+        "_ 한 두 세 네 다섯 여섯 일곱 여덟 아홉 열",
+    )
+    for value, word in enumerate(words.split())
+    if word != "_"
+} | {
+    word: 10 * tens
+    for words in (
+        "twenty thirty forty fifty sixty seventy eighty ninety",
+        "스무 서른 마흔 쉰 예순 일흔 여든 아흔",
+    )
+    for tens, word in enumerate(words.split(), 2)
+}
+_WORD = _any_of(list(NUMBER_WORDS))
+_FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "tenth": 10}
+_MULTIPLES = {
+    "doubl": 2,
+    "tripl": 3,
+    "trebl": 3,
+    "quadrupl": 4,
+    "quintupl": 5,
+    "sextupl": 6,
+    "twice": 2,
+    "갑절": 2,
+}
+_SPELLED = re.compile(
+    r"(?P<digits>(?:single|double|triple)[ -]digits?|[한두세] ?자릿? ?[리]?수)"
+    r"|(?P<multiple>(?:doubl|tripl|trebl|quadrupl|quintupl|sextupl)"
+    r"(?:ed|es|ing|e(?![ -](?:check|count|edge)))"
+    r"(?![a-z])|twice|갑절)"
+    r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감)"
+    r"|(?P<half>절반|half(?= of | the | that| its | an? [mbt]r?illion)(?! of (?:fiscal|fy|the year|20)))"
+    rf"|(?P<parts>an?|{_WORD})[ -](?P<whole>{'|'.join(_FRACTIONS)})s?(?= of | the |[.,;]|$)"
+    r"|(?P<below>[1-9][0-9]?) ?분의 ?(?P<above>[1-9])"
+    rf"|(?P<words>(?:an?(?= (?:hundred|thousand|[mb]illion|trillion))|{_WORD})"
+    rf"(?:[ -]?(?:and |point )?(?:{_WORD}|hundred)){{0,6}})"
+    r"|(?=[십백천]*[일이삼사오육칠팔구]|[십백천][만억조] ?(?:원|달러)[을이의에입였]|[십백] ?배)"
+    r"(?P<sino>[일이삼사오육칠팔구십백천만억조]{1,16}(?: [일이삼사오육칠팔구십백천만억조]{2,12})?"
+    r"(?:(?<=.[조억만천백])(?= ?(?:원|달러))|(?<=[십백천][조억])|(?= (?:퍼센트|프로))|(?<=[십백천])"
+    r"(?= ?배)))",
+    re.IGNORECASE,
+)
+
+
+def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
+    """Figures with no digits. A word is as coarse as it sounds: "doubled" covers 1.75 to 2.25 times."""
+    match = _SPELLED.match(text, start)
+    if not match:
+        return None
+    word, end = match[0].lower(), match.end()
+    if match["digits"]:
+        digits = 1 if word[0] in "s한" else 2 if word[0] in "d두" else 3
+        low = Decimal(10 ** (digits - 1) if digits > 1 else 0)
+        return Quantity(low, Decimal(1), "percent", bound="band", upper=Decimal(10**digits)), end
+    if match["multiple"]:
+        times = next(value for stem, value in _MULTIPLES.items() if word.startswith(stem))
+        return Quantity(Decimal(times), Decimal("0.5"), "times"), end
+    if match["halved"]:
+        return Quantity(Decimal(50), Decimal(10), "percent", trend=-1), end
+    if match["half"] or match["whole"] or match["below"]:
+        parts = int(match["above"] or NUMBER_WORDS.get((match["parts"] or "").lower(), 1))
+        whole = int(match["below"] or _FRACTIONS[(match["whole"] or "half").lower()])
+        return Quantity(Decimal(100 * parts) / whole, Decimal(20) / whole, "percent"), end
+    size = _sino_korean(word) if match["sino"] else _in_words(word)
+    quantity = Quantity(size, Decimal(1))
+    if match["sino"]:
+        quantity.scale = _KOREAN.get(word[-1], 1) if word[-1] in "만억조" else 1
+        quantity.step = Decimal(quantity.scale)
+    end = _read_unit(text, end, quantity)
+    is_figure = quantity.kind not in ("bare", "days", "shares") or quantity.scale > 1
+    return (quantity, end) if is_figure else None
+
+
+def _in_words(words: str) -> Decimal:
+    whole, _, fraction = words.partition("point")
+    total = 0
+    for word in re.findall(rf"{_WORD}|hundred", whole):
+        total = max(total, 1) * 100 if word == "hundred" else total + NUMBER_WORDS[word]
+    decimals = "".join(str(NUMBER_WORDS[word]) for word in re.findall(_WORD, fraction))
+    return Decimal(f"{total or int(whole.startswith('a'))}.{decimals or 0}")
+
+
+def _sino_korean(word: str) -> Decimal:
+    total = group = digit = 0
+    for letter in word.replace(" ", ""):
+        if letter not in _KOREAN:
+            digit = "일이삼사오육칠팔구".index(letter) + 1
+        elif _KOREAN[letter] < 10**4:
+            group, digit = group + (digit or 1) * _KOREAN[letter], 0
+        else:
+            total, group, digit = total + (group + digit or 1) * _KOREAN[letter], 0, 0
+    return Decimal(total + group + digit)

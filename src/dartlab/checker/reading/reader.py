@@ -1,0 +1,283 @@
+"""Reads a whole text into claims, carrying the subject from headings to lists to sentences."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.figures import settle_numbers
+from dartlab.checker.reading.labels import read_label, set_frame
+from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
+from dartlab.checker.reading.lexicon import Lexicon
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.quantities import Quantity
+from dartlab.checker.reading.roles import assign_roles, place_periods, sentences
+from dartlab.checker.reading.sentence import Sentence
+from dartlab.checker.reading.tables import cell_contexts
+from dartlab.checker.reading.tokens import Lexer, Token
+from dartlab.data.model import Scope
+
+_LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")
+_ALL_SEPARATE = re.compile(
+    r"(?:위|이상|상기|모두|모든|※|주[:)]).{0,30}별도(?: ?재무제표)? ?기준(?:입니다|이다|임|이에요)?[.)]?$"
+    r"|(?:all|these|above).{0,30} (?:are|is) (?:on a )?(?:separate|standalone|parent-only)",
+    re.IGNORECASE,
+)
+_DIGIT = re.compile(r"\d")
+_NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
+
+
+@dataclass(slots=True)
+class Remark:
+    """A sentence or a cell, with what it is about: for the claims that are not numbers."""
+
+    passage: Passage
+    tokens: list[Token]
+    context: Context
+    heading: str  # the words of the heading, lead-in or headers above it
+    leads_in: bool = False  # to a list or a table
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """In the passage."""
+        return self.tokens[0].start, min(
+            self.tokens[-1].end + len(self.tokens[-1].particle), len(self.passage.text)
+        )
+
+
+@dataclass(slots=True)
+class Reading:
+    claims: list[Claim] = field(default_factory=list)  # with offsets into the source
+    citations: list[tuple[int, int, tuple[str, ...]]] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+
+
+class Reader:
+    def __init__(self, lexicon: Lexicon, this_year: int, context: Context, asked: list[Quantity]) -> None:
+        self._lexicon, self._this_year, self._asked = lexicon, this_year, asked
+        self.context = context
+        self._reading = Reading()
+        self._sections: list[tuple[int, Context]] = []  # the context before the first heading of each level
+        self._lists: list[Context] = []  # and before the first item at each depth
+        self._heading = ""
+        self._titled = context.copy()  # as the last heading left it
+        self._listed_since: When | None = None  # the period of a list's first item
+        self._item_set_scope = True
+
+    def read(self, text: str) -> Reading:
+        blocks = list(read_layout(text))
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+            if isinstance(block, Grid):
+                self._leave_lists(block.level)
+                self._table(block, following)
+                self._end_frame()
+            else:
+                self._line(block, following)
+        self._apply_afterthoughts()
+        self._reading.claims.sort(key=lambda claim: claim.start)
+        return self._reading
+
+    def _apply_afterthoughts(self) -> None:
+        """A company or period named only once holds for the figures before it too, as does a closing note."""
+        remarks = self._reading.remarks
+        named = [
+            token for remark in remarks for token in remark.tokens if not (token.passing or token.baseline)
+        ]
+        companies = {company for token in named if token.kind == "company" for company in token.value}
+        whens = {
+            replace(token.value, closing=False)
+            for token in named
+            if token.kind == "period" and token.value.year
+        }
+        company = companies.pop() if len(companies) == 1 else None
+        when = whens.pop() if len(whens) == 1 and not next(iter(whens)).since else None
+        noted = [
+            remark.passage.source_span(*remark.span)[0]
+            for remark in remarks
+            if not remark.leads_in
+            and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
+            and not any(token.kind == "number" for token in remark.tokens)
+        ]
+        for claim in self._reading.claims:
+            scope: Scope | None = "separate" if noted and claim.start < noted[-1] else None
+            claim.subjects = tuple(
+                Subject(each.company or company, each.metric, each.when or when, each.scope or scope)
+                for each in claim.subjects
+            )
+
+    def _line(self, line: Line, following: Line | Grid | None) -> None:
+        if line.kind == "heading":
+            self._leave_lists(0)
+            self._end_frame()
+            self._enter_section(line.level)
+        else:
+            self._leave_lists(line.level)
+            if line.kind == "item":
+                self._enter_item(line.level)
+            elif line.opens_block and not line.level:
+                self.context.baseline = self.context.baseline if self.context.span else None
+        nests = (
+            isinstance(following, Line)
+            and following.kind == "item"
+            and following.level > line.level * (line.kind != "heading")
+        )
+        leads_in = isinstance(following, Grid) or nests or line.passage.text.rstrip().endswith(":")
+        before, first = self.context.when, len(self._reading.claims)
+        found = self._sentences(line.passage, numbered=True)
+        for tokens in found:
+            self._sentence(line.passage, tokens, self.context)
+            if not any(token.kind == "number" for token in tokens):
+                last = tokens is found[-1] or (
+                    tokens is found[max(len(found) - 2, 0)] and found[-1][0].kind == "open"
+                )
+                set_frame(self.context, tokens, is_title=line.kind == "heading", leads_in=leads_in and last)
+            elif units := next(
+                (token.value for token in tokens if token.kind == "units" and token.value.scale > 1), None
+            ):
+                self.context.units = units
+        if found and (line.kind == "heading" or leads_in):
+            self._reading.remarks[-1].leads_in = True
+            self._heading = line.passage.text
+        if line.kind == "heading":
+            self._titled = self.context.copy()
+        if line.kind == "item":
+            self._leave_item(before, [claim for claim in self._reading.claims[first:] if claim.subjects])
+
+    def _sentences(self, passage: Passage, *, numbered: bool = False) -> list[list[Token]]:
+        tokens = Lexer(passage.text, self._lexicon).tokens()
+        if numbered and (number := _LIST_NUMBER.match(passage.text)):
+            self._exempt(passage, number.start(1), number.end(1), "a list or footnote number")
+            tokens = [token for token in tokens if token.start >= number.end()]
+        return [assign_roles(settle_numbers(sentence)) for sentence in sentences(tokens)]
+
+    def _sentence(self, passage: Passage, tokens: list[Token], context: Context) -> None:
+        place_periods(tokens, context.when, context.span, self._this_year)
+        for claim in Sentence(tokens, context, self._this_year, self._asked).claims():
+            claim.start, claim.end = passage.source_span(claim.start, claim.end)
+            self._reading.claims.append(claim)
+        for token in tokens:
+            if token.kind == "cite":
+                self._reading.citations.append((*passage.source_span(token.start, token.end), token.value))
+            elif token.kind == "numeral":
+                span = passage.source_span(token.start, token.end)
+                self._reading.claims.append(Claim(*span, doubt="a numeral that could not be read"))
+            elif token.kind != "number" and _DIGIT.search(passage.text, token.start, token.end):
+                reason = token.value if token.kind in ("code", "glue") else _NO_CLAIM.get(token.kind)
+                self._exempt(passage, token.start, token.end, reason or "part of a name")
+        self._reading.remarks.append(Remark(passage, tokens, context.copy(), self._heading))
+
+    def _exempt(self, passage: Passage, start: int, end: int, reason: str) -> None:
+        self._reading.claims.append(Claim(*passage.source_span(start, end), exempt=reason))
+
+    def _table(self, grid: Grid, following: Line | Grid | None) -> None:
+        cells = [[self._sentences(cell) for cell in row] for row in grid.rows]
+        if isinstance(following, Line) and len(following.passage.text) < 80:  # a caption under the table
+            tokens = [
+                token
+                for sentence in sentences(Lexer(following.passage.text, self._lexicon).tokens())
+                for token in sentence
+            ]
+            if not any(token.kind == "number" for token in tokens):
+                caption = read_label(tokens)
+                self.context.units = self.context.units or caption.units
+                self.context.scope = self.context.scope or (caption.scene.scope if len(tokens) < 5 else None)
+        rows = [[cell[0] if cell else [] for cell in row] for row in cells]
+        lead_in = self._heading
+        texts = [
+            tuple(
+                cell.text
+                for index, (cell, tokens) in enumerate(zip(*both, strict=True))
+                if not index or all(token.kind != "cite" for token in tokens)
+            )[:12]
+            for both in zip(grid.rows, rows, strict=True)
+        ]
+        for row, column, context in cell_contexts(rows, self.context, self._this_year):
+            titles = grid.rows[0][column : column + 1] + grid.rows[row][:1] if row and column else []
+            self._heading = " ".join(title.text for title in titles)
+            context.row, first = grid.rows[row][0].text, len(self._reading.claims)
+            for tokens in cells[row][column]:
+                self._sentence(grid.rows[row][column], [replace(token) for token in tokens], context)
+            for claim in (
+                self._reading.claims[first:] if len(titles) == 2 and len(cells[row][column]) == 1 else ()
+            ):
+                if all(token.kind in ("number", "cite") for token in rows[row][column]):
+                    claim.headers = (lead_in, titles[0].text, *texts[row])
+        self._heading = lead_in
+
+    def _enter_section(self, level: int) -> None:
+        while self._sections and self._sections[-1][0] > level:
+            self._sections.pop()
+        if self._sections and self._sections[-1][0] == level:
+            self._restore(self._sections[-1][1])
+        else:
+            self._sections.append((level, self.context.copy()))
+        self.context.metrics, self.context.qualifiers, self.context.baseline = (), (), None
+
+    def _restore(self, outer: Context) -> None:
+        """Back to what held outside. A company or period first named inside carries on."""
+        inner, self.context = self.context, outer.copy()
+        if not outer.companies:
+            self.context.companies, self.context.stranger = inner.companies, inner.stranger
+        if not outer.whens:
+            self.context.whens, self.context.span = inner.whens, inner.span
+        self.context.units = outer.units or inner.units
+
+    def _enter_item(self, depth: int) -> None:
+        if len(self._lists) < depth:
+            self._lists += [self.context.copy()] * (depth - len(self._lists))
+        else:
+            outer, context = self._lists[-1], self.context
+            context.forecast, context.assumed, context.unknown = outer.forecast, outer.assumed, outer.unknown
+            context.variants, context.stranger = (
+                outer.variants,
+                outer.stranger if outer.companies else context.stranger,
+            )
+            context.scope = outer.scope or (context.scope if self._item_set_scope else None)
+            if len(outer.metrics) == 1:
+                context.metrics, context.operation, context.qualifiers = (
+                    outer.metrics,
+                    outer.operation,
+                    outer.qualifiers,
+                )
+        self.context.listing = True
+
+    def _leave_item(self, before: When | None, claims: list[Claim]) -> None:
+        """The next item goes on from how this one began, not from where its remarks wandered."""
+        context = self.context
+        first = claims[0].subjects[0] if claims else None
+        self._item_set_scope = first is None or first.scope == context.scope
+        if first and first.when and first.when == before:
+            context.whens = (first.when,)
+        elif (
+            first
+            and context.when
+            and self._listed_since
+            and context.when.order > self._listed_since.order
+            and context.when.part == self._listed_since.part
+        ):
+            context.span = replace(context.when, since=self._listed_since)
+        elif first:
+            self._listed_since = context.when
+        if (
+            first
+            and first.company
+            and len(claims[0].subjects) == 1
+            and self._lists[-1].companies == (first.company,)
+        ):
+            context.companies = (first.company,)
+
+    def _leave_lists(self, depth: int) -> None:
+        if len(self._lists) > depth:
+            del self._lists[depth:]
+            if not depth:
+                self.context.listing, self._listed_since = False, None
+                self._end_frame()
+
+    def _end_frame(self) -> None:
+        """What a lead-in said ends with its list or table; what a heading said does not."""
+        frame = self._titled
+        self.context.forecast, self.context.assumed, self.context.unknown = (
+            frame.forecast,
+            frame.assumed,
+            frame.unknown,
+        )
+        self.context.variants = frame.variants

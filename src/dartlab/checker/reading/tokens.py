@@ -1,0 +1,367 @@
+"""A passage as tokens. Every numeral lands in a token that is reported, so none can slip past."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, squeeze, vocabulary
+from dartlab.checker.reading.periods import read_period
+from dartlab.checker.reading.quantities import read_quantity, read_spelled, read_units
+from dartlab.evidence.refs import REF_ID_PATTERN
+
+
+@dataclass(slots=True, eq=False)
+class Token:
+    # number, period, company, metric, variant, units, cite, code, word (unknown), a mark of punctuation,
+    # or one of the classes in words.toml
+    kind: str
+    text: str
+    start: int
+    end: int
+    value: Any = None
+    particle: str = ""  # the Korean particle or ending, or 's
+    baseline: bool = False  # what something is compared with
+    passing: bool = False  # mentioned, but not what the sentence is about
+    looks_back: bool = False  # a period such as 전년, which does not carry on to the next sentence
+    depth: int = 0  # in brackets
+
+    @property
+    def korean(self) -> bool:
+        return bool(self.particle and self.particle != "'s") or "가" <= self.text[-1] <= "힣"
+
+
+_PARTICLE = re.compile(
+    r"(?:에서|에게|부터|까지|으로서?|로서?|만큼|처럼|이랑|[에와과만씩쯤들랑])?(?:부터|[의은는도만])?"
+    r"|들?[이가을를]|엔|에선|으?론|향|마저|조차|밖에|이?야말로|만으로|만[이을]|짜리"
+    r"|(?:이었|였|이)?(?:다|다는|다고|다면|고|고요|며|지만|는데|으나|나|으며|던|어서|어요|습니다|므로"
+    r"|으므로|기|음|죠|지요"
+    r"|네요|라서|라|라는|라고|라면|란|면|군요|요|에요|자|으니|니|는지|거든요|답니다)"
+    r"|입니다만?|입니까|인데[요도]?|인|임|임을|임에도|예요|여서|인가요?|일까요?|인지|일|야|이야"
+)
+# Narrow on purpose: 센서, 타이어 and 광고 end as verbs can, and a noun taken for a verb raises no doubt.
+_PAST = "".join(map(chr, range(ord("가") + 20, ord("힣"), 28)))  # the syllables that end in ㅆ
+_STEM = "하되리치지우키없않받들내오가보주좋같높낮많크두르늘줄넘맞적작끌입돌"
+VERB_ENDING = re.compile(
+    r"(?:[며게히듯죠된될할져워려쳐겨돼뤄듭됨쁜큰낸둔]|..[한해함운른린친난]|지만|므로|도록|니까|기에"
+    rf"|[{_PAST}]\w+"
+    rf"|[{_STEM}이니는한된인진린른][다]|[{_STEM}이다라](?:고|면|던|는)|[{_STEM}으]니"
+    r"|[되들없입끌벌늘줄넘적]어|[높낮많좋같않받맞작돌]아|하[여지기자]|되[지기]"
+    r"|[어아여해워려져쳐면래돼와내라커]서|[어아해]도|[어아]선|[는은인한]데|으[나면]|[어아에예해네군데든]요"
+    r"|.[나기드]는"
+    r"|[입높낮많적좋같않받작넓깊잡맞넘]은)$"
+)
+_NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
+_HANGUL = re.compile(r"[가-힣]*")
+_WORD = re.compile(r"[가-힣]+|[^\W\d_가-힣]+(?:[&'’](?!s\b)[A-Za-z]+)*")
+_NAME_WITH_DIGITS = re.compile(
+    r"[A-Za-z]+-?[0-9]{1,4}(?:[A-Za-z]+[0-9]{0,2})?"
+    r"(?![0-9A-Za-z%]|[.,][0-9]| ?[조억만원배]| [mb]illion| trillion)"
+)
+_REF = rf"{REF_ID_PATTERN}(?: ?[-–~] ?[a-z]{{0,2}}[0-9]{{1,6}})?"
+_CITATION = re.compile(
+    rf"[\[(【]\^?(?:(?:refs?|sources?|출처|근거):? ?)?({_REF}(?:[ ,;/·]{{1,3}}{_REF}){{0,40}})[\])】]",
+    re.IGNORECASE,
+)
+_UNIT_FOLLOWS = r"(?![0-9A-Za-z%]|[.,][0-9]| ?(?:[조억만천백원주배]|달러|won|shares|[mb]illion))"
+_NO_CLAIM = re.compile(
+    r"(?P<link>https?://[^\s)>\]|]{1,2000})"
+    rf"|(?P<code>[0-9]{{10}}-[0-9]{{2}}-[0-9]{{6}}|20[0-9]{{2}}[01][0-9][0-3][0-9]{{7}}{_UNIT_FOLLOWS}"
+    rf"|0[0-9]{{3}}[0-9A-Z]{{2,6}}(?:\.K[SQ])?{_UNIT_FOLLOWS}|(?:10-[KQ]|8-K|6-K|[24]0-F)s?(?:/A)?"
+    r"(?![A-Za-z0-9])"
+    r"|S&P ?500|(?:KOSPI|코스피) ?200(?![0-9.,])|제? ?[0-9]{1,3}기(?![가-힣])"
+    r"|제 ?[0-9]{1,3} ?[기장조항호](?! ?원))"
+    r"|(?P<time>[0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9])?(?![0-9%]))"
+    r"|(?P<footnote>\[\^?[0-9]{1,2}\]|주[0-9]{1,2}(?=\))|[①-⑳❶-❿]|[0-9]\u20e3)"
+    r"|(?P<name>[0-9]{1,3}(?:[GD]|nm|GB|TB|Gb)(?![A-Za-z])|[0-9]{1,3} ?(?:나노|세대|인치|단(?!위)|차(?!이))"
+    r"|1(?=인당|주당))"
+    r"|(?P<count>[0-9]{1,2} ?(?:가지|개 ?(?:사|회사|기업|종목|분기|지표|항목|축|계정|부문)|개월"
+    r"|사(?![가-힣])|사(?=[의는를가])"
+    r"|대 ?(?=지표|재무|핵심|리스크)|줄|번째|단계|분기 ?연속)|[0-9]{1,2}(?:st|nd|rd|th)"
+    r"(?= (?:straight|consecutive))"
+    r"|[0-9]{1,2}[ -](?:(?:key|main|straight|consecutive|fiscal) )?"
+    r"(?:things|points(?= to| stand|:)|reasons|takeaways|quarters"
+    r"|months?|weeks?|years|companies|risks|factors|steps)(?![a-z])|5[23] ?주(?= ?(?:최|신|고|저|회계))"
+    r"|[0-9]{1,3}(?:-day|일(?= ?(?:이동|이평|선))))"
+)
+_REASONS = {
+    "link": "a link",
+    "code": "a code",
+    "time": "a time of day",
+    "footnote": "a list or footnote number",
+    "name": "part of a name",
+    "count": "a count of periods or of the text's own points",
+}
+_MARKS = {
+    **dict.fromkeys("([【", "open"),
+    **dict.fromkeys(")]】", "close"),
+    **dict.fromkeys(",、|", "comma"),
+    **dict.fromkeys(":=", "colon"),
+    **dict.fromkeys("!?。", "end"),
+    **dict.fromkeys("~∼–-", "dash"),
+    **dict.fromkeys("↑▲", "up"),
+    **dict.fromkeys("↓▼▽", "down"),
+}
+_STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£(")
+_CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
+_IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
+_NO_ENTRIES: list[tuple[int, Entry]] = []
+
+
+class Lexer:
+    def __init__(self, text: str, lexicon: Lexicon) -> None:
+        self._text, self._lexicon = text, lexicon
+        self._squeezed = squeeze(text)
+        self._index = [0, *accumulate(letter not in SKIPPED for letter in text)]
+        self._position = [position for position, letter in enumerate(text) if letter not in SKIPPED]
+        self._vocabulary = vocabulary()
+
+    def tokens(self) -> list[Token]:
+        text, position = self._text, 0
+        found: list[Token] = []
+        while position < len(text):
+            if text[position] == " " or (token := self._token(position)) is None:
+                position += 1
+                continue
+            position = token.end + len(token.particle)
+            # A particle cut off by a citation or a quotation mark still belongs to the word before.
+            owner = next((each for each in found[:-5:-1] if each.kind != "cite"), None)
+            written = token.text + token.particle
+            if (
+                token.korean
+                and token.start
+                and text[token.start - 1] in "])】\"'”’"
+                and owner
+                and not owner.particle
+                and _PARTICLE.fullmatch(written)
+            ):
+                owner.particle = written
+            else:
+                found.append(token)
+        return found
+
+    def _token(self, start: int) -> Token | None:
+        text = self._text
+        letter = text[start]
+        if letter.isalpha() and not letter.isnumeric():
+            return self._lettered(start)
+        if letter in "[(【" and (cited := _CITATION.match(text, start)):
+            return Token("cite", cited[0], start, cited.end(), _ref_ids(cited[1].lower()))
+        if (letter.isnumeric() or letter in "['’‘") and (token := self._numbered(start)):
+            return token
+        if letter in _STARTS_A_NUMBER and self._may_be_sign(start) and (token := self._number(start)):
+            return token
+        if letter.isnumeric():
+            return Token("numeral", letter, start, start + 1)
+        if letter in "$₩%'" and (units := read_units(text, start)):
+            return self._finish_loosely("units", start, units[1], units[0])
+        if text.startswith("->", start):
+            return Token("to", "->", start, start + 2)
+        if letter == ".":
+            following = text[start + 1 : start + 2]
+            return (
+                None if following.isascii() and following.isalnum() else Token("end", ".", start, start + 1)
+            )
+        if letter == "-" and text[start - 1 : start].isalpha() and text[start + 1 : start + 2].isalpha():
+            return None
+        if letter not in SKIPPED and letter != "~" and (token := self._phrase(start)):
+            return token
+        return self._finish_loosely(_MARKS[letter], start, start + 1) if letter in _MARKS else None
+
+    def _may_be_sign(self, start: int) -> bool:
+        """A dash between two numbers is a range, and one that stands apart is punctuation."""
+        if self._text[start] not in "-–.":
+            return True
+        before = self._text[start - 1 : start]
+        joined = (before.isascii() and before.isalnum()) or before in ("%", "년", "조", "억", "원", "배")
+        return not joined and self._text[start + 1 : start + 2] != " "
+
+    def _numbered(self, start: int) -> Token | None:
+        text = self._text
+        company = self._phrase(start) if text[start].isdigit() else None
+        if company and company.kind == "company" and self._is_code(company):
+            return company
+        if (
+            company
+            and company.kind in ("metric", "variant")
+            and (company.kind == "metric" or " " in company.text)
+        ):
+            return company  # a label that starts with a digit, as "10-year yield" does
+        no_claim, period = _NO_CLAIM.match(text, start), read_period(text, start)
+        if period and (not no_claim or period[1] >= no_claim.end()):
+            return self._finish_loosely("period", start, period[1], period[0])
+        if no_claim:
+            return self._finish_loosely("code", start, no_claim.end(), _REASONS[no_claim.lastgroup or ""])
+        spelled = read_spelled(text, start)
+        return self._finish_loosely("number", start, spelled[1], spelled[0]) if spelled else None
+
+    def _is_code(self, company: Token) -> bool:
+        """066570 is a stock code wherever it stands, but 207940 could be an amount."""
+        if not re.compile(_UNIT_FOLLOWS).match(self._text, company.end) or len(company.text) < 6:
+            return False
+        before = self._text[max(company.start - 8, 0) : company.start].rstrip()
+        opens = not before and company.end < len(self._text.rstrip())
+        return company.text[0] == "0" or opens or before.endswith(("(", "코드", "KRX:", "code"))
+
+    def _number(self, start: int) -> Token | None:
+        found = read_quantity(self._text, start)
+        return self._finish_loosely("number", start, found[1], found[0]) if found else None
+
+    def _lettered(self, start: int) -> Token:
+        text = self._text
+        latin = text[start].isascii()
+        if (text[start] in "hSK제코주") and (no_claim := _NO_CLAIM.match(text, start)):
+            return self._finish_loosely("code", start, no_claim.end(), _REASONS[no_claim.lastgroup or ""])
+        if latin and _CURRENCY_FIRST.match(text, start) and (number := self._number(start)):
+            return number
+        best = self._phrase(start)
+        for kind, read in (("period", read_period), ("number", read_spelled), ("units", read_units)):
+            found = read(text, start)
+            # On a tie "annual" and "doubled" are more than plain words, but "won" is not yet a unit.
+            if found and (
+                not best or found[1] > best.end or (found[1] == best.end and best.kind in ("plain", "glue"))
+            ):
+                best = self._finish(kind, start, found[1], found[0]) or best
+        named = _NAME_WITH_DIGITS.match(text, start) if latin else None
+        if best and not (named and named.end() > best.end):
+            return best
+        word = named or _WORD.match(text, start)
+        end = word.end() if word else start + 1
+        if not named:
+            end = next((at for at in range(start + 1, end) if text[at].isnumeric()), end)
+        if not latin:
+            end = next(
+                (cut for cut in range(max(start + 2, end - 6), end) if _is_particle(text[cut:end])), end
+            )
+        return self._finish_loosely(
+            "plain" if _IDENTIFIER.fullmatch(text, start, end) else "word", start, end
+        )
+
+    def _phrase(self, start: int) -> Token | None:
+        index, lexicon = self._index[start], self._lexicon
+        found = self._vocabulary.at(self._squeezed, index)
+        others = lexicon.names.at(self._squeezed, index)
+        labels = lexicon.labels.at(self._squeezed, index) if lexicon.labels else _NO_ENTRIES
+        if others or labels:
+            found = sorted(labels + found + others, key=lambda match: -match[0])
+        for length, entry in found:
+            end = self._position[index + length - 1] + 1
+            if self._reads_as(entry, self._text[start:end], end) and (
+                token := self._finish(entry.kind, start, end, entry.value, stem=entry.stem)
+            ):
+                return token
+        return None
+
+    def _reads_as(self, entry: Entry, written: str, end: int) -> bool:
+        following = self._text[end : end + 1]
+        if written[-1].isascii() and written[-1].isalnum() and following.isascii() and following.isalnum():
+            return following.isdigit() and entry.kind == "metric"
+        if " " in written and not entry.spaced:
+            first = written.partition(" ")[0]
+            if (written.isascii() and entry.kind != "company") or (len(first) == 1 and first not in "순총"):
+                return False
+        if entry.kind == "metric" and written in ("per", "Per", "op", "ev", "ni"):
+            return False
+        if entry.kind != "company" or not written.isascii() or written[0].isdigit():
+            return True
+        companies: Any = entry.value
+        is_ticker = written.upper() == companies[0].code
+        if is_ticker or written.islower():
+            return (written.isupper() or len(written) > 3) and any(map(self._lexicon.is_at_hand, companies))
+        return True
+
+    def _finish_loosely(self, kind: str, start: int, end: int, value: object = None) -> Token:
+        return self._finish(kind, start, end, value) or Token(kind, self._text[start:end], start, end, value)
+
+    def _finish(
+        self, kind: str, start: int, end: int, value: object = None, *, stem: bool = False
+    ) -> Token | None:
+        """The token with its particle, or None if what follows makes it the start of some other word."""
+        text = self._text
+        token = Token(kind, text[start:end], start, end, value)
+        following = text[end : end + 1]
+        if following in ("'", "’") and text[end + 1 : end + 2] == "s":
+            token.particle = "'s"
+        if not "가" <= following <= "힣" or kind in ("open", "comma", "colon", "dash", "and", "end"):
+            return token
+        rest = _HANGUL.match(text, end, end + 12)[0]  # type: ignore[index]
+        short = end - start == 1 and token.korean
+        if (
+            kind in ("up", "down")
+            and (noun := _NOUN_OF_CHANGE.match(rest))
+            and _PARTICLE.fullmatch(rest, noun.end())
+        ):
+            token.particle, token.value = rest, "noun"
+        elif (_PARTICLE.fullmatch(rest) and not (stem and short and rest[0] in "만도의")) or (
+            (stem or (kind not in _NOUNS and rest[0] in "하했한합해되됐된돼적"))
+            and (
+                VERB_ENDING.search(token.text + rest)
+                or rest[0] in "세하했한되됐은는을어었았습"
+                or rest in _ENDINGS
+            )
+        ):
+            token.particle = rest
+        elif (short and token.text not in "총약연각말") or not self._starts_known(end):
+            return None
+        return token
+
+    def _starts_known(self, position: int) -> bool:
+        known = self._vocabulary.at(self._squeezed, self._index[position])
+        rest = _HANGUL.match(self._text, position, position + 12)[0]  # type: ignore[index]
+        return any(length > 1 or _PARTICLE.fullmatch(rest, 1) for length, _ in known) or bool(
+            read_period(self._text, position)
+        )
+
+
+_ENDINGS = frozenset(
+    [
+        "지",
+        "기",
+        "진",
+        "선",
+        "다",
+        "고",
+        "나",
+        "서",
+        "면",
+        "던",
+        "아",
+        "여",
+        "해",
+        "함",
+        "음",
+        "든",
+        "데",
+        "난",
+        "간",
+        "온",
+        "인",
+        "한",
+    ]
+)
+_NOUNS = frozenset({"metric", "company", "period", "number", "word", "units", "close", "code"})
+
+
+def _is_particle(ending: str) -> bool:
+    """For a word that we do not know, only endings that are seldom part of a noun."""
+    return bool(_PARTICLE.fullmatch(ending)) and ending not in (
+        "자",
+        "기",
+        "음",
+        "임",
+        "일",
+        "인",
+        "라",
+        "야",
+        "요",
+        "나",
+        "니",
+    )
+
+
+def _ref_ids(written: str) -> tuple[str, ...]:
+    ids: list[str] = []
+    for prefix, first, last in re.findall(r"([a-z]+)([0-9]+)(?: ?[-–~] ?[a-z]*([0-9]+))?", written):
+        span = range(int(first), int(last or first) + 1)
+        ids += [f"{prefix}{number}" for number in (span if 0 < len(span) <= 100 else (first, last))]
+    return tuple(ids)

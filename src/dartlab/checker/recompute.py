@@ -1,0 +1,213 @@
+"""The facts that a claim speaks of, worked out from the evidence where it does not hold them ready."""
+
+from collections.abc import Iterator
+from dataclasses import replace as changed
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from dartlab.checker.evidence import Evidence
+from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.periods import When, place
+from dartlab.data.accounts import ACCOUNTS
+from dartlab.data.model import Entity, Fact, Period, PeriodKind, Scope, Vintage
+from dartlab.engines import measures
+from dartlab.engines.catalogue import MEASURES
+from dartlab.engines.formula import Gap, derive, evaluate
+
+_Key = tuple[Entity | None, str, When, Scope | None]
+
+
+class Calculator:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._known: dict[_Key, list[Fact]] = {}
+        self._pinned: dict[tuple[Entity | None, When], When | None] = {}
+
+    def pin(self, company: Entity | None, when: When) -> When | None:
+        if (company, when) not in self._pinned:
+            self._pinned[company, when] = self._evidence.pin(company, when)
+        return self._pinned[company, when]
+
+    def levels(self, subject: Subject) -> list[Fact]:
+        when = subject.when and self.pin(subject.company, subject.when)
+        if when is None or subject.metric is None:
+            return []
+        accounts = subject.metric.accounts
+        return [
+            fact
+            for account in accounts
+            for fact in self._level(subject.company, account, when, subject.scope)
+        ]
+
+    def _level(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
+        key = company, account, when, scope
+        if key not in self._known:
+            found = self._evidence.find(company, account, when, scope)
+            if not any(map(_is_plain, found)):
+                found = [*found, *self._worked_out(company, account, when, scope)]
+            self._known[key] = found
+        return self._known[key]
+
+    def _worked_out(
+        self, company: Entity | None, account: str, when: When, scope: Scope | None
+    ) -> list[Fact]:
+        def plain(name: str, period: When) -> Fact | None:
+            return next(filter(_is_plain, self._level(company, name, period, scope)), None)
+
+        try:
+            if account in MEASURES and MEASURES[account].formulas:
+                year_before = when.earlier(years=1)
+                return [
+                    measures.compute(
+                        account, lambda name: plain(name, when), lambda name: plain(name, year_before)
+                    )
+                ]
+            is_flow = (
+                account in ACCOUNTS
+                and ACCOUNTS[account].statement != "BS"
+                and ACCOUNTS[account].unit == "amount"
+            )
+            # The store has its own rules for quarters; only a conversation's are worked out here.
+            by_subtraction = when.part == "second_half" or (
+                when.part == "quarter" and self._evidence.in_conversation
+            )
+            if is_flow and by_subtraction and when.quarter and when.quarter > 1:
+                whole = plain(account, When(when.year, "ytd", when.quarter))
+                start = plain(
+                    account, When(when.year, "ytd", 2 if when.part == "second_half" else when.quarter - 1)
+                )
+                if whole and start:
+                    kind: PeriodKind = "span" if when.part == "second_half" else "quarter"
+                    period = Period(
+                        kind,
+                        whole.period.year,
+                        whole.period.end,
+                        start.period.end,
+                        when.quarter,
+                        whole.period.year,
+                    )
+                    return [
+                        derive(account, whole.label, "amount", "{0} - {1}", (whole, start), period=period)
+                    ]
+        except Gap:
+            pass
+        return []
+
+    def baseline_of(self, subject: Subject, against: Subject) -> Subject:
+        when = against.when or subject.when
+        anchor = subject.when and self.pin(subject.company, subject.when)
+        if when and anchor and when.year is None and not when.month:
+            when = place(changed(when, latest=False), changed(anchor, closing=False), 0, baseline=True)
+        return Subject(
+            against.company or subject.company,
+            against.metric or subject.metric,
+            when,
+            against.scope or subject.scope,
+        )
+
+    def pairs(self, subject: Subject, against: Subject) -> Iterator[tuple[Fact, Fact]]:
+        baseline = self.baseline_of(subject, against)
+        same_name = subject.metric and baseline.metric and subject.metric.accounts == baseline.metric.accounts
+        for later in self.levels(subject)[:8]:
+            for earlier in self.levels(baseline)[:8]:
+                alike = not same_name or later.account == earlier.account
+                if alike and later != earlier and earlier.variant in ("", later.variant):
+                    yield earlier, later
+
+    def answers(self, claim: Claim, subject: Subject) -> list[Fact]:
+        """Raises Gap where the figures are there but the calculation has no meaning."""
+        if claim.operation == "level":
+            return self.levels(subject)
+        if claim.against is None:
+            return []
+        return [
+            _combine(claim, earlier, later, subject) for earlier, later in self.pairs(subject, claim.against)
+        ]
+
+
+def _is_plain(fact: Fact) -> bool:
+    return not fact.variant and fact.nature not in ("assumed", "estimate")
+
+
+def _combine(claim: Claim, earlier: Fact, later: Fact, subject: Subject) -> Fact:
+    assert claim.quantity is not None
+    if earlier.unit != later.unit:
+        raise Gap("the two figures are in different units")
+    if (
+        earlier.company == later.company
+        and earlier.period == later.period
+        and earlier.account == later.account
+    ):
+        earlier = replace(earlier, scope=None)  # consolidated against separate is asked for here
+    kind, losses = claim.quantity.kind, earlier.value < 0 and later.value < 0
+    as_loss = losses and (bool(subject.metric and subject.metric.loss) or kind == "times")
+    if claim.operation == "share":
+        return derive(
+            f"{later.account}:share",
+            f"{later.label} / {earlier.label}",
+            "percent",
+            "{0} / {1} * 100",
+            (later, earlier),
+        )
+    if kind not in ("percent", "times") and claim.operation != "cagr":
+        return measures.difference(earlier, later)
+    if as_loss:
+        earlier, later = _size_of(earlier), _size_of(later)
+    if claim.operation == "cagr":
+        return measures.cagr(earlier, later)
+    return measures.multiple(earlier, later) if kind == "times" else measures.growth(earlier, later, "change")
+
+
+def _size_of(loss: Fact) -> Fact:
+    return derive(loss.account, loss.label, loss.unit, "0 - {0}", (loss,), variant=loss.variant)
+
+
+def leaves(fact: Fact) -> list[Fact]:
+    """The filed figures that a fact rests on."""
+    return (
+        [fact]
+        if fact.vintages or not fact.inputs
+        else [leaf for each in fact.inputs for leaf in leaves(each)]
+    )
+
+
+def editions(fact: Fact) -> list[Fact]:
+    """The fact as each filing had it, latest first. Inputs come from one filing where any has them all."""
+    filed = [leaf for leaf in leaves(fact) if leaf.vintages]
+    if not any(leaf.restated for leaf in filed):
+        return [fact]
+    by_filing = [{vintage.source.id: vintage for vintage in leaf.vintages} for leaf in filed]
+    choices = [
+        [each[filing] for each in by_filing]
+        for filing in reversed(by_filing[0])
+        if all(filing in each for each in by_filing)
+    ]
+    if len(filed) == 1:
+        choices = [[vintage] for vintage in reversed(filed[0].vintages)]
+    as_given = [Vintage(leaf.value, leaf.source or leaf.vintages[-1].source) for leaf in filed]
+    if not choices or len(filed) == 1:
+        choices = [as_given, *choices, [leaf.vintages[0] for leaf in filed]]
+    found: dict[Decimal, Fact] = {}
+    for choice in choices:
+        try:
+            edition = _as_filed(
+                fact, {id(leaf): vintage for leaf, vintage in zip(filed, choice, strict=True)}
+            )
+        except Gap:
+            continue
+        found.setdefault(edition.value, edition)
+    return list(found.values()) or [fact]
+
+
+def _as_filed(fact: Fact, chosen: dict[int, Vintage]) -> Fact:
+    if vintage := chosen.get(id(fact)):
+        return (
+            fact
+            if vintage.value == fact.value
+            else replace(fact, value=vintage.value, source=vintage.source, inputs=(), formula="")
+        )
+    if not fact.inputs:
+        return fact
+    inputs = tuple(_as_filed(each, chosen) for each in fact.inputs)
+    return replace(fact, inputs=inputs, value=evaluate(fact.formula, [each.value for each in inputs]))

@@ -1,0 +1,1 @@
+from tests.support.checked import invented, invented_folder  # noqa: F401
