@@ -8,6 +8,7 @@ from tests.benchmarks.harness import Row, medians_of
 from tests.support.needs import shared
 
 CODE = "005930"
+LISTING = "data/dart/listing_kind.csv"
 BULK = "data/dart/bulk/2024_4Q_PL_20251212030536.zip"
 # Both products: the median milliseconds of a panel that has been asked for before.
 WARM_PANEL = """
@@ -24,7 +25,7 @@ WARM_PANEL = """
 
 def measure(bench):
     statements = shared(f"data/dart/statements/{CODE}.parquet")
-    bench.ours.command("data", "import", statements, shared("data/dart/listing_kind.csv"))
+    bench.ours.command("data", "import", statements, shared(LISTING))
     peer = peer_environment(bench, statements)
     ours_ms, peer_ms = (
         bench.ours.script(WARM_PANEL, CODE, "Y"),
@@ -46,17 +47,23 @@ def shown(finished):
 
 
 def peer_environment(bench, statements):
-    """The peer reads the same file, from where its mirror would have put it."""
+    """The peer reads the same files. Its other caches are filled too, or it would wait for the network."""
     import polars as pl
 
     data = bench.scratch / "peer-data"
-    (data / "dart" / "finance").mkdir(parents=True)
     quarters = {"11013": "1분기", "11012": "2분기", "11014": "3분기", "11011": "4분기"}
-    pl.read_parquet(statements).with_columns(
+    finance = pl.read_parquet(statements).with_columns(
         corp_name=pl.lit("삼성전자"),
         fs_nm=pl.col("fs_div").replace({"CFS": "연결재무제표", "OFS": "재무제표"}),
         reprt_nm=pl.col("reprt_code").replace(quarters),
-    ).write_parquet(data / "dart" / "finance" / statements.name)
+    )
+    for path, frame in {
+        f"dart/finance/{CODE}.parquet": finance,
+        f"dart/report/{CODE}.parquet": finance.head(1),
+        f"dart/panel/{CODE}.parquet": finance.head(1),
+        "kindList/corpList.parquet": pl.read_csv(shared(LISTING), infer_schema=False),
+    }.items():
+        frame.write_parquet(data / path, mkdir=True)
     return {"DARTLAB_DATA_DIR": str(data), "DARTLAB_NO_REFRESH": "1", "DARTLAB_NO_HF_DOWNLOAD": "1"}
 
 

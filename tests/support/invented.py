@@ -39,7 +39,8 @@ def store_company(
             row["thstrm_add_amount" if to_date else "thstrm_amount"] = value
             row["currency"] = currency
     companies.remember([companies.Sighting(code, name, **{"listed": True, **profile})])
-    ingest_dart_rows(rows.values(), stock_code=code, scope=scope)
+    if rows:
+        ingest_dart_rows(rows.values(), stock_code=code, scope=scope)
     return companies.entity(code)
 
 

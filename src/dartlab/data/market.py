@@ -11,7 +11,6 @@ from dartlab.data import companies
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.companies import Profile
 from dartlab.data.model import Market
-from dartlab.data.records import records
 from dartlab.data.statements import archive
 from dartlab.data.statements.book import FactBook
 from dartlab.data.statements.filing import unlisted_key
@@ -103,7 +102,7 @@ def market_table(market: Market, only: Iterable[str] | None = None) -> MarketTab
     """
     path = store_path("derived", f"market-{market}.parquet")
     with _building:
-        state = path, archive.last_revision(), records().query("SELECT revision FROM directory")[0][0]
+        state = path, archive.last_revision(), companies.revision()
         if market not in _projections or _projections[market].state != state:
             _projections[market] = _Projection(market, path, state)
         return _projections[market].table(only)

@@ -34,6 +34,11 @@ def test_26_without_the_half_year_the_quarter_is_missing():
         book.value("operating_cash_flow", "2024Q3")
 
 
+def test_26_a_year_to_date_filed_in_the_three_month_column_warns():
+    book = korean_book(standard_row("net_income", 2024, 3, thstrm_amount=100, thstrm_add_amount=100))
+    assert "same profit for three months" in book.value("net_income", "2024Q3").warnings[0]
+
+
 @pytest.mark.parametrize("year_end_month", [3, 0], ids=["listed", "known only from the receipts"])
 def test_27_a_march_year_end_has_its_own_dates_and_fiscal_years(year_end_month):
     book = korean_book(

@@ -179,6 +179,8 @@ def test_a_bad_member_of_the_companyfacts_zip_is_named_and_the_rest_is_taken(tmp
         ({"thstrm_amount": "2.58935E+14"}, "lost digits in a spreadsheet"),
         ({"thstrm_amount": "1.234,5"}, "is not an amount"),
         ({"rcept_no": "2.02403E+13"}, "format rcept_no as text"),
+        ({"sj_div": "PL"}, "sj_div is BS"),
+        ({"rcept_no": ""}, "holds no statements"),
         ({"fs_div": ""}, "consolidated or separate"),
         ({"reprt_code": "11015"}, "reprt_code"),
     ],
@@ -188,6 +190,13 @@ def test_bad_rows_are_refused_with_the_cause(fields, cause):
     with pytest.raises(DartLabError, match=cause):
         ingest.ingest_dart_rows([row])
     assert archive.summary() == []
+
+
+@pytest.mark.parametrize("amount", ["1200", "1,200", "1200.0", "1.200E+03", " １２００ "])
+def test_a_row_that_went_through_a_spreadsheet_reads_the_same(amount):
+    row = standard_row("revenue", 2024, thstrm_amount=amount, stock_code=f"{CODE}.0") | {"bsns_year": 2024.0}
+    ingest.ingest_dart_rows([row | {"fs div": "cfs"}])
+    assert str(book().value("revenue", "2024", scope="consolidated").value) == "1200"
 
 
 def test_a_refusal_from_dart_is_not_stored_as_data():

@@ -154,10 +154,11 @@ def read_filed(filing: Filing) -> Filed | None:
     return None
 
 
-def revision(company: str) -> Revision | None:
-    for found, stored_at in _database().query(
-        "SELECT revision, stored_at FROM companies WHERE id = ?", [company]
-    ):
+def revision(companies: Sequence[str]) -> Revision | None:
+    """Of whichever of these changed last."""
+    query = f"""SELECT revision, stored_at FROM companies WHERE id IN ({",".join("?" * len(companies))})
+                ORDER BY rowid DESC LIMIT 1"""
+    for found, stored_at in _database().query(query, companies):
         return Revision(found, dt.datetime.fromisoformat(stored_at))
     return None
 

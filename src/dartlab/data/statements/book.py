@@ -4,7 +4,7 @@ import copy
 import datetime as dt
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, get_args
+from typing import NamedTuple, TypeVar, get_args
 
 from dartlab.base.errors import NotFoundError, UsageError
 from dartlab.data.accounts import ACCOUNTS, Statement, find_account
@@ -21,7 +21,9 @@ from dartlab.data.statements.vintages import pick
 When = str | int | Period
 _SCOPES: tuple[Scope, ...] = get_args(Scope)
 _FALLBACK = "Separate statements: no consolidated ones are known for this period."
-_MOST_CUT_OFFS = 16
+_MOST_REMEMBERED = 16
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 class PanelRow(NamedTuple):
@@ -51,6 +53,7 @@ class FactBook:
             for scope in _SCOPES
         }
         self._cut_offs: dict[dt.date, FactBook] = {}
+        self._panels: dict[object, tuple[PanelRow, ...]] = {}
         self._facts: dict[tuple[str, Span, Scope | None, VintageChoice], Fact | None] = {}
         self._periods: dict[tuple[Freq, Scope | None, Statement | None], list[Period]] = {}
 
@@ -85,10 +88,9 @@ class FactBook:
             return self
         if (book := self._cut_offs.get(day)) is None:
             known = [s for s in self._sheets if s.filing.source.date and s.filing.source.date <= day]
-            book = FactBook(self.company, known, self._lines_of, self._retrieved_at)
-            if len(self._cut_offs) >= _MOST_CUT_OFFS:
-                self._cut_offs.clear()
-            self._cut_offs[day] = book
+            book = _remember(
+                self._cut_offs, day, FactBook(self.company, known, self._lines_of, self._retrieved_at)
+            )
         return book
 
     def get(
@@ -187,18 +189,30 @@ class FactBook:
         filed: bool = False,
     ) -> tuple[PanelRow, ...]:
         """The standard accounts that have a figure in these periods or, with `filed`, every line that has."""
-        book, labels = self.known_on(as_of), [span_of(period).label for period in periods]
+        book, key = self.known_on(as_of), (statement, tuple(map(span_of, periods)), scope, vintage, filed)
+        if (rows := book._panels.get(key)) is None:
+            rows = _remember(book._panels, key, book._make_rows(*key))
+        return rows
+
+    def _make_rows(
+        self,
+        statement: Statement,
+        spans: Sequence[Span],
+        scope: Scope | None,
+        vintage: VintageChoice,
+        filed: bool,
+    ) -> tuple[PanelRow, ...]:
         if filed:
             lines = [
-                line for each in ([scope] if scope else _SCOPES) for line in book._bases[each].lines.lines
+                line for each in ([scope] if scope else _SCOPES) for line in self._bases[each].lines.lines
             ]
             names = {f"{statement}:{line.name}": line.name for line in lines if line.statement == statement}
         else:
             korean = self.company.market == "KR"
             names = {a.id: a.ko if korean else a.en for a in ACCOUNTS.values() if a.statement == statement}
-        rows = []
+        rows, labels = [], [span.label for span in spans]
         for name, label in names.items():
-            facts = tuple(book.get(name, period, scope=scope, vintage=vintage) for period in labels)
+            facts = tuple(self.get(name, period, scope=scope, vintage=vintage) for period in labels)
             if shown := next((fact for fact in facts if fact), None):
                 rows.append(PanelRow(shown.account, label, facts))
         return tuple(rows)
@@ -244,6 +258,13 @@ class FactBook:
         other = next(basis for basis in self._bases.values() if basis is not found.basis)
         subject = f"{account.id if account else name} for {span.label}{f' as of {as_of}' if as_of else ''}"
         return NotFoundError(f"{company} has no {subject}. {why_missing(name, found, other)}")
+
+
+def _remember(cache: dict[Key, Value], key: Key, value: Value) -> Value:
+    if len(cache) >= _MOST_REMEMBERED:
+        cache.clear()
+    cache[key] = value
+    return value
 
 
 def _check_choices(scope: str | None, vintage: str) -> None:

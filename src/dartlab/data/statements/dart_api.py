@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -33,6 +34,17 @@ QUARTERS = {"11013": 1, "11012": 2, "11014": 3, "11011": 4}
 # The statement of changes in equity is a matrix whose cells repeat the other statements' ids.
 _STATEMENTS: dict[str, Statement] = {"BS": "BS", "IS": "IS", "CIS": "IS", "CF": "CF"}
 _REPORT_FIELDS = ("rcept_no", "reprt_code", "bsns_year", "fs_div", "stock_code", "stockCode", "corp_code")
+
+
+def as_dart_writes(row: Mapping[str, object]) -> Row:
+    """Undo what a spreadsheet or a typist does to a row: spaced headings, wide characters, 2023.0."""
+    cells = {"_".join(field.split()): str(value) for field, value in row.items() if value is not None}
+    return {
+        field: cell
+        if field == "account_nm"
+        else re.sub(r"^(\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", cell))
+        for field, cell in cells.items()
+    }
 
 
 def read_rows(
@@ -70,8 +82,10 @@ def _read_report(
     scope = SCOPES.get(fields["fs_div"]) or scope or _scope_from_lines(rows)
     statements: dict[Statement, list[Row]] = defaultdict(list)
     for row in rows:
-        if statement := _STATEMENTS.get(row.get("sj_div", "").strip().upper()):
+        if statement := _STATEMENTS.get(kind := row.get("sj_div", "").strip().upper()):
             statements[statement].append(row)
+        elif kind != "SCE":
+            raise DartLabError(f"sj_div is BS, IS, CIS, CF or SCE, not {kind[:20]!r}.")
     for statement, found in statements.items():
         currency, scale = currency_and_scale(next((r["currency"] for r in found if r.get("currency")), ""))
         lines = [

@@ -6,7 +6,10 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -22,7 +25,7 @@ _MEMBER_NAME = re.compile(r"(\d{4})_([^_]+)_(0[1-5])_(.*)_(\d{8})\.txt")
 _STATEMENTS: dict[str, Statement] = {"01": "BS", "02": "IS", "03": "IS", "04": "CF"}
 _QUARTERS = {title: quarter for quarter, title in REPORT_TITLES.items()}
 _SECTORS = re.compile("은행|보험|증권|금융기타")
-_FIELDS = ("종목코드", "회사명", "업종명", "결산월", "결산기준일", "통화", "항목코드", "항목명")
+_FIELDS = ("종목코드", "회사명", "결산기준일", "업종명", "결산월", "통화", "항목코드", "항목명")
 
 
 class _Member(NamedTuple):
@@ -34,6 +37,13 @@ class _Member(NamedTuple):
     financial: bool
     made_on: dt.date
     open: Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    member: _Member
+    fields: tuple[int, ...]  # the place of each of _FIELDS in a row
+    amounts: tuple[int | None, ...]  # and of each column's amount
 
 
 def read_bulk(path: Path, intake: Intake) -> Iterator[Filed]:
@@ -63,14 +73,17 @@ def _read_members(
             "It holds no DART bulk files, which are named like 2024_사업보고서_02_손익계산서_20250605.txt."
         )
     for members in groups.values():
-        filed: dict[tuple[str, str], Filed | None] = {}
+        # Rows wait as blocks of text, which cost little memory and nothing to the garbage collector.
+        by_filer: dict[tuple[str, ...], dict[_Layout, str]] = defaultdict(lambda: defaultdict(str))
         for member in sorted(members, key=lambda member: member.name):
+            for (filer, layout), rows in groupby(_rows(member), itemgetter(0, 1)):
+                by_filer[filer][layout] += "".join(row for _, _, row in rows)
+        for (code, *_), parts in by_filer.items():
             try:
-                with io.TextIOWrapper(member.open(), encoding="cp949", newline="\n") as text:
-                    _read_member(member, text, cited, filed, intake)
-            except UnicodeDecodeError as error:
-                raise DartLabError(f"{member.name} is not cp949 text, as DART publishes it.") from error
-        yield from (each for each in filed.values() if each and each.lines)
+                if filed := _read_statement(parts, cited, intake):
+                    yield filed
+            except DartLabError as error:
+                intake.refuse(f"{code[:10]} in {next(iter(parts)).member.name}", error)
 
 
 def _member(path: str, opener: Callable[[], IO[bytes]]) -> _Member | None:
@@ -92,32 +105,39 @@ def _date(text: str) -> dt.date:
         raise DartLabError(f"{text[:20]!r} is not a date written as 2024-12-31.") from None
 
 
-def _read_member(
-    member: _Member, text: IO[str], cited: str, filed: dict[tuple[str, str], Filed | None], intake: Intake
-) -> None:
-    header = [heading.strip() for heading in text.readline().split("\t")]
-    if missing := [field for field in _FIELDS if field not in header]:
-        raise DartLabError(f"{member.name} lacks the column {missing[0]}.")
-    fields = [header.index(field) for field in _FIELDS]
-    code_at, name_at, _, _, end_at, _, tag_at, label_at = fields
-    columns = columns_of(member.statement, member.quarter)
-    places = [_place(column, header, member) for column in columns]
-    for row in text:
-        cells = row.rstrip("\r\n").split("\t")
-        if len(cells) <= label_at:
-            continue
-        key = cells[code_at] + (cells[name_at] if cells[code_at] == "[null]" else ""), cells[end_at]
-        try:
-            if key not in filed:
-                filed[key] = None
-                filed[key] = _start(member, [cells[place] for place in fields], cited, intake)
-            if statement := filed[key]:
-                amounts = [cells[place] if place and place < len(cells) else "" for place in places]
-                if line := make_line(cells[tag_at], cells[label_at], amounts):
-                    statement.lines.append(line)
-        except DartLabError as error:
-            filed[key] = None
-            intake.refuse(f"{key[0][:10]} in {member.name}", error)
+def _rows(member: _Member) -> Iterator[tuple[tuple[str, ...], _Layout, str]]:
+    try:
+        with io.TextIOWrapper(member.open(), encoding="cp949", newline="\n") as text:
+            header = [heading.strip() for heading in text.readline().split("\t")]
+            if missing := [field for field in _FIELDS if field not in header]:
+                raise DartLabError(f"{member.name} lacks the column {missing[0]}.")
+            fields = tuple(header.index(field) for field in _FIELDS)
+            amounts = tuple(
+                _place(column, header, member) for column in columns_of(member.statement, member.quarter)
+            )
+            layout, last, filer_of = _Layout(member, fields, amounts), max(fields), itemgetter(*fields[:3])
+            for row in text:
+                if len(cells := row.split("\t", last + 1)) > last:
+                    yield filer_of(cells), layout, row
+    except UnicodeDecodeError as error:
+        raise DartLabError(f"{member.name} is not cp949 text, as DART publishes it.") from error
+
+
+def _read_statement(parts: dict[_Layout, str], cited: str, intake: Intake) -> Filed | None:
+    filing, lines = None, []
+    for layout, rows in parts.items():
+        tag_at, label_at = layout.fields[-2:]
+        for row in rows.removesuffix("\n").split("\n"):
+            cells = row.removesuffix("\r").split("\t")
+            filing = filing or _describe(
+                layout.member, [cells[place] for place in layout.fields], cited, intake
+            )
+            if filing is None:
+                return None
+            amounts = [cells[place] if place and place < len(cells) else "" for place in layout.amounts]
+            if line := make_line(cells[tag_at], cells[label_at], amounts):
+                lines.append(line)
+    return Filed(filing, lines) if filing and lines else None
 
 
 def _place(column: DartColumn, header: Sequence[str], member: _Member) -> int | None:
@@ -134,8 +154,8 @@ def _place(column: DartColumn, header: Sequence[str], member: _Member) -> int | 
     return next((headings[name] for name in names if name in headings), None)
 
 
-def _start(member: _Member, fields: Sequence[str], cited: str, intake: Intake) -> Filed | None:
-    code, name, industry, closing, end, currency = (field.strip() for field in fields[:6])
+def _describe(member: _Member, fields: Sequence[str], cited: str, intake: Intake) -> Filing | None:
+    code, name, end, industry, closing, currency = (field.strip() for field in fields[:6])
     code = code.strip("[]")
     if not re.fullmatch(r"\d[0-9A-Z]{5}", code):
         intake.skipped["statements of unlisted filers, which have no stock code"] += 1
@@ -143,7 +163,7 @@ def _start(member: _Member, fields: Sequence[str], cited: str, intake: Intake) -
     month = int(closing) if closing.isdecimal() and 1 <= int(closing) <= 12 else None
     intake.saw(Filer("KR", code, name, industry=industry, year_end_month=month, seen_on=_date(end)))
     title = f"{member.year} {REPORT_TITLES[member.quarter]} bulk file"
-    filing = Filing(
+    return Filing(
         code,
         "dart_bulk",
         Source("DART", cited, title, member.made_on, DOWNLOAD_PAGE),
@@ -157,4 +177,3 @@ def _start(member: _Member, fields: Sequence[str], cited: str, intake: Intake) -
         month,
         member.financial,
     )
-    return Filed(filing, [])

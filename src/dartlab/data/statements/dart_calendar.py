@@ -16,6 +16,9 @@ _UNKNOWN_TERM = (
 )
 
 
+_REPEATED = "The report gives the same profit for three months as for the year to date, so one may be wrong."
+
+
 def place_dart(stored: Sequence[Resolved], name: str, year_end_month: int | None) -> list[Sheet]:
     filings = [each.filing for each in stored]
     term = 6 if _closes_twice_a_year(stored) else 12
@@ -40,7 +43,14 @@ def place_dart(stored: Sequence[Resolved], name: str, year_end_month: int | None
         Sheet(
             each.filing,
             each.figures,
-            _slots(each.filing, end, term, closings, year_end, _UNKNOWN_TERM if unsure else ""),
+            _slots(
+                each.filing,
+                end,
+                term,
+                closings,
+                year_end,
+                _UNKNOWN_TERM if unsure else _REPEATED if term == 12 and _repeats_its_quarter(each) else "",
+            ),
             (month_end(end), each.filing.source.date or dt.date.min),
             str(end),
         )
@@ -64,15 +74,16 @@ def _closes_twice_a_year(stored: Sequence[Resolved]) -> bool:
             step = (filing.end.month - filing.year_end_month) % 12
             if step in ((3, 9) if filing.quarter == 2 else (6,)):
                 return True
-        own = [f.value for f in each.figures.get("net_income", ()) if _is_own(filing, f.column)]
-        if filing.quarter == 2 and len(own) == 2 and own[0] == own[1] != 0:
+        if filing.quarter == 2 and _repeats_its_quarter(each):
             return True
     return False
 
 
-def _is_own(filing: Filing, column: int) -> bool:
-    found = filing.columns[column]
-    return isinstance(found, DartColumn) and not found.terms_back
+def _repeats_its_quarter(stored: Resolved) -> bool:
+    columns = stored.filing.columns
+    profits = {columns[figure.column]: figure.value for figure in stored.figures.get("net_income", ())}
+    quarter = profits.get(DartColumn("quarter", 0))
+    return quarter is not None and quarter == profits.get(DartColumn("to_date", 0))
 
 
 def _month_from_receipts(filings: Sequence[Filing], expected: int) -> int:

@@ -49,7 +49,9 @@ def parse_amount(text: str) -> Decimal | None:
         amount = Decimal(match[2].replace(",", ""))
         amount = amount.to_integral_value() if amount == amount.to_integral_value() else amount
         return -amount if match[1] else amount
-    if re.fullmatch(r"-?[\d.]+E\+\d+", text, re.IGNORECASE):
+    if scientific := re.fullmatch(r"-?\d\.?(\d{0,23})E\+(\d\d?)", text, re.IGNORECASE):
+        if len(scientific[1]) >= int(scientific[2]):
+            return parse_amount(f"{Decimal(text).normalize():f}")
         raise DartLabError(
             f"{text} has lost digits in a spreadsheet. Format the column as text and save again."
         )

@@ -49,7 +49,7 @@ def ingest_dart_rows(
 ) -> Ingested:
     """Rows with the fields of `fnlttSinglAcntAll`. A row's own `stock_code` and `fs_div` come first."""
     intake = Intake()
-    texts = ({field: str(value) for field, value in row.items() if value is not None} for row in rows)
+    texts = map(dart_api.as_dart_writes, rows)
     return intake.store(dart_api.read_rows(texts, intake, stock_code, scope))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from dartlab.base.errors import DartLabError
+from dartlab.base.errors import DartLabError, NotFoundError
 from dartlab.data.statements import archive
 from dartlab.data.statements.filing import Filed, Filer
 
@@ -45,6 +45,8 @@ class Intake:
         statements, changed = archive.save(filed)
         if self._problems and not statements:
             raise DartLabError(self._problems[0])
+        if not statements and not self._filers and not self.skipped:
+            raise NotFoundError("It holds no statements.")
         notes = [f"Left out {problem}" for problem in self._problems[:_MOST_NAMED_PROBLEMS]]
         if len(self._problems) > _MOST_NAMED_PROBLEMS:
             notes.append(f"Left out {len(self._problems) - _MOST_NAMED_PROBLEMS} more with such faults.")

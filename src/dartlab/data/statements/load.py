@@ -19,25 +19,21 @@ _CACHED_BOOKS = 32
 def load_book(company: Entity) -> FactBook:
     """Empty if nothing is stored. The same object until the company's filings change."""
     about = profile(company)
-    revisions = tuple(archive.revision(key) for key in stored_under(about))
-    return _cached_book(data_dir(), company, about, revisions)
+    return _cached_book(data_dir(), company, about, archive.revision(_stored_under(about)))
 
 
-def stored_under(about: Profile) -> list[str]:
+def _stored_under(about: Profile) -> list[str]:
     return [about.company.id, *([unlisted_key(about.corp_code)] if about.corp_code else [])]
 
 
 @lru_cache(maxsize=_CACHED_BOOKS)
-def _cached_book(
-    store: Path, company: Entity, about: Profile, revisions: tuple[archive.Revision | None, ...]
-) -> FactBook:
-    stored_at = max((revision.stored_at for revision in revisions if revision), default=None)
-    return read_book(company, about, stored_at)
+def _cached_book(store: Path, company: Entity, about: Profile, revision: archive.Revision | None) -> FactBook:
+    return read_book(company, about, revision.stored_at if revision else None)
 
 
 def read_book(company: Entity, about: Profile, stored_at: dt.datetime | None = None) -> FactBook:
     stored = {
-        each.resolved.filing.key: each for key in reversed(stored_under(about)) for each in archive.read(key)
+        each.resolved.filing.key: each for key in reversed(_stored_under(about)) for each in archive.read(key)
     }
     resolved = [stored[key].resolved for key in sorted(stored)]
     month = about.year_end_month or None
