@@ -24,6 +24,22 @@ def test_the_bundled_manifests_are_valid():
     assert (set(catalog.manifests), catalog.problems) == (BUNDLED, [])
 
 
+def test_a_manifest_with_only_the_public_keys_loads(home):
+    public = """
+        displayName = "Mine"
+        versionArgs = ["--version"]
+        launchArgs = ["--acp"]
+        windowsLaunch = []
+        installArgs = []
+        loginArgs = ["login"]
+        authProbeArgs = []
+        embeddedGrounding = true
+        officialUrl = "https://example.com"
+    """
+    save(home, MINIMAL + public)
+    assert load_manifests().get("mine").launch_args == ("--acp",)
+
+
 def test_no_code_names_a_runtime_to_branch_on_it():
     comparison = re.compile(rf"runtime_id\s*(==|!=|in)\s*\W*({'|'.join(BUNDLED)})\b")
     sources = (CHECKOUT / "src").rglob("*.py")

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from typing import ClassVar
 
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 20
 
@@ -153,6 +154,11 @@ class ChatCompletions:
 
 
 class Gemini:
+    # Without this a 429 is retried for minutes.
+    DAILY_QUOTA: ClassVar = {
+        "@type": "type.googleapis.com/google.rpc.QuotaFailure",
+        "violations": [{"quotaId": "RequestsPerDay"}],
+    }
     # Before a turn the CLI asks, without streaming, which model should take it.
     ROUTING = json.dumps(
         {

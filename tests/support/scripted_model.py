@@ -118,7 +118,9 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send_json(200, Gemini.candidate({"text": Gemini.ROUTING}, finishReason="STOP"))
         reply = model.respond(request) if request.tools else Reply("Scripted")
         if isinstance(reply, Failure):
-            error = {"type": reply.kind, "code": reply.status if api is Gemini else reply.kind}
+            error = {"type": reply.kind, "code": reply.kind}
+            if api is Gemini:
+                error = {"code": reply.status, "details": [Gemini.DAILY_QUOTA] if reply.status == 429 else []}
             body = {"type": "error", "error": {**error, "message": reply.message}}
             return self._send_json(reply.status, body, reply.headers)
         with contextlib.suppress(ConnectionError):  # the agent was interrupted

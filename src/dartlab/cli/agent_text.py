@@ -39,6 +39,7 @@ def _status(status: RuntimeStatus) -> str:
             [*(f"{axis}={_AXIS_WORDS[state]}" for axis, state in probed.items()), f"delivery={axes.delivery}"]
         ),
         " ".join(f"{name}={str(holds).lower()}" for name, holds in verdicts.items()),
+        status.model and f"Model: {status.model}",
         status.billing and f"Billed to {status.billing}.",
         status.blocking_reason,
         status.next_command and f"Next: {status.next_command}",

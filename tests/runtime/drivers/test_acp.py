@@ -204,11 +204,13 @@ def test_a_calls_parts_may_arrive_in_any_order():
     ]
 
 
-def test_a_retry_told_as_a_thought_is_shown_as_a_retry():
-    play = in_turn().feed(
-        update("agent_thought_chunk", content={"type": "text", "text": "[Retry 2/10] busy"})
+def test_a_retry_told_as_a_thought_retracts_the_text_before_it():
+    retry = update("agent_thought_chunk", content={"type": "text", "text": "[Retry 2/10] busy"})
+    play = finish(in_turn().feed(say("25"), retry, say("258.9조")))
+    assert ([event.activity_type for event in play.of(ActivitySnapshot)], play.answer) == (
+        ["retry"],
+        "258.9조",
     )
-    assert [event.activity_type for event in play.of(ActivitySnapshot)] == ["retry"]
 
 
 def test_a_providers_json_error_is_reduced_to_its_message():

@@ -132,8 +132,6 @@ class AcpDriver(RpcDriver):
     def _opened(self, menu: ModelMenu) -> list[Output]:
         variable = self._setup.api_key_variable
         billing = f"the API key in {variable}" if variable else f"the login of {self._manifest.name}"
-        if self._model:
-            billing += f", for {self._model}"
         return [Opened(native_id=self._session_id, models=menu.models(), model=self._model, billing=billing)]
 
     # A turn
@@ -208,7 +206,9 @@ class AcpDriver(RpcDriver):
             case "agent_thought_chunk":
                 thought = update["content"]["text"]
                 if _RETRY_THOUGHT.match(thought):
-                    return self._retrying(thought.strip())
+                    # The reply starts again from its first word, in what would be the same message.
+                    abandoned, self._message_id = self._message_id, ""
+                    return self._stream.retract_text(abandoned) + self._retrying(thought.strip())
                 return [ReasoningMessageChunk(message_id=f"{self._turn_id}-reasoning", delta=thought)]
             case "tool_call" | "tool_call_update":
                 return self._on_call(update)
