@@ -170,7 +170,9 @@ def hot_rows(bench):
 @contextmanager
 def serving(bench, env):
     command = (bench.ours.python.with_name("dartlab"), "serve", "--port", 0, "--no-browser")
-    with bench.ours.start(*command, env=env, stdout=subprocess.PIPE, text=True) as server:
+    with bench.ours.start(
+        *command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
         try:
             with httpx2.Client(base_url=server.stdout.readline().split()[-1], timeout=300) as client:
                 yield client, psutil.Process(server.pid)

@@ -4,9 +4,10 @@ The first delta is the time at which they began, so that every consumer is timed
 """
 
 import json
-import re
 import sys
 import time
+import urllib.request
+from pathlib import Path
 
 TEXT = "ab "
 
@@ -32,11 +33,23 @@ def answer(count, write):
     write(line(type="result", subtype="success", is_error=False, num_turns=1, usage={}, **durations))
 
 
+def listed_tools(config):
+    """The real CLI also connects to its MCP server before the first turn."""
+    server = json.loads(Path(config).read_text())["mcpServers"]["dartlab"]
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).encode()
+    with urllib.request.urlopen(
+        urllib.request.Request(server["url"], request, headers | server["headers"])
+    ) as reply:
+        body = reply.read()
+    return json.loads(body[body.index(b"{") :])["result"]["tools"]
+
+
 def main():
     if sys.argv[1] in ("-v", "--version"):
         print("2.1.358 (Claude Code)")
         return
-    tools = [{"name": name} for name in re.findall(r"mcp__dartlab__(\w+)", " ".join(sys.argv))]
+    tools = listed_tools(sys.argv[sys.argv.index("--mcp-config") + 1]) if "--mcp-config" in sys.argv else []
     servers = {"mcpServers": [{"name": "dartlab", "status": "connected", "tools": tools}]}
     output = sys.stdout.buffer
     for frame in map(json.loads, sys.stdin.buffer):

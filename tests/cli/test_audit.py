@@ -2,13 +2,17 @@ import json
 import signal
 from decimal import Decimal
 
+import httpx2
 import pytest
 import tomli_w
 
 from dartlab.base.errors import UsageError
 from dartlab.checker.verdicts import Figure
 from dartlab.cli.auditing.questions import BUNDLED, Question, is_stated, read_questions
+from dartlab.cli.auditing.trial import run_trial
 from dartlab.data.model import Fact
+from dartlab.research.service import ResearchService
+from dartlab.server.listening import serving_in_background
 from tests.support.command import DARTLAB
 from tests.support.fake_agent import FakeAgent, script, wait_until
 from tests.support.invented_filings import PANEL, QUESTION, TRUE_ANSWER, file_annual_report
@@ -74,6 +78,24 @@ def test_ctrl_c_keeps_what_was_finished_and_a_script_gets_no_score(box, home, tm
     assert "Unfinished: 1 of 2" in report
     assert "| Verified | not scored |" in report
     assert "earlier audit" in box.dartlab("audit", "--runtime", "fake", *options).stderr
+
+
+def test_a_fault_in_the_server_is_saved_with_its_question(monkeypatch):
+    async def broken(service, request):
+        raise RuntimeError(f"cannot start {request.question}")
+
+    monkeypatch.setattr(ResearchService, "start", broken)
+    with (
+        serving_in_background("token") as url,
+        httpx2.Client(
+            base_url=url, headers={"Authorization": "Bearer token"}, timeout=60, trust_env=False
+        ) as client,
+    ):
+        trials = [run_trial(client, 1, Question(text), "fake", "plain") for text in ("one", "two")]
+    for trial in trials:
+        assert trial.error.startswith("HTTP 500")
+        (warning,) = trial.server_warnings
+        assert f"cannot start {trial.question}" in warning
 
 
 def test_the_question_set_is_replaceable(tmp_path):

@@ -33,6 +33,7 @@ def test_a_signal_ends_open_requests_and_every_agent(box, command, stop):
         server.process.send_signal(stop)
         result = list(polite)[-1]["result"]
         assert (result["status"], result["answer"]) == ("cancelled", "So far")
+        server.process.send_signal(stop)  # as an impatient user does
         assert plain.result().status_code == 503 or plain.result().json()["status"] == "cancelled"
         assert server.process.wait(60) in (0, -signal.SIGTERM)
     assert "Traceback" not in server.log

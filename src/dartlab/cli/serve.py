@@ -21,10 +21,9 @@ def serve(
     import threading
     import webbrowser
     from contextlib import suppress
-    from urllib.parse import urlencode
 
     from dartlab.server import listening
-    from dartlab.server.access import Policy, is_loopback
+    from dartlab.server.access import TOKEN_VARIABLE, Policy, is_loopback
 
     policy = Policy.from_environment()
     with listening.listen(host, port) as listener:
@@ -35,9 +34,12 @@ def serve(
         shown = f"http://{local}:{port}/"
         if not is_loopback(address):
             progress(f"Listening on {address}, unencrypted. Every request needs the token.")
-            if not policy.token:
-                policy = Policy(secrets.token_urlsafe(32), policy.hosts | {host.lower()})
-                shown += "?" + urlencode({"token": policy.token})
+            policy = Policy(policy.token, policy.hosts | {host.lower()})
+        if policy.token:
+            progress(f"To sign in, open {shown}?token= followed by the value of {TOKEN_VARIABLE}.")
+        elif not is_loopback(address):
+            policy = Policy(secrets.token_urlsafe(32), policy.hosts)
+            shown += f"?token={policy.token}"
 
         def announce() -> None:
             say(f"DartLab is at {shown}")

@@ -171,7 +171,7 @@ class OutcomeLedger:
 
 
 def _receipt(outcome_id: str, ref: Ref) -> bytes:
-    content = msgspec.json.encode((outcome_id, ref), order="sorted")
+    content = msgspec.json.encode((outcome_id, ref))
     return hashlib.blake2b(content, digest_size=16).digest()
 
 

@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 import uvicorn
 
@@ -45,6 +46,11 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._on_ready()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        # Shutdown is bounded already. A second Ctrl+C would skip stopping the agents, and print tracebacks.
+        self.force_exit = False
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         # Uvicorn's own choice of event loop may be one that cannot start processes on Windows.

@@ -1,11 +1,13 @@
 """The JSON bodies that belong to HTTP alone. Every other body is a type of the layer that makes it."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from dartlab.data.model import Market
 from dartlab.research.result import AppContext, AskRequest, AskResult
+
+ModelId = Annotated[str, msgspec.Meta(max_length=200)]
 
 
 class Body(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
@@ -23,7 +25,7 @@ class AskOptions(Body, kw_only=True):
     context: AppContext = AppContext()
     runtime_id: str | None = None
     session_id: str | None = None
-    model: str | None = None
+    model: ModelId | None = None
     template: str | None = None
     deep: bool = False
     critic: str | None = None
@@ -52,7 +54,7 @@ class AskBody(AskOptions):
 
 class NewSession(Body):
     runtime_id: str | None = None
-    model: str | None = None
+    model: ModelId | None = None
 
 
 class ApprovalDecision(Body):
@@ -73,7 +75,7 @@ class DefaultRuntime(Body):
 
 
 class ModelChoice(Body):
-    model: str | None  # null goes back to the runtime's own default
+    model: ModelId | None  # null goes back to the runtime's own default
 
 
 class Preferences(msgspec.Struct, rename="camel"):

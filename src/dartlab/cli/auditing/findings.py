@@ -36,6 +36,8 @@ def cautions(audit: Audit) -> list[str]:
         found.append(
             f"Scripted: {', '.join(audit.scripted)}. Those runs test no model, so they are not scored."
         )
+    else:
+        found.append("If a script stood in for the model, these counts do not measure answer quality.")
     if len(audit.trials) < audit.planned:
         found.append(f"Unfinished: {len(audit.trials)} of {audit.planned} runs were made.")
     return found

@@ -26,7 +26,7 @@ th, td { border: 1px solid #8885; padding: .3rem .6rem; text-align: left; vertic
 th { background: #8882 }
 body > table { width: 100%; table-layout: fixed; overflow-wrap: anywhere }
 .corner { width: 11rem }
-.cell { white-space: pre-wrap }
+.cell { white-space: pre-wrap; word-break: keep-all }
 .answer { overflow-x: auto }
 .answer > :first-child { margin-top: 0 }
 .answer :is(h1, h2, h3) { margin: 1rem 0 0; font-size: 1rem }
