@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from dartlab.data.accounts import Statement
 from dartlab.data.model import Fact
 from dartlab.engines.assuming import assumed
 from dartlab.engines.figures import Figures
@@ -30,6 +31,7 @@ class Axis:
     compared: str  # the measures that are set against peers
     note: str = ""
     more: Callable[[Sheet, Sequence[Figures]], None] | None = None
+    statement: Statement = "IS"  # the one whose periods are shown
 
 
 def compound_growth(years: Sequence[Figures], name: str) -> Fact:
@@ -107,12 +109,14 @@ AXES: Mapping[str, Axis] = {
     "stability": Axis(
         {
             "Leverage": (
-                "total_liabilities total_equity debt_ratio equity_ratio total_debt net_debt debt_to_assets"
+                "total_liabilities total_equity debt_ratio equity_ratio total_debt net_debt "
+                "borrowings_to_assets"
             ),
             "Liquidity and coverage": "current_ratio quick_ratio cash_ratio interest_coverage",
         },
         "debt_ratio current_ratio equity_ratio",
         DEBT_NOTE,
+        statement="BS",
     ),
     "cashflow": Axis(
         {
@@ -125,6 +129,7 @@ AXES: Mapping[str, Axis] = {
         },
         "ocf_margin fcf_margin",
         "Free cash flow is operating cash flow less purchases of property, plant and equipment.",
+        statement="CF",
     ),
     "efficiency": Axis(
         {
@@ -133,6 +138,7 @@ AXES: Mapping[str, Axis] = {
         },
         "asset_turnover receivable_days inventory_days",
         _CLOSING,
+        statement="BS",
     ),
     "costStructure": Axis(
         {

@@ -8,7 +8,6 @@ from dartlab.data.model import Fact
 from dartlab.engines.analysis import DEBT_NOTE
 from dartlab.engines.assuming import CONVENTION, Assuming, assumed
 from dartlab.engines.figures import Figures
-from dartlab.engines.forecast import twelve_months
 from dartlab.engines.formula import Gap, added
 from dartlab.engines.measures import WITHHELD, measured, name_of
 from dartlab.engines.overrides import CreditOverrides
@@ -30,6 +29,7 @@ _STRESSES: Mapping[str, tuple[float, float, float]] = {
     "moderate": (10, 3, 1),
     "severe": (25, 8, 3),
 }
+_FEWEST_SIGNALS = 7
 # The edges of the grey zone, as Altman published them.
 _ZONES = {"altman_z": (Decimal("1.81"), Decimal("2.99")), "altman_z_book": (Decimal("1.1"), Decimal("2.6"))}
 
@@ -37,7 +37,8 @@ _ZONES = {"altman_z": (Decimal("1.81"), Decimal("2.99")), "altman_z_book": (Deci
 def credit(
     sheet: Sheet, overrides: CreditOverrides, columns: Sequence[Figures], priced: Figures | None
 ) -> None:
-    latest, years = columns[-1], [figures for figures in columns if figures.label.isdigit()]
+    years = [figures for figures in columns if figures.label.isdigit()]
+    latest = next((figures for figures in reversed(columns) if figures.is_twelve_months), columns[-1])
     if latest.basis.book.is_financial:
         sheet.by_period(
             "Capital and returns",
@@ -54,7 +55,7 @@ def credit(
         ("total_debt", "net_debt", "net_debt_to_ebitda", *_LIMITS),
         DEBT_NOTE,
     )
-    assuming = Assuming(sheet, overrides, twelve_months(latest).period)
+    assuming = Assuming(sheet, overrides, latest.need("total_assets").period)
     _limits(assuming, latest)
     _altman(sheet, latest, priced)
     piotroski(sheet, years[-1] if years else latest)
@@ -62,7 +63,7 @@ def credit(
 
 
 def _limits(assuming: Assuming, latest: Figures) -> None:
-    sheet, rows, tests = assuming.sheet, [], []
+    sheet, rows, tests = assuming.sheet, list[Row](), list[Fact]()
     for name, level in _LIMITS.items():
         what_if = getattr(assuming.overrides, name) is not None
         ratio = assuming.choose(name, name, lambda: (0, "")) if what_if else latest.get(name)
@@ -76,6 +77,10 @@ def _limits(assuming: Assuming, latest: Figures) -> None:
             Row(
                 label, (ratio, "at most" if ceiling else "at least", limit, "within" if within else "outside")
             )
+        )
+    if (equity := latest.get("total_equity")) and equity.value <= 0:
+        sheet.gap(
+            "The limit on liabilities to equity", "equity is not positive, which is past any such limit"
         )
     if rows:
         formula = f"{len(rows)} - " + " - ".join(
@@ -95,7 +100,8 @@ def _altman(sheet: Sheet, latest: Figures, priced: Figures | None) -> None:
             zone = "distress" if score.value < low else "safe" if score.value > high else "grey"
             rows.append(Row(sheet.label(name), (score, figures.label, zone)))
     note = (
-        "Z was fitted to listed US manufacturers and uses the market value of equity; Z'' is for other "
+        "Z was fitted to listed US manufacturers and uses the market value of equity; Z "
+        "double prime is for other "
         "companies and uses book equity. Operating income stands in for EBIT."
     )
     sheet.table("Altman", ("Score", "For", "Altman's zone"), rows, note)
@@ -110,13 +116,17 @@ def _scaled(figures: Figures, flow: str) -> Fact:
 
 def _long_term_leverage(figures: Figures) -> Fact:
     debts = [
-        fact for name in ("long_term_debt", "bonds", "current_long_term_debt") if (fact := figures.get(name))
+        fact
+        for name in ("long_term_debt", "bonds", "current_long_term_debt", "current_bonds")
+        if (fact := figures.get(name))
     ]
     if not debts:
         raise Gap("no long-term borrowings are reported")
     assets = (figures.need("total_assets"), figures.year_before.need("total_assets"))
     formula = f"({added(2, len(debts))}) / (({{0}} + {{1}}) / 2) * 100"
-    return measured("debt_to_assets", formula, (*assets, *debts), variant="long-term, on average assets")
+    return measured(
+        "borrowings_to_assets", formula, (*assets, *debts), variant="long-term, on average assets"
+    )
 
 
 def piotroski(sheet: Sheet, now: Figures) -> None:
@@ -144,7 +154,7 @@ def piotroski(sheet: Sheet, now: Figures) -> None:
         "Gross margin rose": lambda: ("above({1}, {0})", now.pair("gross_margin", before)),
         "Asset turnover rose": lambda: rose(partial(_scaled, flow="revenue")),
     }
-    period = twelve_months(now).period
+    period = now.need("total_assets").period
 
     def point(name: str) -> Fact:
         return measured("piotroski_signal", *signals[name](), period=period, variant=name)
@@ -155,16 +165,21 @@ def piotroski(sheet: Sheet, now: Figures) -> None:
         if (fact := sheet.attempt(f"Piotroski: {name.lower()}", partial(point, name)))
     }
     rows = [Row(name, ("yes" if fact.value else "no",)) for name, fact in points.items()]
-    if points:
-        # A signal that cannot be read is not a failed one, so a partial score says what it is out of.
-        out_of = "" if len(points) == len(signals) else f"on {len(points)} of the {len(signals)} signals"
-        score = measured("piotroski_f", added(0, len(points)), list(points.values()), variant=out_of)
-        rows.insert(0, Row(f"{sheet.label('piotroski_f')} {out_of}".strip(), (score,)))
+    if len(points) < _FEWEST_SIGNALS:
+        sheet.gap("Piotroski F", "too few of its signals can be read")
+        return
+    # A signal that cannot be read is not a failed one, so a partial score says what it is out of.
+    out_of = "" if len(points) == len(signals) else f"on {len(points)} of the {len(signals)} signals"
+    score = measured("piotroski_f", added(0, len(points)), list(points.values()), variant=out_of)
+    rows.insert(0, Row(f"{sheet.label('piotroski_f')} {out_of}".strip(), (score,)))
     sheet.table("Piotroski", (now.label,), rows)
 
 
 def _stress(assuming: Assuming, scenario: str | float | None, latest: Figures) -> None:
     sheet, named = assuming.sheet, scenario if isinstance(scenario, str) else "moderate"
+    if not latest.is_twelve_months:
+        raise Gap("it needs a full year or the trailing twelve months")
+    reported = latest.need("revenue"), latest.need("operating_margin")
     sales, squeeze, rates = _STRESSES[named]
     fall = assuming.constant("shock", scenario if isinstance(scenario, float) else sales, "fall in revenue")
     margin_fall = assuming.constant("margin_shock", squeeze, "fall in the operating margin")
@@ -177,10 +192,8 @@ def _stress(assuming: Assuming, scenario: str | float | None, latest: Figures) -
         return stressed[name]
 
     stressed: dict[str, Fact] = {}
-    revenue = under_stress("revenue", "{0} * (1 - {1} / 100)", latest.need("revenue"), fall)
-    profit = under_stress(
-        "operating_income", "{0} * ({1} - {2}) / 100", revenue, latest.need("operating_margin"), margin_fall
-    )
+    revenue = under_stress("revenue", "{0} * (1 - {1} / 100)", reported[0], fall)
+    profit = under_stress("operating_income", "{0} * ({1} - {2}) / 100", revenue, reported[1], margin_fall)
     interest, debt, cash_flow = map(latest.get, ("interest_burden", "total_debt", "operating_cash_flow"))
     if interest and debt and interest.value > 0:
         dearer = under_stress("interest_burden", "{0} + {1} * {2} / 100", interest, debt, rise)

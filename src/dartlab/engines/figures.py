@@ -1,16 +1,29 @@
 """One company's accounts and measures for one period, read on one basis."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from dartlab.base.errors import NotFoundError
-from dartlab.data.accounts import ACCOUNTS
+from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.model import Fact, Period, Scope
+from dartlab.data.statements.basis import MAINSTAYS
 from dartlab.data.statements.book import FactBook
-from dartlab.data.statements.periods import Freq, VintageChoice
+from dartlab.data.statements.periods import Freq, Span, VintageChoice
 from dartlab.engines.formula import Gap
-from dartlab.engines.measures import MEASURES, compute, difference, growth, not_reported
+from dartlab.engines.measures import MEASURES, NotReported, compute, difference, growth
+
+TITLES: Mapping[Statement, str] = {
+    "IS": "Income statement",
+    "BS": "Balance sheet",
+    "CF": "Cash flow statement",
+}
+
+
+class NotStored(Gap):
+    def __init__(self, title: str) -> None:
+        super().__init__("not stored, so the figures that need it are missing")
+        self.title = title
 
 
 @dataclass(frozen=True)
@@ -27,12 +40,22 @@ class Basis:
             self._read[label] = Figures(self, label)
         return self._read[label]
 
-    def periods(self, freq: Freq, statement: str | None = "IS") -> list[Period]:
+    def periods(self, freq: Freq, statement: Statement | None = "IS") -> list[Period]:
         every = self.book.periods(freq, self.scope, self.as_of, statement=statement)
         return [period for period in every if not self.until or period.end <= self.until]
 
-    def years(self, most: int = 5, first: int = 0) -> list["Figures"]:
-        return [self.at(period.label) for period in self.periods("Y")[-most:] if period.year >= first]
+    def years(self, most: int = 5, statement: Statement = "IS") -> list["Figures"]:
+        return [self.at(period.label) for period in self.periods("Y", statement)[-most:]]
+
+    def since(self, years: Sequence["Figures"], statement: Statement) -> list["Figures"]:
+        """The statement's latest quarter, if it follows these years; as twelve months where it can be."""
+        interim = self.periods("YTD", statement)
+        if not interim or not interim[-1].quarter or (years and interim[-1].year <= years[-1].year):
+            return []
+        trailing = self.at(f"{interim[-1].year}Q{interim[-1].quarter}TTM")
+        whole = trailing.has("IS") and trailing.has(statement)
+        year, quarter = interim[-1].year, interim[-1].quarter
+        return [trailing if whole else self.at(Span(year, quarter, quarter).label)]
 
     def latest(self) -> "Figures":
         """The last twelve months that are filed: the fiscal year, unless quarters have followed it."""
@@ -87,9 +110,25 @@ class Figures:
         """An account or a measure, or a Gap that says why not."""
         if fact := self._lookup(name):
             return fact
-        if name not in MEASURES:
-            raise not_reported(name)
-        return compute(name, self._lookup, self.year_before._lookup, financial=self.basis.book.is_financial)
+        try:
+            if name not in MEASURES:
+                raise NotReported(name)
+            return compute(
+                name, self._lookup, self.year_before._lookup, financial=self.basis.book.is_financial
+            )
+        except NotReported as absent:
+            # "Not reported" would blame the company for what is only missing from the store.
+            account = ACCOUNTS.get(absent.account)
+            if account and not self.has(account.statement):
+                raise NotStored(TITLES[account.statement]) from None
+            raise
+
+    def has(self, statement: Statement) -> bool:
+        return any(map(self._lookup, MAINSTAYS[statement]))
+
+    @property
+    def is_twelve_months(self) -> bool:
+        return self.label.isdigit() or self.label.endswith("TTM")
 
     def get(self, name: str) -> Fact | None:
         try:

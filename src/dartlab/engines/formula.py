@@ -139,11 +139,12 @@ def on_one_vintage(facts: Sequence[Fact]) -> list[Fact]:
     """Where a later filing restated some of a period's figures and omitted others, use one that has all."""
     aligned = list(facts)
     for end in {fact.period.end for fact in facts if fact.restated}:
-        group = {index: fact for index, fact in enumerate(facts) if fact.period.end == end and fact.vintages}
+        # A derived quarter's versions have inputs of their own, and the statements layer warns about those.
+        group = {i: f for i, f in enumerate(facts) if f.period.end == end and f.vintages and not f.inputs}
         # A balance and a flow are re-presented by different filings, so only like is aligned with like.
         for is_balance in (True, False):
             like = {index: fact for index, fact in group.items() if (fact.period.start is None) == is_balance}
-            if len({fact.source for fact in like.values()}) > 1:
+            if len({f.source for f in like.values()}) > 1 and any(f.restated for f in like.values()):
                 for index, fact in zip(like, _from_one_filing(list(like.values())), strict=True):
                     aligned[index] = fact
     return aligned

@@ -76,7 +76,7 @@ def compute(
             return fact
         if name in MEASURES and MEASURES[name].formulas:
             return compute(name, lookup, opening, financial=financial)
-        raise not_reported(name)
+        raise NotReported(name)
 
     gaps = []
     for definition in measure.formulas:
@@ -86,11 +86,14 @@ def compute(
             raise  # the next definition stands in for a missing line, not for an unwelcome result
         except Gap as gap:
             gaps.append(gap)
-    raise gaps[-1] if gaps else not_reported(measure_id)
+    raise gaps[-1] if gaps else NotReported(measure_id)
 
 
-def not_reported(account: str) -> Gap:
-    return Gap(f"{_in_a_sentence(account)} is not {'reported' if account in ACCOUNTS else 'available'}")
+class NotReported(Gap):
+    def __init__(self, account: str, reason: str = "") -> None:
+        missing = "reported" if account in ACCOUNTS else "available"
+        super().__init__(reason or f"{_in_a_sentence(account)} is not {missing}")
+        self.account = account
 
 
 class NoRate(Gap):
@@ -117,6 +120,8 @@ def _apply(measure: Measure, definition: str, term: Callable[[str], Fact], openi
             if found["mark"] == "?":
                 return ""
             raise
+        if _counted_already(fact, inputs):
+            return ""
         if found["mark"] == ".average":
             fact = _average(fact, opening(found["name"]) if opening else None)
         if found["sign"] == "/ ":
@@ -126,7 +131,8 @@ def _apply(measure: Measure, definition: str, term: Callable[[str], Fact], openi
 
     formula = " ".join(TERM.sub(place, definition).split()).removeprefix("+ ")
     if not inputs:
-        raise Gap(f"no line of {_in_a_sentence(measure.id)} is reported")
+        first = TERM.findall(definition)[0][1]
+        raise NotReported(first, f"no line of {_in_a_sentence(measure.id)} is reported")
     inputs = on_one_vintage(inputs)
     for index in divisors:
         if inputs[index].value <= 0:
@@ -138,6 +144,12 @@ def _apply(measure: Measure, definition: str, term: Callable[[str], Fact], openi
     days = [fact.period for fact in inputs if fact.period.kind == "day"]
     period = days[0] if days and measure.id != "altman_z" else flows[0] if flows else None
     return measured(measure.id, formula, inputs, period=period)
+
+
+def _counted_already(fact: Fact, earlier: Sequence[Fact]) -> bool:
+    """US filers tag convertible notes in the notes too, as a part of their long-term debt."""
+    american = fact.account == "convertible_bonds" and fact.company and fact.company.market == "US"
+    return bool(american) and any(each.account == "long_term_debt" for each in earlier)
 
 
 def _average(closing: Fact, opening: Fact | None) -> Fact:

@@ -216,6 +216,8 @@ class Models:
         if model == "ddm":
             rates = rate or self.cost_of_equity, growth or self.growth
             require_spread(*rates)
+            if self.base.need("dividends_paid").value <= 0:
+                raise Gap("no dividend was paid")
             formula, inputs = "{0} * (100 + {2}) / ({1} - {2})", (self.base.need("dividends_paid"), *rates)
             return _positive(measured("equity_value", formula, inputs, period=self.day, variant=variant))
         if self.peer_multiple is None:

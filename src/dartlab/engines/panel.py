@@ -4,18 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.model import Fact, Period
-from dartlab.engines.figures import Basis
+from dartlab.engines.figures import TITLES, Basis
 from dartlab.engines.flips import flip_levels
 from dartlab.engines.peers import Peers, against_peers, year_to_compare
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
 from dartlab.engines.trend import trends
-
-TITLES: Mapping[Statement, str] = {
-    "IS": "Income statement",
-    "BS": "Balance sheet",
-    "CF": "Cash flow statement",
-}
 
 # The headline rows are expected of every company, so their absence is a gap.
 _HEADLINE: Mapping[Statement, tuple[str, ...]] = {

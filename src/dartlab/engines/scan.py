@@ -18,7 +18,7 @@ from dartlab.data.statements.periods import parse_period
 from dartlab.engines.assuming import CONVENTION, assumed
 from dartlab.engines.formula import Gap
 from dartlab.engines.measures import name_of
-from dartlab.engines.report import Assumption, Row
+from dartlab.engines.report import Assumption, Row, Table
 from dartlab.engines.screen import CAGR_YEARS, OUTSIDE, Outside, Screen, is_money, leaves
 from dartlab.engines.sheet import Sheet
 
@@ -95,13 +95,18 @@ def audit_scan(sheet: Sheet, opinions: Sequence[Document], year: int | None, lim
     rows = (
         Row(company.name, (company.code, period.label, opinion.text)) for company, (period, opinion) in worst
     )
-    sheet.table("Opinions other than unqualified", ("Code", "Year", "Opinion"), rows, heading="Company")
+    sheet.tables.append(
+        Table("Opinions other than unqualified", ("Code", "Year", "Opinion"), tuple(rows), "Company")
+    )
     sheet.documents += [opinion for _, (_, opinion) in worst]
     when = str(year) if year else f"{since} or later, each company's latest"
-    sheet.notes.append(
-        f"{len(latest)} companies have an opinion for {when}; {len(flagged)} are not "
-        f"unqualified, and {len(worst)} are shown."
-    )
+    period = next(period for _, period, _ in dated if period.year == since)
+    tallies = {
+        "Companies with an opinion": len(latest),
+        "Companies with one that is not unqualified": len(flagged),
+        "Shown": len(worst),
+    }
+    sheet.counts(f"Opinions of {when}", tallies, period)
 
 
 def broadest_period(screen: Screen, names: Sequence[str]) -> str:
@@ -136,8 +141,6 @@ def scan(
     stored = rows.height
     if any(map(is_money, query.required)):
         rows = rows.filter(pl.col("currency") == query.currency)
-        if foreign := stored - rows.height:
-            sheet.notes.append(f"{foreign} companies that do not report in {query.currency} are left out.")
     measurable = rows.drop_nulls(query.required)
     tests = (COMPARISONS[c.comparison](pl.col(c.name), float(c.level)) for c in query.conditions)
     passing = measurable.filter(pl.lit(True), *tests).sort(
@@ -161,33 +164,43 @@ def scan(
         if met and (first := facts[columns[0]]) and (entity := first.company):
             shown.append((first, Row(entity.name, (entity.code, *facts.values(), scope, end.isoformat()))))
     shown.sort(key=lambda entry: entry[0].value, reverse=query.descending)
-    order = "highest" if query.descending else "lowest"
-    filled = [index for index in range(len(columns)) if any(row.cells[index + 1] for _, row in shown)]
-    for index, name in enumerate(columns):
-        if shown and not all(row.cells[index + 1] for _, row in shown):
-            sheet.gap(
-                name_of(name),
-                f"not stored or not defined for {'some' if index in filled else 'any'} of these companies",
-                period,
-            )
-    sheet.table(
-        f"{period}, by {name_of(query.columns[0])}, {order} first",
-        ("Code", *(name_of(columns[index]) for index in filled), "Scope", "Period ends"),
-        (
-            Row(row.label, (row.cells[0], *(row.cells[i + 1] for i in filled), *row.cells[-2:]))
-            for _, row in shown
-        ),
-        heading="Company",
-    )
-    sheet.notes.append(
-        f"{stored} companies are stored for {period}; {measurable.height} have the figures, "
-        f"{passing.height} meet the conditions, and {len(shown)} are shown."
-    )
-    if any(name.endswith(":cagr") for name in columns):
-        sheet.notes.append(
-            f"A CAGR covers {CAGR_YEARS} fiscal years on one scope, with a positive figure in each."
+    _rows_table(sheet, query, period, columns, [row for _, row in shown])
+    dated = parse_period(period).dated(None, max(measurable["end"].mode()))
+    counts = {"Companies stored": stored}
+    if rows.height < stored:
+        counts[f"Left out for not reporting in {query.currency}"] = stored - rows.height
+    counts["Companies with the figures"] = measurable.height
+    if query.conditions:
+        counts["Companies that meet the conditions"] = passing.height
+    sheet.counts(f"Coverage, {period}", counts | {"Shown": len(shown)}, dated)
+    _list_conditions(sheet, query, dated)
+
+
+def _rows_table(sheet: Sheet, query: Query, period: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+    """A row's cells are the code, a figure for each column, the scope and the date. Empty columns go."""
+    span = f" {int(period[:4]) - CAGR_YEARS + 1}-{period}"
+    headings = [
+        "Code",
+        *(name_of(name) + span * name.endswith(":cagr") for name in columns),
+        "Scope",
+        "Period ends",
+    ]
+    kept = [index for index in range(len(headings)) if not rows or any(row.cells[index] for row in rows)]
+    for index, name in enumerate(columns, 1):
+        if not all(row.cells[index] for row in rows):
+            how_many = "some" if index in kept else "any"
+            sheet.gap(name_of(name), f"not stored or not defined for {how_many} of these companies", period)
+    notes = ["A CAGR needs a positive figure in each of its fiscal years, on one scope."]
+    # The table stands even with no rows, so that a result's first frame is always the companies.
+    sheet.tables.append(
+        Table(
+            f"{period}, by {name_of(query.columns[0])}, {'highest' if query.descending else 'lowest'} first",
+            tuple(headings[index] for index in kept),
+            tuple(Row(row.label, tuple(row.cells[index] for index in kept)) for row in rows),
+            "Company",
+            tuple(notes * any(name.endswith(":cagr") for name in columns)),
         )
-    _list_conditions(sheet, query, parse_period(period).dated(None, max(measurable["end"].mode())))
+    )
 
 
 def _fact(screen: Screen, company: str, name: str, period: str, outside: Outside) -> Fact | None:

@@ -1,13 +1,15 @@
 """Builds a Report, turning whatever cannot be computed into a named gap."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import partial
 from typing import TypeVar
 
 from dartlab.base.errors import DartLabError, UsageError
 from dartlab.data.accounts import ACCOUNTS
-from dartlab.data.model import DataAsOf, Document, Entity, Fact
-from dartlab.engines.figures import Figures
+from dartlab.data.model import DataAsOf, Document, Entity, Fact, Period
+from dartlab.engines.figures import Figures, NotStored
+from dartlab.engines.formula import tally
 from dartlab.engines.measures import MEASURES, NoRate, name_of
 from dartlab.engines.report import Assumption, Cell, Report, Row, Table
 
@@ -20,6 +22,10 @@ def row_label(account: str, company: Entity | None = None) -> str:
     if known and company and company.market == "KR" and known.ko != known.en:
         return f"{known.en} ({known.ko})"
     return name_of(account)
+
+
+def facts_in(tables: Iterable[Table]) -> list[Fact]:
+    return [cell for table in tables for row in table.rows for cell in row.cells if isinstance(cell, Fact)]
 
 
 class Sheet:
@@ -36,9 +42,12 @@ class Sheet:
         return row_label(account, self.company)
 
     def gap(self, subject: str, reason: object, period: str = "") -> None:
+        if isinstance(reason, NotStored):
+            subject = reason.title
         periods = self._missing.setdefault(str(reason).rstrip("."), {}).setdefault(subject, [])
         if period and period not in periods:
             periods.append(period)
+            periods.sort()
 
     def attempt(self, subject: str, work: Callable[[], _T], period: str = "") -> _T | None:
         try:
@@ -79,6 +88,16 @@ class Sheet:
         """Figures that stand alone, each with the period or the day that it is for."""
         rows = [Row(self._full_label(fact), (fact, fact.period.label)) for fact in facts if fact]
         self.table(title, ("Value", "For"), rows, *notes)
+
+    def counts(
+        self, title: str, counts: Mapping[str, int], period: Period, account: str = "company_count"
+    ) -> None:
+        """Counts that a reader would quote, as facts that can be cited."""
+        facts = (
+            tally(name, Decimal(n), period, self.company, variant=name, account=account)
+            for name, n in counts.items()
+        )
+        self.table(title, ("Count",), (Row(fact.label, (fact,)) for fact in facts))
 
     def _full_label(self, fact: Fact) -> str:
         standard = fact.account in ACCOUNTS or fact.label == name_of(fact.account)

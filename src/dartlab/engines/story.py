@@ -1,5 +1,6 @@
 """The links from the economy to a company's earnings, and what changed between two of its reports."""
 
+import datetime as dt
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -7,10 +8,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from dartlab.data.model import Document
+from dartlab.data.results import day_period
 from dartlab.engines.assuming import assumed
 from dartlab.engines.figures import Basis, Figures
 from dartlab.engines.formula import Gap
-from dartlab.engines.measures import difference, growth, measured, name_of
+from dartlab.engines.measures import Change, difference, growth, measured, name_of
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
 from dartlab.engines.trend import trends
@@ -74,7 +76,7 @@ def transmission(sheet: Sheet, figures: Figures) -> None:
 
 
 def figure_changes(sheet: Sheet, earlier: Figures, later: Figures) -> None:
-    kind = "yoy" if earlier.label == later.year_before.label else "change"
+    kind: Change = "yoy" if earlier.label == later.year_before.label else "change"
     rows = []
     for name in _COMPARED:
         if pair := sheet.attempt(f"Change in {name_of(name)}", partial(later.pair, name, earlier)):
@@ -112,13 +114,16 @@ def text_changes(sheet: Sheet, earlier: Sequence[Document], later: Sequence[Docu
         # Whole sentences only: a figure cut in two would read as another figure.
         quoted = sorted((text for text in sentences if len(text) <= _MOST_CHARACTERS), key=len)[-1:]
         sheet.documents.append(
-            replace(section, title=f"New wording in {section.title}", text="\n".join(quoted))
+            replace(section, title=f"A sample of new wording in {section.title}", text="\n".join(quoted))
         )
     before, after = (
         f"the {filing[0].source.title} of {filing[0].source.date}" for filing in (earlier, later)
     )
-    sheet.notes.append(
-        f"From {before} to {after}, {len(new - old)} sentences are new or reworded, in "
-        f"{len(changed)} sections, and "
-        f"{len(old - new)} are gone. A sample of the most changed sections is quoted."
+    counts = {
+        "Sentences new or reworded": len(new - old),
+        "Sentences gone": len(old - new),
+        "Sections with new wording": len(changed),
+    }
+    sheet.counts(
+        f"Wording, from {before} to {after}", counts, day_period(later[0].source.date or dt.date.min), "tally"
     )

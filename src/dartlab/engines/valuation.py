@@ -17,6 +17,7 @@ from dartlab.engines.report import Cell, Row
 
 _VALUE_COLUMNS = ("Equity value", "Per share", "Against the market")
 _IMPLIED_YEARS = 10
+_FAR_PERCENT = 50
 
 
 def _each(models: Models, *names: str) -> list[Fact | None]:
@@ -43,7 +44,13 @@ def _value_cells(models: Models, subject: str, equity: Callable[[], Fact]) -> tu
         sheet.gap(subject, reason)
         return "not positive" if isinstance(reason, Worthless) else None, None, None
     per_share = sheet.attempt("Value per share", partial(models.per_share, value))
-    return value, per_share, models.upside(value) if models.quote.market_cap else None
+    upside = models.upside(value) if models.quote.market_cap else None
+    if upside and abs(upside.value) > _FAR_PERCENT:
+        sheet.notes.append(
+            "An estimate is far from the market's value. That more often means that the assumptions miss "
+            "something than that the market does."
+        )
+    return value, per_share, upside
 
 
 def values(models: Models) -> None:
@@ -230,9 +237,9 @@ def scenarios(models: Models, *, with_drivers: bool) -> None:
     rows = []
     for word in ("bear", "base", "bull"):
         subject = f"The {word} case"
-        shown = (with_drivers and models.sheet.attempt(subject, partial(drivers, word))) or (None,) * len(
-            columns
-        )
+        shown: tuple[Cell, ...] = ()
+        if with_drivers:
+            shown = models.sheet.attempt(subject, partial(drivers, word)) or (None,) * len(columns)
         rows.append(Row(word.capitalize(), (*shown, *_value_cells(models, subject, partial(equity, word)))))
     models.sheet.table(
         f"Bear, base and bull, by {MODEL_NAMES['residualIncome' if by_roe else 'dcf']} (estimates)",

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from dartlab.data import access
+from dartlab.data.accounts import Statement
 from dartlab.data.model import Entity
 from dartlab.engines import analysis as axes
 from dartlab.engines import credit as credit_engine
 from dartlab.engines import quant as quant_engine
-from dartlab.engines.figures import Basis, Figures
+from dartlab.engines.figures import TITLES, Basis, Figures, NotStored
 from dartlab.engines.forecast import forecast
 from dartlab.engines.formula import Gap
 from dartlab.engines.models import Models
@@ -55,13 +56,15 @@ def on_statements(
     return Result.of(sheet.report(title))
 
 
-def _in_range(sheet: Sheet, basis: Basis, period_range: str | None) -> tuple[Basis, list[Figures]]:
+def _in_range(
+    sheet: Sheet, basis: Basis, period_range: str | None, statement: Statement
+) -> tuple[Basis, list[Figures]]:
     """The fiscal years to read, and a basis that ends with them."""
     if period_range is None or len(period_range) <= 2:
-        years = basis.years(int(period_range or RECENT_PERIODS))
+        years = basis.years(int(period_range or RECENT_PERIODS), statement)
     else:
         first, last = sorted((int(period_range[:4]), int(period_range[-4:])))
-        within = [period for period in basis.periods("Y") if first <= period.year <= last]
+        within = [period for period in basis.periods("Y", statement) if first <= period.year <= last]
         if not within:
             raise Gap(f"no fiscal year from {first} to {last} is stored")
         if len(within) <= last - first:
@@ -69,8 +72,10 @@ def _in_range(sheet: Sheet, basis: Basis, period_range: str | None) -> tuple[Bas
                 "Part of periodRange", f"only {', '.join(period.label for period in within)} can be read"
             )
         basis = replace(basis, until=within[-1].end)
-        years = basis.years(len(within))
-    span = f"{years[0].label}-{years[-1].label}" if years else "none"
+        years = basis.years(len(within), statement)
+    if not years:
+        return basis, years
+    span = f"{years[0].label}-{years[-1].label}"
     sheet.assumptions["period_range"] = Assumption(
         "periodRange", span, "override" if period_range else "the latest fiscal years"
     )
@@ -132,13 +137,14 @@ def analysis(
     given.limit_to(keys.get(axis, ComparisonOverrides.names()), f"the {axis} axis")
 
     def work(sheet: Sheet, basis: Basis) -> None:
-        basis, years = _in_range(sheet, basis, given.period_range)
+        statement = axes.AXES[axis].statement if axis in axes.AXES else "IS"
+        basis, years = _in_range(sheet, basis, given.period_range, statement)
         if axis == "valuation":
             _valuation(sheet, basis, years, given)
         elif axis == "forecast":
             forecast(sheet, given, years, basis.latest())
         else:
-            periods = _columns(basis, years)
+            periods = _columns(sheet, basis, years, statement)
             periods = _with_dividends(sheet, years or periods) if axis == "capitalAllocation" else periods
             axes.read_axis(sheet, axes.AXES[axis], periods)
             compare_with_peers(sheet, given, years or periods, axes.AXES[axis].compared.split())
@@ -146,15 +152,14 @@ def analysis(
     return on_statements(find_company(stockCode), f"Analysis: {axis}", work, scope)
 
 
-def _columns(basis: Basis, years: Sequence[Figures]) -> list[Figures]:
-    """The years, then the trailing twelve months if they are later. A new filer has only part of a year."""
-    try:
-        latest = basis.latest()
-    except Gap:
-        if partial_years := basis.periods("YTD"):
-            return [basis.at(partial_years[-1].label)]
-        raise
-    return [*years, *([] if years and years[-1].label == latest.label else [latest])]
+def _columns(sheet: Sheet, basis: Basis, years: Sequence[Figures], statement: Statement) -> list[Figures]:
+    """The latest periods that have the statement. Later years that lack it are named."""
+    if not (columns := [*years, *basis.since(years, statement)]):
+        raise Gap(f"no {TITLES[statement].lower()} is stored")
+    for later in basis.years():
+        if later.year >= columns[-1].year and not later.has(statement):
+            sheet.gap(TITLES[statement], NotStored(TITLES[statement]), later.label)
+    return columns
 
 
 def credit(stockCode: str, overrides: CreditOverrides | None = None) -> Result:
@@ -167,7 +172,7 @@ def credit(stockCode: str, overrides: CreditOverrides | None = None) -> Result:
     given, company = CreditOverrides.read(overrides), find_company(stockCode)
 
     def work(sheet: Sheet, basis: Basis) -> None:
-        columns, priced = _columns(basis, basis.years(3)), None
+        columns, priced = _columns(sheet, basis, basis.years(3, "BS"), "BS"), None
         if not basis.book.is_financial:
             cap = sheet.attempt("Altman Z", partial(whole_market_cap, company))
             priced = (

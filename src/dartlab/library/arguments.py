@@ -124,7 +124,9 @@ def read_periods(
     if not (found := [stored[end] for end in wanted if end in stored]):
         labels = [each.label for each in stored.values()]
         held = f"Stored: {labels[0]} to {labels[-1]}." if labels else "Try another freq, scope or asOf."
-        asked = " ".join(filter(None, [basis.scope, statement or "statements", text and f"for {text}"]))
+        asked = " ".join(
+            filter(None, [basis.scope, statement or "statements", "" if recent else f"for {text}"])
+        )
         when = f" filed by {basis.as_of}" if basis.as_of else ""
         raise NotFoundError(f"{basis.book.company.name} has no {asked}{when} at freq {frequency}. {held}")
     length = {"Y": 4, "TTM": 4, "Q": 1}.get(frequency)

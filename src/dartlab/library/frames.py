@@ -7,6 +7,7 @@ import polars as pl
 
 from dartlab.data.model import DataAsOf, Fact, Scope
 from dartlab.engines.report import Cell, Report, Table
+from dartlab.engines.sheet import facts_in
 from dartlab.library.text import heading_of, period_dates
 
 _MOST_PLACES = 8
@@ -64,27 +65,26 @@ class StatementFrame(pl.DataFrame):
         frame.report = report
         return frame
 
-    def _facts(self) -> list[Fact]:
-        return [
-            c for table in self.report.tables for row in table.rows for c in row.cells if isinstance(c, Fact)
-        ]
-
     @property
     def periods(self) -> dict[str, tuple[str | None, str]]:
         """Each column's first and last day."""
-        return period_dates(self._facts())
+        return period_dates(facts_in(self.report.tables))
 
     @property
     def scope(self) -> Scope | str:
-        return " and ".join(sorted({fact.scope for fact in self._facts() if fact.scope}))
+        return " and ".join(sorted({fact.scope for fact in facts_in(self.report.tables) if fact.scope}))
 
     @property
     def currency(self) -> str:
-        return " and ".join(sorted({fact.currency for fact in self._facts() if fact.currency}))
+        return " and ".join(sorted({fact.currency for fact in facts_in(self.report.tables) if fact.currency}))
 
     @property
     def warnings(self) -> list[str]:
-        found = (f"{fact.period.label}: {warning}" for fact in self._facts() for warning in fact.warnings)
+        found = (
+            f"{fact.period.label}: {warning}"
+            for fact in facts_in(self.report.tables)
+            for warning in fact.warnings
+        )
         return list(dict.fromkeys(found))
 
     @property
@@ -99,12 +99,9 @@ class StatementFrame(pl.DataFrame):
         if not hasattr(self, "report"):
             return super().__str__()
         as_of = self.dataAsOf
-        about = [
-            self.scope,
-            self.currency,
-            as_of and f"data to {as_of.latest_period}",
-            as_of and as_of.stale and "stale",
-        ]
+        about = [self.scope, self.currency]
+        if as_of:
+            about.append(f"data to {as_of.latest_period}{', stale' if as_of.stale else ''}")
         cautions = (
             f"\n{len(self.warnings)} warning(s), such as restatements: see .warnings" if self.warnings else ""
         )

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from dartlab.base.errors import UsageError
-from dartlab.data import access
+from dartlab.data import access, keys
 from dartlab.data.model import Entity, Fact
-from dartlab.data.results import Dated
+from dartlab.data.results import Dated, day_period
 from dartlab.data.statements.periods import parse_period
 from dartlab.data.text.sections import filings_with_text
 from dartlab.engines.formula import Gap
@@ -84,12 +84,14 @@ def _filings(request: _Request) -> None:
         if key in each.title.casefold()
         and (year is None or (each.source.date and each.source.date.year == year))
     ]
-    request.sheet.documents, request.sheet.data_as_of = matching[: request.limit], found.data_as_of
-    request.sheet.notes.append(
-        f"{len(matching)} of {len(found)} stored filings match; the newest come first."
-    )
-    if found.data_as_of.note and not found.data_as_of.stale:
-        request.sheet.gap("The full list", found.data_as_of.note)
+    sheet = request.sheet
+    sheet.documents, sheet.data_as_of = matching[: request.limit], found.data_as_of
+    counts = {"Stored filings that match": len(matching), "Shown, newest first": len(sheet.documents)}
+    sheet.counts("Filings", counts, day_period(found.data_as_of.retrieved_at.date()), "tally")
+    if request.company.market == "KR" and not keys.stored_key("opendart"):
+        sheet.gap("Filings other than the stored periodic reports", keys.missing_key("opendart"))
+    elif found.data_as_of.note and not found.data_as_of.stale:
+        sheet.gap("The full list", found.data_as_of.note)
 
 
 def _audit(request: _Request) -> None:

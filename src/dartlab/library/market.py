@@ -1,26 +1,17 @@
 """Questions about more than one company: the market, an industry, the economy, and finding things."""
 
-import datetime as dt
-from collections import Counter
 from contextlib import suppress
 from functools import partial
 
 from dartlab.base.errors import DartLabError, NotFoundError, UsageError
 from dartlab.data import access, companies
-from dartlab.data.model import DataAsOf, Fact, Market, Scope
+from dartlab.data.model import Market
 from dartlab.data.results import Series
-from dartlab.data.statements.book import FactBook
-from dartlab.data.statements.load import load_book
 from dartlab.data.statements.periods import parse_period
-from dartlab.engines import groups
 from dartlab.engines import macro as macro_engine
-from dartlab.engines import scan as scan_engine
-from dartlab.engines.figures import Basis
-from dartlab.engines.formula import Gap
 from dartlab.engines.overrides import MacroOverrides
 from dartlab.engines.report import Row
-from dartlab.engines.scan import CURRENCIES, Query, audit_scan, broadest_period
-from dartlab.engines.screen import OUTSIDE, IndustryPeers, leaves
+from dartlab.engines.scan import audit_scan
 from dartlab.engines.sheet import Sheet
 from dartlab.library.arguments import (
     measure_or_account,
@@ -30,11 +21,13 @@ from dartlab.library.arguments import (
     read_scope,
     spelt,
 )
-from dartlab.library.market_inputs import economy_of, whole_market_cap
-from dartlab.library.peer_groups import audit_opinions, industry_members, outside_figures, screen_of
+from dartlab.library.market_inputs import economy_of
+from dartlab.library.market_wide import describe_industry, list_industries, members_of, run_scan
+from dartlab.library.peer_groups import industry_members
 from dartlab.library.results import Result
 from dartlab.library.screening import AXES, read_query
-from dartlab.library.statements import find_company, reported_apart
+from dartlab.library.side_by_side import set_side_by_side
+from dartlab.library.statements import find_company
 
 MOST_ROWS = 500
 MOST_COMPARED = 8
@@ -42,64 +35,6 @@ _COMPARED = (
     "revenue operating_income net_income revenue:yoy operating_margin net_margin roe debt_ratio "
     "current_ratio free_cash_flow"
 )
-_REPORTING_LAG = dt.timedelta(days=100)
-
-
-def _members(market: Market, industry: str | None, exchange: str | None) -> tuple[str, set[str] | None]:
-    name, members = industry_members(market, industry) if industry else ("", None)
-    if exchange:
-        wanted = (
-            spelt(exchange, {"KOSPI": "유가 유가증권 코스피", "KOSDAQ": "코스닥", "KONEX": "코넥스"})
-            or exchange.upper()
-        )
-        profiles = companies.profiles(market)
-        traded = {key for key, each in profiles.items() if each.exchange.upper() == wanted}
-        if not traded:
-            known = sorted({each.exchange for each in profiles.values() if each.exchange})
-            raise UsageError(
-                f"exchange is one of {', '.join(known) or 'none, since no list is stored'}; "
-                f"not {exchange[:40]!r}."
-            )
-        return " ".join(filter(None, (wanted, name))), traded if members is None else traded.intersection(
-            members
-        )
-    return name, None if members is None else set(members)
-
-
-def _scan(
-    sheet: Sheet, market: Market, query: Query, period: str | int | None, members: set[str] | None
-) -> None:
-    screen = screen_of(market)
-    label = parse_period(str(period)).label if period else broadest_period(screen, query.required)
-    needed = {*OUTSIDE} & frozenset().union(*map(leaves, (*query.columns, *query.required)))
-    # A year that was asked for gets the prices of when its reports came out, so that nothing looks ahead.
-    day = dt.date(int(label[:4]), 12, 31) + _REPORTING_LAG if period else None
-    outside = outside_figures(market, needed, label, day)
-    if caps := outside.get("market_cap"):
-        usual = Counter(cap.period.label for cap in caps.values()).most_common(1)[0][0]
-        sheet.notes.append(
-            f"Market capitalisations are of common shares, mostly of {usual}, against the "
-            f"statements of {label}."
-        )
-    scan_engine.scan(sheet, screen, query, label, members, outside)
-    _date(sheet, market, label, period)
-
-
-def _date(sheet: Sheet, market: Market, label: str, asked: object) -> None:
-    """A market is as fresh as the company at the top of the result."""
-    cells = (cell for table in sheet.tables for row in table.rows for cell in row.cells)
-    facts = (fact for cell in cells if isinstance(cell, Fact) for fact in (cell, *cell.inputs))
-    company = next((fact.company for fact in facts if fact.company), None)
-    if company and (as_of := load_book(company).data_as_of):
-        sheet.data_as_of = DataAsOf(label, as_of.retrieved_at)
-    if asked:
-        return
-    frame, year = screen_of(market).frame, int(label[:4])
-    ahead = frame.filter(frame["quarter"].is_null() & (frame["year"] > year))
-    if ahead.height and max(ahead["year"]) > year + 1:
-        sheet.gap("Recent years", f"most companies have these accounts stored only up to {label}")
-    elif ahead.height:
-        sheet.notes.append(f"{ahead.height} companies also have {year + 1} stored; give it as the period.")
 
 
 def scan(
@@ -128,12 +63,12 @@ def scan(
         limit: Rows to return.
     """
     where, most, sheet = read_market(market), read_limit(limit, MOST_ROWS), Sheet()
-    group, members = _members(where, industry, exchange)
+    group, members = members_of(where, industry, exchange)
     if spelt(axis, AXES) == "audit":
         if filters or sort or order:
             raise UsageError("The audit scan takes period, market, industry, exchange and limit only.")
         year = parse_period(str(period)).year if period else None
-        if opinions := sheet.attempt("Audit opinions", partial(audit_opinions, where)):
+        if opinions := sheet.attempt("Audit opinions", partial(access.market_audits, where)):
             sheet.data_as_of = opinions.data_as_of
             within = [
                 each for each in opinions if members is None or (each.company and each.company.id in members)
@@ -141,23 +76,8 @@ def scan(
             sheet.attempt("The audit scan", partial(audit_scan, sheet, within, year, most))
     else:
         query = read_query(axis, where, filters, sort, order, most)
-        sheet.attempt("The scan", partial(_scan, sheet, where, query, period, members))
+        sheet.attempt("The scan", partial(run_scan, sheet, where, query, period, members))
     return Result.of(sheet.report(f"Scan of {group or where}: {spelt(axis, AXES) or axis}"))
-
-
-def _overview(sheet: Sheet, market: Market, period: str | int | None, limit: int) -> None:
-    screen, members = screen_of(market), dict[str, list[str]]()
-    label = parse_period(str(period)).label if period else broadest_period(screen, ["operating_margin"])
-    reporting = screen.values("operating_margin", label)
-    for key, each in companies.profiles(market).items():
-        if each.industry and key in reporting:
-            members.setdefault(each.industry, []).append(key)
-    if not members:
-        raise Gap(f"no company has both an industry and statements of {label} stored")
-    largest = sorted(members, key=lambda name: (-len(members[name]), name))[:limit]
-    groups.industries(sheet, [IndustryPeers(name, tuple(members[name]), screen) for name in largest], label)
-    sheet.notes.append(f"{len(largest)} of {len(members)} industries are shown. Name one for its companies.")
-    _date(sheet, market, label, period)
 
 
 def industry(
@@ -192,31 +112,13 @@ def industry(
             sheet.gap("Industry", f"none is stored for {company.name}")
             return Result.of(sheet.report("Industry"))
     if not name:
-        sheet.attempt("Industries", partial(_overview, sheet, where, period, most))
+        sheet.attempt("Industries", partial(list_industries, sheet, where, period, most))
         return Result.of(sheet.report(f"Industries of {where}"))
     title, members = industry_members(where, name)
 
-    def describe() -> None:
-        screen = screen_of(where)
-        label = parse_period(str(period)).label if period else broadest_period(screen, ["revenue"])
-        # Banks and insurers have no revenue line to be ranked by.
-        with_revenue = screen.values("revenue", label).keys() & members
-        size = (
-            "revenue"
-            if len(with_revenue) * 2 >= len(screen.values("net_income", label).keys() & members)
-            else "net_income"
-        )
-        columns = (
-            size,
-            f"{size}:yoy",
-            "operating_income",
-            *(["operating_margin"] if size == "revenue" else []),
-        )
-        scan_engine.scan(sheet, screen, Query(columns, True, (), CURRENCIES[where], most), label, members, {})
-        groups.industry_medians(sheet, IndustryPeers(title, tuple(members), screen), label)
-        _date(sheet, where, label, period)
-
-    sheet.attempt("The industry's figures", describe)
+    sheet.attempt(
+        "The industry's figures", partial(describe_industry, sheet, where, title, members, period, most)
+    )
     sheet.notes.append(
         "Each company has the one industry that the register files it under, whatever else it does."
     )
@@ -255,45 +157,8 @@ def compare(
         book for each in entities if (book := sheet.attempt(each.name, partial(access.statements, each)))
     ]
     if books:
-        sheet.attempt("The comparison", partial(_side_by_side, sheet, books, names, period, chosen))
+        sheet.attempt("The comparison", partial(set_side_by_side, sheet, books, names, period, chosen))
     return Result.of(sheet.report(f"Comparison of {', '.join(each.name for each in entities)}"))
-
-
-def _side_by_side(
-    sheet: Sheet, books: list[FactBook], names: list[str], period: str | int | None, scope: Scope | None
-) -> None:
-    shared = set.intersection(
-        *({each.label for each in book.periods("Y", scope, statement="IS")} for book in books)
-    )
-    if not (period or shared):
-        raise Gap("the companies have no fiscal year in common; give a period")
-    label = parse_period(str(period)).label if period else max(shared)
-
-    def all_have(candidate: Scope) -> bool:
-        return all(book.get("net_income", label, scope=candidate) for book in books)
-
-    if scope is None and not all_have("consolidated") and all_have("separate"):
-        scope = "separate"
-        sheet.notes.append("Separate statements for all, since not all have consolidated ones.")
-    columns, needed = {}, frozenset().union(*map(leaves, names))
-    for book in books:
-        basis, company = Basis(book, scope), book.company
-        figures = basis.at(label)
-        if "market_cap" in needed:
-            cap = sheet.attempt(
-                f"Market capitalisation of {company.name}", partial(whole_market_cap, company)
-            )
-            figures = figures.including(cap)
-            sheet.notes += [f"The price of {company.name} is of {cap.period.label}."] if cap else []
-        for name in needed:
-            with suppress(DartLabError):
-                figures = figures.including(*reported_apart(basis, name, label))
-        columns[f"{company.name} ({company.code})"] = figures
-    sheet.data_as_of = min(
-        (book.data_as_of for book in books if book.data_as_of),
-        key=lambda each: (not each.stale, each.latest_period),
-    )
-    groups.side_by_side(sheet, columns, names)
 
 
 def macro(market: str | None = None, overrides: MacroOverrides | None = None) -> Result:

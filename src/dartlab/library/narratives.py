@@ -15,7 +15,7 @@ from dartlab.engines.formula import Gap
 from dartlab.engines.macro import indicators
 from dartlab.engines.overrides import AnalysisOverrides, ValuationOverrides
 from dartlab.engines.report import Row
-from dartlab.engines.sheet import Sheet
+from dartlab.engines.sheet import Sheet, facts_in
 from dartlab.library.analyses import on_statements, priced_models
 from dartlab.library.comparing import compare_with_peers
 from dartlab.library.gathering import report_for
@@ -24,6 +24,7 @@ from dartlab.library.results import Result
 from dartlab.library.statements import find_company
 
 _MACRO = ("policy_rate", "long_rate", "gdp_growth", "usd_krw")
+_ESTIMATES = ("equity_value", "implied_growth", "implied_roe")
 _HEADLINE_ASSUMPTIONS = ("growth_rates", "opm", "wacc", "terminal_growth", "beta")
 
 
@@ -91,12 +92,13 @@ def story(stockCode: str, earlier: str | int | None = None, later: str | int | N
 
 
 def _keep_headline_assumptions(sheet: Sheet) -> None:
+    estimated = any(fact.account in _ESTIMATES for fact in facts_in(sheet.tables))
     kept = {
         name: each
         for name, each in sheet.assumptions.items()
-        if name in _HEADLINE_ASSUMPTIONS or each.extreme or each.origin == "override"
+        if (estimated and (name in _HEADLINE_ASSUMPTIONS or each.extreme)) or each.origin == "override"
     }
-    if len(kept) < len(sheet.assumptions):
+    if estimated and len(kept) < len(sheet.assumptions):
         sheet.notes.append("The valuation axis lists every assumption.")
     sheet.assumptions = kept
 
@@ -111,9 +113,7 @@ def _lineage(sheet: Sheet) -> None:
             for source in fact.inputs:
                 yield from roots(source)
 
-    shown = [
-        cell for table in sheet.tables for row in table.rows for cell in row.cells if isinstance(cell, Fact)
-    ]
+    shown = facts_in(sheet.tables)
     used: dict[tuple[str, ...], set[str]] = {}
     for fact in (root for cell in shown for root in roots(cell) if root.company in (sheet.company, None)):
         if source := fact.source:

@@ -5,15 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from pathlib import Path
 
 from dartlab.base.errors import NotFoundError
-from dartlab.base.home import data_dir
 from dartlab.data import access, companies
-from dartlab.data.freshness import Retrieval, last_stored
 from dartlab.data.market import MarketTable, market_table
-from dartlab.data.model import Document, Entity, Fact, Market
-from dartlab.data.results import Dated
+from dartlab.data.model import Entity, Fact, Market
 from dartlab.data.statements.load import load_book
 from dartlab.engines.formula import Gap
 from dartlab.engines.screen import IndustryPeers, Outside, Screen
@@ -21,27 +17,13 @@ from dartlab.engines.screen import IndustryPeers, Outside, Screen
 _MOST_SUGGESTIONS = 8
 
 
-def screen_of(market: Market) -> Screen:
-    return _screen(market_table(market))
+def screen_of(market: Market, only: Iterable[str] | None = None) -> Screen:
+    return _screen(market_table(market, only))
 
 
 @lru_cache(maxsize=2)
 def _screen(table: MarketTable) -> Screen:
     return Screen(table.frame, lambda company: load_book(companies.entity(company)))
-
-
-@lru_cache(maxsize=2)
-def _dividends(store: Path, market: Market, revision: Retrieval | None) -> Dated[Fact]:
-    return access.market_dividends(market)
-
-
-@lru_cache(maxsize=2)
-def _opinions(store: Path, market: Market, revision: Retrieval | None) -> Dated[Document]:
-    return access.market_audits(market)
-
-
-def audit_opinions(market: Market) -> Dated[Document]:
-    return _opinions(data_dir(), market, last_stored("audit"))
 
 
 def outside_figures(
@@ -53,11 +35,7 @@ def outside_figures(
         facts += access.market_caps(market, on=on)
     if wanted & {"total_dividends", "dividend_per_share"}:
         with suppress(NotFoundError):
-            facts += (
-                fact
-                for fact in _dividends(data_dir(), market, last_stored("dividends"))
-                if fact.period.label == year
-            )
+            facts += (fact for fact in access.market_dividends(market) if fact.period.label == year)
     found: dict[str, dict[str, Fact]] = {}
     for fact in facts:
         if fact.company:
@@ -107,7 +85,7 @@ def industry_peers(
         name, members = companies.profile(company).industry, [peer.id for peer in companies.peers(company)]
     if not any(member != company.id for member in members):
         raise Gap("no other company of its industry is stored" if name else "its industry is not stored")
-    screen = screen_of(company.market)
+    screen = screen_of(company.market, (company.id, *members))
     # The register files banks' holding companies and industrial ones under the same name.
     lends = company.id in screen.financial
     others = tuple(

@@ -6,6 +6,7 @@ import msgspec
 
 from dartlab.data.model import DataAsOf, Fact
 from dartlab.engines.report import Cell, Report
+from dartlab.engines.sheet import facts_in
 from dartlab.library.text import report_html, report_text
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Result(Report, frozen=True):
 
     @property
     def facts(self) -> list[Fact]:
-        return [c for table in self.tables for row in table.rows for c in row.cells if isinstance(c, Fact)]
+        return facts_in(self.tables)
 
     @property
     def frames(self) -> "dict[str, pl.DataFrame]":

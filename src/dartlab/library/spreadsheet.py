@@ -86,7 +86,7 @@ def xlsx_bytes(report: Report) -> bytes:
         [a.key, _number(a.value) if isinstance(a.value, Fact) else a.value, a.origin, a.extreme]
         for a in report.assumptions
     ]
-    sheets = {
+    sheets: dict[str, list[_Line]] = {
         "Tables": tables,
         "Figures": list(_figures(report)),
         "Notes": [*([line] for line in about), *settings],

@@ -11,9 +11,9 @@ from dartlab.data import access
 from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.model import Entity, Fact, Period
 from dartlab.data.statements.periods import parse_period
-from dartlab.engines.figures import Basis
+from dartlab.engines.figures import TITLES, Basis
 from dartlab.engines.measures import name_of
-from dartlab.engines.panel import TITLES, add_context, statement_table
+from dartlab.engines.panel import add_context, statement_table
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
 from dartlab.library.arguments import (
@@ -31,6 +31,7 @@ from dartlab.library.results import Result
 _RATIOS = (
     "gross_margin,operating_margin,net_margin,roe,roa,debt_ratio,current_ratio,interest_coverage,revenue:yoy"
 )
+_PANEL_PERIODS = 3  # with its context, more would not fit on one page for the model
 _REPORTED_APART = {
     "dividend_per_share": access.dividends,
     "total_dividends": access.dividends,
@@ -174,7 +175,7 @@ def panel(
     Args:
         stockCode: Stock code, ticker, CIK or name.
         topic: IS, BS, CF, "ratios", or accounts and ratios with commas between.
-        period: "2023", "2023Q3", "2020-2024" or a count of the latest ("8"). Default: the last five.
+        period: "2023", "2023Q3", "2020-2024" or a count of the latest ("8"). Default: the last three.
         freq: Y, Q (three months), YTD or TTM. Default: as the period implies.
         scope: consolidated or separate. Default: consolidated where there is one.
         vintage: latest (as restated) or first (as first reported).
@@ -183,7 +184,7 @@ def panel(
     from dartlab.library.peer_groups import industry_peers
 
     basis, sheet = open_basis(stockCode, scope, vintage, asOf)
-    statement, periods = _statement(basis, sheet, topic, period, freq, False)
+    statement, periods = _statement(basis, sheet, topic, period or _PANEL_PERIODS, freq, False)
     if statement:
         peers = None
         if basis.as_of or basis.vintage == "first":

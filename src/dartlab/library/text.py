@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dartlab.data.model import Document, Fact
 from dartlab.data.notation import write_fact
 from dartlab.engines.report import Cell, Report, Table
+from dartlab.engines.sheet import facts_in
 
 _MOST_DATED_PERIODS = 12
 _MOST_SOURCES = 3
@@ -88,7 +89,7 @@ def _written(cell: Cell) -> str:
 
 def _table(table: Table, said: set[str], untitled: bool) -> _Block:
     """`said` has the lines of context that earlier tables gave."""
-    facts = [cell for row in table.rows for cell in row.cells if isinstance(cell, Fact)]
+    facts = facts_in([table])
     cautions = list(dict.fromkeys(warning for fact in facts for warning in fact.warnings))
 
     def marked(cell: Cell) -> str:
