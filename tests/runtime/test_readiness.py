@@ -94,6 +94,13 @@ async def test_an_open_session_is_no_proof_of_grounding_but_a_tool_call_is(statu
     assert not (await status()).grounded_ready
 
 
+async def test_odd_paths_in_one_manifest_do_not_stop_the_others(status, tools, agent, home):
+    FakeAgent(
+        home, "odd", executableCandidates=["~no-such-user/x", "a\0b"], serverPlaces=["~no-such-user/x#k"]
+    )
+    assert [found.runtime_id for found in await statuses(tools) if found.readiness.install] == ["tool"]
+
+
 async def test_all_runtimes_are_probed_at_once(status, tools, home, tmp_path):
     wait = (
         "import os, sys, time; os.mkdir(sys.argv[1])\nwhile not os.path.exists(sys.argv[2]): time.sleep(0.01)"

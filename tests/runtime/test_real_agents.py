@@ -1,6 +1,7 @@
 """The real agent CLIs through the real `dartlab` command, with a scripted model."""
 
 import json
+import re
 import shutil
 import signal
 import threading
@@ -183,6 +184,23 @@ def test_ctrl_c_interrupts_the_agent_and_the_conversation_goes_on(box, runtime):
     assert box.dartlab_json("ask", QUESTION, "--continue")["answer"] == ANSWER
 
 
+@pytest.mark.parametrize(
+    ("runtime", "model", "history"),
+    [("claude", "claude-haiku-5-5", ".claude/projects"), ("codex", "gpt-5.5", ".codex/sessions")],
+)
+def test_a_chosen_model_is_used_and_a_lost_conversation_starts_afresh(box, runtime, model, history):
+    box.model.answers(ANSWER)
+    first = box.dartlab_json("ask", QUESTION, "--runtime", runtime, "--model", model)
+    assert {request.body["model"] for request in box.model.requests} == {model}
+    assert_only_our_tools_were_offered(box, runtime)
+    shutil.rmtree(box.home / history)
+    second = box.dartlab_json("ask", QUESTION, "--continue")
+    assert (second["status"], second["quality"]["status"]) == ("completed", "verified"), second["error"]
+    assert ANSWER not in box.model.requests[-1].text
+    listed = box.dartlab("agent", "sessions").stdout.splitlines()[1].split()
+    assert listed[:4] == [first["sessionId"], runtime, model, "2"]
+
+
 def test_setup_makes_it_ready_and_failure_14_a_usage_limit_blocks_it(box, runtime):
     done = box.dartlab("setup", runtime, "--yes")
     can_be_probed = load_manifests().get(runtime).lists_tools_at_start
@@ -193,7 +211,7 @@ def test_setup_makes_it_ready_and_failure_14_a_usage_limit_blocks_it(box, runtim
     failed = box.dartlab("ask", QUESTION, "--runtime", runtime, "--json")
     result = json.loads(failed.stdout)
     assert (failed.returncode, result["status"], result["quality"]["status"]) == (1, "failed", "failed")
-    assert "limit" in result["error"]
+    assert re.search("limit|quota", result["error"])
     [status] = box.dartlab_json("agent", "status", runtime)
     assert (status["readiness"]["delivery"], status["groundedReady"]) == ("blocked", False)
     assert status["blockingReason"] == result["error"]

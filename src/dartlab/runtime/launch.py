@@ -50,7 +50,7 @@ class NotInstalledError(DartLabError):
 
 def find_executable(manifest: Manifest) -> Path | None:
     for candidate in manifest.executable_candidates:
-        if found := shutil.which(Path(candidate).expanduser() if candidate.startswith("~") else candidate):
+        if found := shutil.which(os.path.expanduser(candidate)):  # noqa: PTH111 (Path raises for ~unknown)
             return Path(found).absolute()
     return None
 
@@ -144,7 +144,8 @@ def _placeholders(setup: DriverSetup, scratch: Path) -> dict[str, Any]:
 def _encode(value: Any, suffix: str) -> bytes:
     if isinstance(value, str):
         return value.encode()
-    return msgspec.toml.encode(value) if suffix == ".toml" else msgspec.json.encode(value)
+    is_toml = suffix == ".toml" and isinstance(value, dict)
+    return msgspec.toml.encode(value) if is_toml else msgspec.json.encode(value)
 
 
 def _settings_in(env: dict[str, str], name: str) -> Any:

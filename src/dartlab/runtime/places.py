@@ -39,7 +39,7 @@ def read_place(place: str) -> Any:
         if not key:
             return text or None
         document = tomllib.loads(text) if source.endswith(".toml") else parse_jsonc(text)
-    except (OSError, ValueError, msgspec.DecodeError):
+    except (OSError, RuntimeError, ValueError, msgspec.DecodeError):
         return None
     return document.get(key) if isinstance(document, dict) else None
 
