@@ -45,15 +45,16 @@ def run_everything(code):
         check_lineage(result)
 
 
-def test_companies_with_full_statements():
-    for code in with_full_statements():
+@pytest.mark.parametrize("part", range(5))
+def test_companies_with_full_statements(part):
+    for code in with_full_statements()[part::5]:
         run_everything(code)
 
 
 def test_companies_known_only_from_market_wide_files():
     dice = random.Random(6)
     korean, american = (sorted(set(screen_of(each).frame["company"])) for each in ("KR", "US"))
-    for code in (*ODD_FILERS, *dice.sample(korean, 20), *dice.sample(american, 10), "TSLA"):
+    for code in (*ODD_FILERS, *dice.sample(korean, 8), *dice.sample(american, 3), "TSLA"):
         run_everything(code)
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from dartlab.data.model import Fact, Period
 from dartlab.engines.forecast import Drivers, Year
 from dartlab.engines.formula import Gap, added
 from dartlab.engines.measures import measured
+
+_LEAST_SPREAD = Decimal("0.1")  # any closer, and the value is thousands of years of cash flow
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Discounted:
 
 
 def require_spread(rate: Fact, growth: Fact) -> None:
-    if rate.value <= growth.value:
+    if rate.value - growth.value < _LEAST_SPREAD:
         raise Gap("the discount rate must be above terminal growth")
     if rate.value <= 0:
         raise Gap("the discount rate must be positive")

@@ -112,14 +112,14 @@ def derive(
     currencies = {fact.currency for fact in inputs if fact.currency}
     if len(currencies) > 1:
         raise Gap(f"its inputs are in different currencies ({', '.join(sorted(currencies))})")
-    companies = {fact.company for fact in inputs if fact.company}
+    companies = {fact.company.id: fact.company for fact in inputs if fact.company}
     scopes = {fact.scope for fact in inputs if fact.scope}
     if len(scopes) > 1 and len(companies) == 1:
         raise Gap("it would mix consolidated and separate statements")
     guessed = any(fact.nature in ("assumed", "estimate") for fact in inputs)
     carried = [warning for fact in inputs for warning in fact.warnings]
     return Fact(
-        company=companies.pop() if len(companies) == 1 else None,
+        company=companies.popitem()[1] if len(companies) == 1 else None,
         account=account,
         label=label,
         value=evaluate(formula, [fact.value for fact in inputs]),

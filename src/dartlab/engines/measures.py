@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from dartlab.data.accounts import ACCOUNTS, name_key
@@ -36,6 +36,7 @@ def find_measure(name: str) -> Measure | None:
     return _by_name().get(name_key(name))
 
 
+@lru_cache(maxsize=2048)
 def name_of(account: str) -> str:
     """The English name of an account, a measure or a change of one."""
     base, _, suffix = account.rpartition(":")

@@ -235,9 +235,9 @@ class Models:
         if quote.market_cap and quote.price:
             inputs = (equity, quote.market_cap, quote.price)
             return measured("value_per_share", "{0} / {1} * {2}", inputs, variant=equity.variant)
-        if quote.shares is None:
+        if (shares := quote.shares()) is None:
             raise Gap("no share count is stored")
-        return measured("value_per_share", "{0} / {1}", (equity, quote.shares), variant=equity.variant)
+        return measured("value_per_share", "{0} / {1}", (equity, shares), variant=equity.variant)
 
     def upside(self, equity: Fact) -> Fact:
         inputs = (equity, self.base.need("market_cap"))

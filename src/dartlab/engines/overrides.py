@@ -115,7 +115,7 @@ class Overrides(BaseModel):
 class ForecastOverrides(Overrides):
     base_revenue: Number | None = _setting("Starting revenue, in whole currency units.", gt=0, lt=1e18)
     growth_rates: Annotated[
-        Annotated[list[Annotated[Number, Field(gt=-100, le=1000)]], BeforeValidator(_listed)] | None,
+        Annotated[list[Annotated[Number, Field(gt=-100, le=300)]], BeforeValidator(_listed)] | None,
         Usual(-20, 30),
     ] = _setting(
         "Revenue growth in percent, one rate a year; the last is repeated to the fifth year.",

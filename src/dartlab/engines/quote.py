@@ -1,6 +1,7 @@
 """What the market says about a company, and whether it can be set against the statements."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from dartlab.data.model import Fact
@@ -16,7 +17,7 @@ _LONGEST_LAG = dt.timedelta(days=500)  # an annual filer's figures are this old 
 class Quote:
     market_cap: Fact | None = None  # of every class of share that is known
     price: Fact | None = None  # of a common share, on the same day
-    shares: Fact | None = None  # used for a value per share only where there is no price
+    shares: Callable[[], Fact | None] = lambda: None  # read only where there is no price to go by
     beta: Fact | None = None
     risk_free: Fact | None = None
 

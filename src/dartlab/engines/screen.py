@@ -19,6 +19,7 @@ CAGR_YEARS = 3
 OUTSIDE = ("market_cap", "total_dividends", "dividend_per_share")
 Outside = Mapping[str, Mapping[str, Fact]]  # figures from beyond the statements, by name and company
 _IDENTITY = ("company", "name", "financial", "period", "year", "quarter", "end", "scope", "currency")
+_MOST_COLUMNS_KEPT = 200
 _MOST_FACTS_KEPT = 20_000
 _FUNCTIONS = (
     ("min", lambda value, bound: value.clip(upper_bound=bound)),
@@ -95,7 +96,7 @@ class Screen:
         self.frame = frame
         self.financial = frozenset(frame.filter("financial")["company"])
         self._book_of = book_of
-        self._values: dict[tuple[str, str], dict[str, tuple[float, Scope]]] = {}
+        self._values: dict[tuple[object, ...], dict[str, tuple[float, Scope]]] = {}
         self._facts: dict[tuple[object, ...], Fact] = {}
 
     def measured(self, names: list[str], outside: Outside, period: str | None = None) -> pl.DataFrame:
@@ -125,12 +126,15 @@ class Screen:
     def values(
         self, name: str, period: str, outside: Outside | None = None
     ) -> Mapping[str, tuple[float, Scope]]:
-        if outside is None and (name, period) in self._values:
-            return self._values[name, period]
-        rows = self.measured([name], outside or {}, period).drop_nulls(name).select("company", name, "scope")
-        values = {company: (value, scope) for company, value, scope in rows.iter_rows()}
-        if outside is None:  # prices change while the table does not
-            self._values[name, period] = values
+        key = (name, period, *(fact for facts in (outside or {}).values() for fact in facts.values()))
+        if (values := self._values.get(key)) is None:
+            rows = (
+                self.measured([name], outside or {}, period).drop_nulls(name).select("company", name, "scope")
+            )
+            values = {company: (value, scope) for company, value, scope in rows.iter_rows()}
+            if len(self._values) > _MOST_COLUMNS_KEPT:
+                self._values.clear()
+            self._values[key] = values
         return values
 
     def fact(self, company: str, name: str, period: str, outside: Outside | None = None) -> Fact:

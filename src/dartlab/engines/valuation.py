@@ -3,7 +3,7 @@
 import dataclasses
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from dartlab.base.errors import NotFoundError
 from dartlab.data.model import Fact
@@ -132,7 +132,7 @@ def sensitivity(models: Models) -> None:
     except NotFoundError as reason:
         models.sheet.gap("Sensitivity", reason)
         return
-    growths, per_share = around(models.growth, "0.5"), bool(models.quote.price or models.quote.shares)
+    growths, per_share = around(models.growth, "0.5"), bool(models.quote.price or models.quote.shares())
     rows = [Row("Terminal growth", ("-", *(growth for _, growth in growths)))]
     for rate_word, rate in rates:
         cells = (
@@ -175,11 +175,11 @@ def expectations(models: Models) -> None:
         return measured("implied_perpetual_growth", formula, inputs, variant="of free cash flow")
 
     def margin() -> Fact:
-        target = market_value()
-        above = bisect_left(range(101), target.value, key=lambda percent: models.at_margin(percent).value)
+        target, at_margin = market_value(), cache(models.at_margin)
+        above = bisect_left(range(101), target.value, key=lambda percent: at_margin(percent).value)
         if not 0 < above <= 100:
             raise Gap("no possible margin gives the market's value at the assumed growth")
-        inputs = (target, models.at_margin(above - 1), models.at_margin(above))
+        inputs = (target, at_margin(above - 1), at_margin(above))
         formula = f"{above - 1} + ({{0}} - {{1}}) / ({{2}} - {{1}})"
         return measured("implied_margin", formula, inputs, variant="at the assumed growth")
 

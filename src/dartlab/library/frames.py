@@ -1,29 +1,23 @@
 """Tables as Polars frames. Amounts are decimals, so that every digit is the filed one."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
 import polars as pl
 
 from dartlab.data.model import DataAsOf, Fact, Scope
 from dartlab.engines.report import Cell, Report, Table
 from dartlab.engines.sheet import facts_in
-from dartlab.library.text import heading_of, period_dates
-
-_MOST_PLACES = 8
+from dartlab.library.text import heading_of, period_dates, plain_number
 
 
 def _numbers(name: str, cells: Sequence[Cell], places: int) -> pl.Series:
-    step = Decimal(1).scaleb(-places)
-    values = [cell.value.quantize(step) if isinstance(cell, Fact) else None for cell in cells]
+    values = [plain_number(cell) if isinstance(cell, Fact) else None for cell in cells]
     return pl.Series(name, values, pl.Decimal(38, places))
 
 
 def _places(cells: Sequence[Cell]) -> int:
-    fractions = (cell.value for cell in cells if isinstance(cell, Fact) and cell.value % 1)
-    return min(
-        max((-int(value.normalize().as_tuple().exponent) for value in fractions), default=0), _MOST_PLACES
-    )
+    written = (f"{plain_number(cell):f}" for cell in cells if isinstance(cell, Fact))
+    return max((len(number.partition(".")[2]) for number in written), default=0)
 
 
 def table_frame(table: Table) -> pl.DataFrame:

@@ -2,12 +2,15 @@
 
 import datetime as dt
 from contextlib import suppress
-from functools import partial
+from functools import cache, lru_cache, partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from dartlab.base.errors import DartLabError
+from dartlab.base.home import data_dir
 from dartlab.data import access, prices
+from dartlab.data.freshness import Retrieval, last_stored
 from dartlab.data.model import Entity, Fact, Market
 from dartlab.data.results import PriceHistory, Series
 from dartlab.engines.figures import Basis
@@ -71,18 +74,15 @@ def whole_market_cap(company: Entity) -> Fact:
     )
 
 
-def _beta(company: Entity, day: dt.date) -> Fact | None:
-    with suppress(DartLabError):
-        own = Window.between(access.prices(company), day - _BETA_WINDOW, day)
-        return beta_and_correlation(*paired(own, benchmark_of(company)))[0]
-    return None
+@lru_cache(maxsize=64)
+def _beta(store: Path, revision: Retrieval | None, company: Entity, day: dt.date) -> Fact:
+    own = Window.between(access.prices(company), day - _BETA_WINDOW, day)
+    return beta_and_correlation(*paired(own, benchmark_of(company)))[0]
 
 
-def _risk_free(market: Market, day: dt.date) -> Fact | None:
-    with suppress(DartLabError):
-        rate = economy_of(market, "long_rate").read("long_rate", day)
-        return rate if day - rate.period.end < _RECENT else None
-    return None
+@lru_cache(maxsize=16)
+def _long_rate(store: Path, revision: Retrieval | None, market: Market, day: dt.date) -> Fact:
+    return economy_of(market, "long_rate").read("long_rate", day)
 
 
 def _share_count(basis: Basis) -> Fact | None:
@@ -107,4 +107,10 @@ def quote_of(sheet: Sheet, basis: Basis) -> Quote:
     cap = sheet.attempt("Market capitalisation", partial(whole_market_cap, company))
     price = access.price(company, on=cap.period.end) if cap else None
     day = cap.period.end if cap else dt.date.today()
-    return Quote(cap, price, _share_count(basis), _beta(company, day), _risk_free(company.market, day))
+    beta = risk_free = None
+    with suppress(DartLabError):
+        beta = _beta(data_dir(), last_stored("prices"), company, day)
+    with suppress(DartLabError):
+        rate = _long_rate(data_dir(), last_stored("series"), company.market, day)
+        risk_free = rate if day - rate.period.end < _RECENT else None
+    return Quote(cap, price, cache(partial(_share_count, basis)), beta, risk_free)

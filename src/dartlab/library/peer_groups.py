@@ -4,7 +4,7 @@ import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache
 
 from dartlab.base.errors import NotFoundError
 from dartlab.data import access, companies
@@ -91,6 +91,10 @@ def industry_peers(
     others = tuple(
         each for each in members if each != company.id and (industry or (each in screen.financial) == lends)
     )
-    return IndustryPeers(
-        name, others, screen, partial(outside_figures, company.market, ["market_cap"], on=priced_on)
-    )
+
+    @cache
+    def caps() -> Outside:
+        every = outside_figures(company.market, ["market_cap"], on=priced_on).get("market_cap", {})
+        return {"market_cap": {each: every[each] for each in others if each in every}}
+
+    return IndustryPeers(name, others, screen, caps)

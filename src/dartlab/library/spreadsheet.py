@@ -10,7 +10,7 @@ from dartlab.base.errors import DartLabError, UsageError
 from dartlab.base.files import write_atomically
 from dartlab.data.model import Fact
 from dartlab.engines.report import Report, Table
-from dartlab.library.text import heading_of
+from dartlab.library.text import heading_of, plain_number
 
 _Line = list[str | Decimal | None]
 _FIGURES = (
@@ -30,17 +30,12 @@ _FIGURES = (
     "url",
     "warnings",
 )
-_PLACES = Decimal("1e-8")
-
-
-def _number(fact: Fact) -> Decimal:
-    return fact.value.quantize(_PLACES).normalize() if fact.value % 1 else fact.value.to_integral_value()
 
 
 def _grid(table: Table) -> Iterator[_Line]:
     yield [table.row_heading or table.title, *table.columns]
     for row in table.rows:
-        yield [row.label, *(_number(cell) if isinstance(cell, Fact) else cell for cell in row.cells)]
+        yield [row.label, *(plain_number(cell) if isinstance(cell, Fact) else cell for cell in row.cells)]
 
 
 def _figures(report: Report) -> Iterator[_Line]:
@@ -51,7 +46,7 @@ def _figures(report: Report) -> Iterator[_Line]:
                 period, source = fact.period, fact.source
                 yield [
                     *(fact.company.name if fact.company else None, table.title, row.label, fact.account),
-                    *(period.label, str(period.start or ""), str(period.end), _number(fact), fact.unit),
+                    *(period.label, str(period.start or ""), str(period.end), plain_number(fact), fact.unit),
                     *(fact.currency, fact.scope, fact.nature),
                     *((source.id, source.url) if source else (None, None)),
                     " ".join(fact.warnings),
@@ -83,7 +78,7 @@ def xlsx_bytes(report: Report) -> bytes:
         *report.gaps,
     ]
     settings: list[_Line] = [
-        [a.key, _number(a.value) if isinstance(a.value, Fact) else a.value, a.origin, a.extreme]
+        [a.key, plain_number(a.value) if isinstance(a.value, Fact) else a.value, a.origin, a.extreme]
         for a in report.assumptions
     ]
     sheets: dict[str, list[_Line]] = {
@@ -101,7 +96,7 @@ def xlsx_bytes(report: Report) -> bytes:
             for row, line in enumerate(lines):
                 for column, cell in enumerate(line):
                     if isinstance(cell, Decimal):
-                        sheet.write_number(row, column, float(cell), fraction if cell % 1 else whole)
+                        sheet.write_number(row, column, float(cell), whole if cell == int(cell) else fraction)
                     elif cell:
                         sheet.write_string(row, column, cell)
     return content.getvalue()

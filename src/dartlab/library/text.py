@@ -4,6 +4,7 @@ import html
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from dartlab.data.model import Document, Fact
@@ -51,6 +52,11 @@ def report_html(report: Report) -> str:
         parts += [f"<div><small>{html.escape(line)}</small></div>" for line in block.lines]
     # Notebooks would otherwise read the text between two dollar amounts as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def plain_number(fact: Fact) -> Decimal:
+    """For a frame or a spreadsheet: every filed digit, and eight decimal places of a quotient."""
+    return Decimal(f"{fact.value:.8f}".rstrip("0").rstrip("."))
 
 
 def heading_of(report: Report) -> str:

@@ -1,0 +1,35 @@
+"""A warm scan of the whole Korean market, and a warm analysis of one company."""
+
+from tests.benchmarks.bench_data import BULK, CODE, peer_environment
+from tests.benchmarks.harness import Row, milliseconds
+from tests.support.needs import shared
+
+# Both products: the median milliseconds of an analysis that has been asked for before.
+WARM_ANALYSIS = """
+    import json, statistics, sys, time, dartlab
+    company, times = dartlab.Company(sys.argv[1]), []
+    for _ in range(12):
+        started = time.perf_counter()
+        result = company.analysis(*sys.argv[2:])
+        times.append((time.perf_counter() - started) * 1000)
+    assert len(str(result)) > 1000
+    print(json.dumps(statistics.median(times[1:])))
+"""
+
+
+def measure(bench):
+    import dartlab
+
+    statements = shared(f"data/dart/statements/{CODE}.parquet")
+    others = (BULK, "data/dart/listing_kind.csv", "data/prices/kr")
+    bench.ours.command("data", "import", statements, *map(shared, others))
+    # The peer scans a file that only its mirror has, so these rows stand alone.
+    for axis in ("growth", "profitability", "value"):
+        coverage = dartlab.scan(axis).tables[-1].rows[0].cells[0]
+        assert coverage.value > 2500, coverage
+        yield Row(f"warm {axis} scan", milliseconds(lambda axis=axis: dartlab.scan(axis)), "ms", under=100)
+    peer_ms = bench.peer.script(
+        WARM_ANALYSIS, CODE, "financial", "수익성", env=peer_environment(bench, statements)
+    )
+    yield Row("warm analysis", bench.ours.script(WARM_ANALYSIS, CODE, "수익성"), "ms", peer_ms, under=30)
+    yield Row("warm valuation", bench.ours.script(WARM_ANALYSIS, CODE, "valuation"), "ms", under=30)
