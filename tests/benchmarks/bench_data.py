@@ -60,7 +60,7 @@ def peer_environment(bench, statements):
     for path, frame in {
         f"dart/finance/{CODE}.parquet": finance,
         f"dart/report/{CODE}.parquet": finance.head(1),
-        f"dart/panel/{CODE}.parquet": finance.head(1),
+        f"dart/panel/{CODE}.parquet": finance.clear(),
         "kindList/corpList.parquet": pl.read_csv(shared(LISTING), infer_schema=False),
     }.items():
         frame.write_parquet(data / path, mkdir=True)

@@ -9,6 +9,8 @@ DARTLAB_TEST_STORE names a data folder to use instead, to save the import while 
 
 import os
 import shutil
+import signal
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -25,16 +27,28 @@ def built_store(tmp_path_factory):
         return Path(given)
     root = tmp_path_factory.getbasetemp()
     folder = (root.parent if os.environ.get("PYTEST_XDIST_WORKER") else root) / "real-store"
-    with FileLock(f"{folder}.lock"):
+    with more_time(), FileLock(f"{folder}.lock"):
         if not (done := folder.with_suffix(".done")).exists():
             build(sources, folder)
             done.touch()
     return folder
 
 
+@contextmanager
+def more_time(seconds=900):
+    """The import is not charged to the time limit of whichever test comes first."""
+    left = signal.getitimer(signal.ITIMER_REAL)[0] if hasattr(signal, "getitimer") else 0
+    if left:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        if left:
+            signal.setitimer(signal.ITIMER_REAL, left)
+
+
 def build(sources, folder):
     from dartlab.data.importing import import_paths
-
     from dartlab.data.market import market_table
 
     with isolated_data(folder):

@@ -207,7 +207,7 @@ def test_a_refusal_from_dart_is_not_stored_as_data():
 def test_a_cut_off_zip_and_one_that_unpacks_past_the_limit_are_refused(tmp_path, monkeypatch):
     path = revenue_file(tmp_path, 2024, "1")
     monkeypatch.setattr(dart_bulk, "MAX_BULK_BYTES", 100)
-    with pytest.raises(DartLabError, match="unpacked; the limit"):
+    with pytest.raises(DartLabError, match="Unpacked, it is larger than the limit"):
         ingest.ingest_dart_bulk(path)
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(DartLabError, match="damaged or cut short"):

@@ -89,6 +89,11 @@ def test_q4_is_clean_when_both_inputs_were_restated_together():
     assert (first.value, across(first), latest.value, across(latest)) == (250, False, 200, False)
 
 
+def test_a_quarter_of_revenue_that_comes_out_negative_warns():
+    fact = korean_book(nine_months(2023, 750), annual(2023, 700)).value("revenue", "2023Q4")
+    assert (fact.value, "count this differently" in fact.warnings[0]) == (-50, True)
+
+
 def test_a_year_comes_from_the_annual_report_and_from_quarters_only_without_one():
     quarters = [("01-01", "03-31", "05"), ("04-01", "06-30", "08"), ("07-01", "09-30", "11")]
     facts = [

@@ -42,7 +42,9 @@ class Basis:
         if account not in self._histories:
             figures = ((sheet, figure) for sheet in self.sheets for figure in sheet.figures.get(account, ()))
             standard = ACCOUNTS[account]
-            self._histories[account] = self._history_of(account, standard.statement, standard.unit, figures)
+            history = self._history_of(account, standard.statement, standard.unit, figures)
+            history.only_grows = standard.sign == "outflow" or account in ("revenue", "cost_of_sales")
+            self._histories[account] = history
         return self._histories[account]
 
     @cached_property

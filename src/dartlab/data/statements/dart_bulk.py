@@ -15,10 +15,11 @@ from typing import IO, NamedTuple
 
 from dartlab.base.errors import DartLabError
 from dartlab.data.accounts import Statement
+from dartlab.data.formats.limits import MAX_WHOLE_BYTES, check_size
 from dartlab.data.model import Scope, Source
 from dartlab.data.statements.dart_lines import REPORT_TITLES, columns_of, currency_and_scale, make_line
 from dartlab.data.statements.filing import DartColumn, Filed, Filer, Filing
-from dartlab.data.statements.intake import MAX_BULK_BYTES, MAX_MEMBER_BYTES, Intake, check_size, opened_zip
+from dartlab.data.statements.intake import MAX_BULK_BYTES, Intake, opened_zip
 
 DOWNLOAD_PAGE = "https://opendart.fss.or.kr/disclosureinfo/fnltt/dwld/main.do"
 _MEMBER_NAME = re.compile(r"(\d{4})_([^_]+)_(0[1-5])_(.*)_(\d{8})\.txt")
@@ -48,13 +49,13 @@ class _Layout:
 
 def read_bulk(path: Path, intake: Intake) -> Iterator[Filed]:
     if path.suffix.lower() == ".txt":
-        check_size("The file", path.stat().st_size, MAX_MEMBER_BYTES)
+        check_size(path.stat().st_size, MAX_WHOLE_BYTES, "The file")
         yield from _read_members([(path.name, lambda: path.open("rb"))], path.name, intake)
         return
     with opened_zip(path, MAX_BULK_BYTES) as zipped:
         files = [member for member in zipped.infolist() if not member.is_dir()]
         for member in files:
-            check_size(member.filename, member.file_size, MAX_MEMBER_BYTES)
+            check_size(member.file_size, MAX_WHOLE_BYTES, member.filename)
         yield from _read_members([(m.filename, partial(zipped.open, m)) for m in files], path.name, intake)
 
 

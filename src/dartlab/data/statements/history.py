@@ -24,6 +24,7 @@ class History:
         self.additive = all(readings[0].fact.unit == "amount" for readings in filed.values())
         # A filed payment may be positive in one report and negative in the next.
         self.signs_vary = False
+        self.only_grows = False  # through the year, as revenue and payments do
         self._ends = {span[:2] for span in filed}
         self._readings: dict[Span, Sequence[Reading]] = {}
 
@@ -77,6 +78,8 @@ class History:
                 doubt = _ACROSS.format(f"{cite(pair[0].fact.source)} restated the year before")
             if self.signs_vary and pair[0].value * pair[1].value < 0:
                 doubt = "The two reports give this line opposite signs, which may be only a change of style."
+            if self.only_grows and not doubt and pair[0].value < pair[1].value:
+                doubt = f"{whole.label} is less than {part.label}, so the two reports count this differently."
             results.append(_subtract(span, *pair, doubt))
         return results
 

@@ -11,18 +11,12 @@ import msgspec
 
 from dartlab.base.errors import DartLabError, NotFoundError
 from dartlab.data.accounts import ACCOUNTS
+from dartlab.data.formats.limits import MAX_ARCHIVE_BYTES, MAX_WHOLE_BYTES, check_size, read_member
 from dartlab.data.model import Scope
 from dartlab.data.statements import dart_api
 from dartlab.data.statements.dart_bulk import read_bulk
 from dartlab.data.statements.filing import Filed
-from dartlab.data.statements.intake import (
-    MAX_COMPANYFACTS_BYTES,
-    MAX_MEMBER_BYTES,
-    Ingested,
-    Intake,
-    check_size,
-    opened_zip,
-)
+from dartlab.data.statements.intake import Ingested, Intake, opened_zip
 from dartlab.data.statements.sec_api import read_companyfacts, read_frames
 from dartlab.data.statements.sec_data_set import read_data_set
 from dartlab.data.store import writing
@@ -57,7 +51,7 @@ def ingest_dart_reply(
     content: bytes, *, stock_code: str | None = None, scope: Scope | None = None, file_name: str = ""
 ) -> Ingested:
     """The reply names neither its scope nor its stock code, so the caller or the file's name must."""
-    check_size("The reply", len(content), MAX_MEMBER_BYTES)
+    check_size(len(content), MAX_WHOLE_BYTES, "The reply")
     try:
         reply = msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"), type=_DartReply)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -99,12 +93,11 @@ def ingest_companyfacts_zip(path: Path, progress: Callable[[int, int], None] | N
     intake = Intake()
 
     def each_company() -> Iterator[Filed]:
-        with opened_zip(path, MAX_COMPANYFACTS_BYTES) as zipped:
+        with opened_zip(path, MAX_ARCHIVE_BYTES) as zipped:
             members = [member for member in zipped.infolist() if member.filename.endswith(".json")]
             for done, member in enumerate(members, 1):
                 try:
-                    check_size("It", member.file_size, MAX_MEMBER_BYTES)
-                    if (content := zipped.read(member)).strip() == b"{}":
+                    if (content := read_member(zipped, member)).strip() == b"{}":
                         intake.skipped["companies without facts"] += 1
                     else:
                         yield from read_companyfacts(content, intake)

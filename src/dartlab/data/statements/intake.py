@@ -1,4 +1,4 @@
-"""Keeping count while a file is read into the store, and the limits on what is read."""
+"""Keeping count while a file is read into the store."""
 
 import zipfile
 import zlib
@@ -10,12 +10,11 @@ from pathlib import Path
 import msgspec
 
 from dartlab.base.errors import DartLabError, NotFoundError
+from dartlab.data.formats.limits import GIB, check_size
 from dartlab.data.statements import archive
 from dartlab.data.statements.filing import Filed, Filer
 
-MAX_MEMBER_BYTES = 256 * 2**20  # one company's facts, or one text file of a DART bulk zip
-MAX_BULK_BYTES = 2 * 2**30  # a DART bulk zip or an SEC data set, unpacked
-MAX_COMPANYFACTS_BYTES = 40 * 2**30  # the SEC's zip of every company, unpacked
+MAX_BULK_BYTES = 2 * GIB  # a DART bulk zip or an SEC data set, unpacked
 _MOST_NAMED_PROBLEMS = 5
 
 
@@ -54,17 +53,12 @@ class Intake:
         return Ingested(tuple(self._filers.values()), statements, changed, tuple(notes))
 
 
-def check_size(name: str, size: int, limit: int) -> None:
-    if size > limit:
-        raise DartLabError(f"{name} is {size // 2**20:,} MiB unpacked; the limit is {limit // 2**20:,} MiB.")
-
-
 @contextmanager
 def opened_zip(path: Path, limit: int) -> Iterator[zipfile.ZipFile]:
     """zipfile never reads past the size that a member declares, so the declared sizes can be trusted."""
     try:
         with zipfile.ZipFile(path, metadata_encoding="cp949") as zipped:
-            check_size("The archive", sum(member.file_size for member in zipped.infolist()), limit)
+            check_size(sum(member.file_size for member in zipped.infolist()), limit, "Unpacked, it")
             yield zipped
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise DartLabError(f"The zip is damaged or cut short ({error}). Download it again.") from error

@@ -9,9 +9,10 @@ from typing import TypeVar
 import msgspec
 
 from dartlab.base.errors import DartLabError
+from dartlab.data.formats.limits import MAX_WHOLE_BYTES, check_size
 from dartlab.data.statements import archive
 from dartlab.data.statements.filing import Filed, Filer
-from dartlab.data.statements.intake import MAX_MEMBER_BYTES, Intake, check_size
+from dartlab.data.statements.intake import Intake
 from dartlab.data.statements.sec_filing import TAXONOMIES, SecFiling, is_statement_form
 
 Reply = TypeVar("Reply")
@@ -49,7 +50,7 @@ class _Frame(msgspec.Struct):
 
 
 def _decode(content: bytes, shape: type[Reply], what: str) -> Reply:
-    check_size("The reply", len(content), MAX_MEMBER_BYTES)
+    check_size(len(content), MAX_WHOLE_BYTES, "The reply")
     try:
         return msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
