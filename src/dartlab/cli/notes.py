@@ -116,12 +116,11 @@ def list_notes(company: Company = "", sector: Sector = "", as_json: JsonFlag = F
 
     import msgspec
 
-    from dartlab.data import companies
-    from dartlab.library.notes.insight import notes_in, notes_on, written
+    from dartlab.library.notes.insight import find_notes, notes_in, written
     from dartlab.library.notes.restatement import restatements
     from dartlab.library.notes.store import stored_notes
 
-    found = notes_on(companies.resolve(company)) if company else stored_notes()
+    found = find_notes(company) if company else stored_notes()
     if sector:
         in_sector = set(notes_in(sector))
         found = [note for note in found if note in in_sector]

@@ -53,6 +53,7 @@ def test_notes_come_as_documents_that_ground_nothing():
 
 def test_a_sector_has_its_own_notes_and_its_companies():
     saved("회사를 알기 전에 쓴 글")
+    assert len(past_insight(NAME).documents) == 1
     file_annual_report()
     saved("업종 전체", company="", sector=SECTOR)
     saved("다른 업종", company="", sector="은행")

@@ -4,9 +4,10 @@ from contextlib import suppress
 
 from dartlab.base.errors import NotFoundError, UsageError
 from dartlab.data import companies
+from dartlab.data.aliases import name_key
 from dartlab.data.model import Document, Entity, Source
 from dartlab.engines.report import Report
-from dartlab.library.notes.note import Note, company_of, without_citations
+from dartlab.library.notes.note import Note, company_of, known_company, without_citations
 from dartlab.library.notes.store import stored_notes
 
 _SHOWN = 5
@@ -22,8 +23,8 @@ def past_insight(stockCode: str) -> Report:
     Args:
         stockCode: Stock code, ticker, CIK or name.
     """
-    company = companies.resolve(stockCode)
-    return _report(f"Notes on {company.name}", notes_on(company), company)
+    company = known_company(stockCode)
+    return _report(f"Notes on {company.name if company else stockCode}", find_notes(stockCode), company)
 
 
 def sector_insights(sector: str | None = None, stockCode: str | None = None) -> Report:
@@ -34,11 +35,10 @@ def sector_insights(sector: str | None = None, stockCode: str | None = None) -> 
         stockCode: A company whose sector is meant, in place of `sector`.
     """
     if not sector and stockCode:
-        company = companies.resolve(stockCode)
-        own = (note.sector for note in notes_on(company) if note.sector)
-        sector = companies.profile(company).industry or next(own, "")
+        noted = (note.sector for note in find_notes(stockCode) if note.sector)
+        sector = _industry(known_company(stockCode)) or next(noted, "")
         if not sector:
-            raise NotFoundError(f"The sector of {company.name} is not stored. Give `sector`.")
+            raise NotFoundError(f"The sector of {stockCode} is not stored. Give `sector`.")
     if not sector or not sector.strip():
         raise UsageError("Give `sector` or `stockCode`.")
     return _report(f"Notes on the sector {sector}", notes_in(sector), None)
@@ -48,15 +48,24 @@ def notes_on(company: Entity) -> list[Note]:
     return [note for note in stored_notes(company.id) if _subject(note) == company]
 
 
+def find_notes(query: str) -> list[Note]:
+    """By code, ticker or name, or else by the name that a note gave a company which is not known."""
+    if company := known_company(query):
+        return notes_on(company)
+    return [note for note in stored_notes() if note.company and name_key(note.company) == name_key(query)]
+
+
 def notes_in(sector: str) -> list[Note]:
     wanted = sector.strip().casefold()
+    return [
+        note
+        for note in stored_notes()
+        if wanted in note.sector.casefold() or wanted in _industry(_subject(note)).casefold()
+    ]
 
-    def is_in_sector(note: Note) -> bool:
-        company = _subject(note)
-        names = (note.sector, companies.profile(company).industry if company else "")
-        return any(wanted in name.casefold() for name in names)
 
-    return list(filter(is_in_sector, stored_notes()))
+def _industry(company: Entity | None) -> str:
+    return companies.profile(company).industry if company else ""
 
 
 def _subject(note: Note) -> Entity | None:

@@ -94,14 +94,17 @@ def company_of(note: Note) -> Entity | None:
     """None where the note names no company that is known yet. It is looked up again whenever it is read."""
     if note.company_id:
         return companies.entity(note.company_id)
-    if not note.company:
-        return None
+    return known_company(note.company) if note.company else None
+
+
+def known_company(query: str) -> Entity | None:
+    """A note may be about a company that the store has never seen."""
     try:
-        return companies.resolve(note.company)
+        return companies.resolve(query)
     except companies.AmbiguousCompany:
         raise
     except NotFoundError:
-        numbers = companies.numbers_in(note.company)
+        numbers = companies.numbers_in(query)
         return companies.entity(numbers[0]) if numbers else None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from dartlab.base.errors import UsageError
-from dartlab.library.notes.note import KeyFigure, Note, finished
+from dartlab.library.notes.note import KeyFigure, Note, finished, known_company
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _AI_KEY = re.compile(r"^[\"']?ai[\"']?[ \t]*:", re.IGNORECASE | re.MULTILINE)
@@ -33,9 +33,12 @@ def note_from_post(text: str, name: str) -> Note | None:
     narrative = _text(block, "narrative", "verdict", "summary")
     if not narrative:
         raise UsageError("`ai` needs a `narrative` (or `verdict` or `summary`).")
+    code = _text(fields, "stockcode", "ticker", "code")
+    coded = known_company(code) if code else None
     return finished(
         Note(
-            company=_text(fields, "stockcode", "ticker", "code", "company", "corpname"),
+            company=_text(fields, "company", "corpname") or code,
+            company_id=coded.id if coded else "",
             sector=_text(fields, "sector", "industry"),
             narrative=narrative,
             strengths=_points(block, "strengths"),
