@@ -32,7 +32,7 @@ export function Badge({ quality, ending = "completed", outcomeId }: Props) {
 
   return (
     <section className="badge" data-status={status} aria-label={t.badge.label}>
-      <p className="badge-line">
+      <p className="badge-line" role="status">
         <strong className="pill" data-tone={tone}>
           <Icon /> {t.badge.statuses[status]}
         </strong>
@@ -56,11 +56,15 @@ export function Badge({ quality, ending = "completed", outcomeId }: Props) {
         </ul>
       )}
       {reasons.length > 0 && (
-        <ul className="reasons">
-          {reasons.map((reason) => (
-            <li key={reason}>{reason}</li>
-          ))}
-        </ul>
+        // Beside a list of doubtful figures, the reasons mostly count them again.
+        <details className="reasons" open={!doubtful.length}>
+          <summary>{t.badge.why}</summary>
+          <ul>
+            {reasons.map((reason) => (
+              <li key={reason}>{reason}</li>
+            ))}
+          </ul>
+        </details>
       )}
     </section>
   );

@@ -3,6 +3,7 @@
 import type { Element } from "hast";
 import { ImageOff } from "lucide-react";
 import { createContext, memo, type ReactNode, useContext } from "react";
+import { ErrorBoundary } from "react-error-boundary";
 import Markdown, { type Components } from "react-markdown";
 import remarkCjkFriendly from "remark-cjk-friendly";
 import remarkGfm from "remark-gfm";
@@ -26,14 +27,17 @@ export const Prose = memo(function Prose({ text, figures = [], outcomeId }: Prop
   return (
     <Checked value={{ figures, outcomeId }}>
       <div className="prose">
-        <Markdown
-          // A single tilde is a range in Korean (2021~2023), not a strikethrough.
-          remarkPlugins={[[remarkGfm, { singleTilde: false }], remarkCjkFriendly]}
-          rehypePlugins={[[annotate, { source: text, figures }]]}
-          components={COMPONENTS}
-        >
-          {text}
-        </Markdown>
+        {/* Markdown can be nested deeper than the parser's stack. The text is delivered even so. */}
+        <ErrorBoundary resetKeys={[text]} fallback={<p>{text}</p>}>
+          <Markdown
+            // A single tilde is a range in Korean (2021~2023), not a strikethrough.
+            remarkPlugins={[[remarkGfm, { singleTilde: false }], remarkCjkFriendly]}
+            rehypePlugins={[[annotate, { source: text, figures }]]}
+            components={COMPONENTS}
+          >
+            {text}
+          </Markdown>
+        </ErrorBoundary>
       </div>
     </Checked>
   );
@@ -67,7 +71,7 @@ function FigureMark({ node, children }: NodeProps) {
       className="figure"
       data-verdict={verdict}
       data-tone={VERDICT_TONES[verdict]}
-      aria-label={[figure.text, t.verdicts[verdict], filed].filter(Boolean).join(", ")}
+      aria-label={[figure.text, filed, `(${t.verdicts[verdict]})`].filter(Boolean).join(" ")}
       aria-current={isOpen}
       title={t.verdicts[verdict]}
       tabIndex={isLast ? 0 : -1}
@@ -76,8 +80,10 @@ function FigureMark({ node, children }: NodeProps) {
         openFigure(figure, outcomeId);
       }}
     >
-      <span className="figure-text">{children}</span>
-      {isLast && <VerdictIcon verdict={verdict} />}
+      <span>
+        <span className="figure-text">{children}</span>
+        {isLast && <VerdictIcon verdict={verdict} />}
+      </span>
       {isLast && filed && <span className="figure-filed">{filed}</span>}
     </button>
   );
@@ -102,6 +108,12 @@ function Citation({ node, children }: NodeProps) {
   );
 }
 
+const SHORT_CELL = 32;
+
+function sourceLength(node: Element | undefined): number {
+  return (node?.position?.end.offset ?? 0) - (node?.position?.start.offset ?? 0);
+}
+
 const COMPONENTS: Components = {
   mark: FigureMark,
   cite: Citation,
@@ -111,6 +123,12 @@ const COMPONENTS: Components = {
     <span className="blocked-image">
       <ImageOff /> {t.answer.imageBlocked} {alt}
     </span>
+  ),
+  // A short cell stays on one line, and a narrow screen scrolls the table instead.
+  td: ({ node, style, children }) => (
+    <td style={style} data-short={sourceLength(node) <= SHORT_CELL}>
+      {children}
+    </td>
   ),
   table: ({ children }) => (
     <div className="table-frame">

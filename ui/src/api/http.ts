@@ -2,6 +2,9 @@ import { createParser } from "eventsource-parser";
 import { t } from "../i18n";
 import type { JobDone, JobFailed, JobProgress, Problem } from "./schema";
 
+// The server pings every 15 seconds. A tunnel or a sleep can leave a connection open and dead.
+const SILENCE_MS = 45_000;
+
 /** The server answered, and said no. Any other error means that it could not be reached. */
 export class Refusal extends Error {}
 
@@ -36,10 +39,15 @@ export async function post<Reply>(path: string, body: object = {}): Promise<Repl
 export async function* eventBatches<Event>(response: Response): AsyncGenerator<Event[]> {
   const events: Event[] = [];
   const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+  if (!response.body) return;
+  const dead = new AbortController();
+  const reader = response.body.pipeThrough(new TextDecoderStream(), { signal: dead.signal }).getReader();
+  while (true) {
+    const silence = setTimeout(() => dead.abort(new Error(t.common.unreachable)), SILENCE_MS);
+    const chunk = await reader.read().finally(() => clearTimeout(silence));
+    if (chunk.done) return;
     parser.feed(chunk.value);
-    yield events.splice(0);
+    if (events.length) yield events.splice(0);
   }
 }
 

@@ -22,9 +22,10 @@ export const api = {
     get<Schema.EvidenceView>(`${outcome(outcomeId)}/evidence/${part(refId)}`),
   sendReceipt: (outcomeId: string, refId: string) =>
     post<Schema.Outcome>(`${outcome(outcomeId)}/verify`, { refId }),
-  verify: (text: string) => post<Schema.Quality>("/verify", { text }),
+  verify: (text: string) => post<Schema.Verification>("/verify", { text }),
   export: async (format: string, question: string, result: Schema.AskResult) =>
     (await request("/export", posting({ format, question, result }))).blob(),
+  names: () => get<Record<string, Schema.Name>>("/names"),
   templates: () => get<Schema.Template[]>("/templates"),
   demo: () => get<Schema.Demo>("/demo"),
 
@@ -44,6 +45,8 @@ export const api = {
 
   companies: (q: string, runtimeId = "") =>
     get<Schema.Entity[]>(`/companies?${new URLSearchParams({ q, runtimeId })}`),
+  dataStatus: () => get<Schema.DataStatus>("/data/status"),
+  sync: (body: Schema.SyncBody, options: JobOptions) => job<Schema.SyncReport>("/data/sync", body, options),
   keys: () => get<Schema.KeyStatus[]>("/data/keys"),
   setKey: (source: string, value: string) =>
     post<Schema.KeyStatus[]>(`/data/keys/${part(source)}`, { value }),

@@ -67,11 +67,20 @@ export type AnyBody =
   | Input
   | HistoryPoint
   | OpenedRef
+  | DataStatus
+  | Holding
   | KeyStatus
+  | SyncBody
+  | SyncReport
+  | SyncStep
   | KeyBody
   | Health
   | Template
-  | Demo;
+  | Demo
+  | Name
+  | TextBody
+  | Verification
+  | ExportBody;
 
 export interface Problem {
   error: string;
@@ -589,6 +598,25 @@ export interface HistoryPoint {
 export interface OpenedRef {
   refId: string;
 }
+export interface DataStatus {
+  folder: string;
+  formatVersion: number;
+  sizeBytes: number;
+  offline: boolean;
+  companies: {
+    [k: string]: number;
+  };
+  holdings: Holding[];
+  keys: KeyStatus[];
+}
+export interface Holding {
+  name: string;
+  subjects: number;
+  items: number;
+  latest: string;
+  retrievedAt: string | null;
+  minItems?: 0;
+}
 export interface KeyStatus {
   source: string;
   title: string;
@@ -596,6 +624,21 @@ export interface KeyStatus {
   purpose: string;
   url: string;
   variable: string;
+}
+export interface SyncBody {
+  companies?: string[];
+  markets?: ("KR" | "US")[];
+  force?: boolean;
+  stream?: boolean;
+}
+export interface SyncReport {
+  steps: SyncStep[];
+}
+export interface SyncStep {
+  subject: string;
+  topic: string;
+  outcome: "failed" | "fetched" | "fresh" | "no_data" | "skipped";
+  detail: string;
 }
 export interface KeyBody {
   value: string;
@@ -616,4 +659,21 @@ export interface Template {
 export interface Demo {
   runtimeId: string;
   questions: string[];
+}
+export interface Name {
+  ko: string;
+  en: string;
+}
+export interface TextBody {
+  text: string;
+}
+export interface Verification {
+  status: "unverified" | "verified";
+  figures: Figure[];
+  reasons?: string[];
+}
+export interface ExportBody {
+  format: string;
+  question: string;
+  result: AskResult;
 }

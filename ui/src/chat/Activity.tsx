@@ -1,6 +1,15 @@
 /** What the agent did on the way to its answer, in time order. */
 
-import { Brain, Check, ChevronRight, CircleAlert, Info, Minus, RotateCw } from "lucide-react";
+import {
+  Brain,
+  Check,
+  ChevronRight,
+  CircleAlert,
+  Info,
+  MessageSquareText,
+  Minus,
+  RotateCw,
+} from "lucide-react";
 import { useState } from "react";
 import { Spinner } from "../common/Spinner";
 import { show } from "../evidence/selection";
@@ -71,9 +80,13 @@ function Aside({ text, isReasoning }: { text: string; isReasoning: boolean }) {
   return (
     <details className="aside">
       <summary className="step">
-        <Brain />
+        {isReasoning ? <Brain /> : <MessageSquareText />}
         <span className="clip">{isReasoning ? t.activity.reasoning : text.slice(0, 200)}</span>
-        <small>{t.activity.unchecked}</small>
+        {/\d/.test(text) && (
+          <small className="pill" data-tone="neutral">
+            {t.activity.unchecked}
+          </small>
+        )}
       </summary>
       <p>{text}</p>
     </details>

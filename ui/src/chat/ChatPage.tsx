@@ -11,7 +11,7 @@ import { Composer, type Draft } from "./Composer";
 import { type Conversation, findConversation, useConversations } from "./conversations";
 import { RuntimeMenu } from "./RuntimeMenu";
 import { ask, stop } from "./runs";
-import { Suggestions } from "./Suggestions";
+import { DemoQuestions, Examples } from "./Suggestions";
 import { Thread } from "./Thread";
 import { BRIEF } from "./templates";
 import type { Question } from "./turn";
@@ -30,8 +30,6 @@ export function NewChatPage() {
   function send(question: Question) {
     navigate(`/chat/${ask(undefined, { ...question, runtimeId, model })}`);
   }
-  const suggest = (question: string) =>
-    runtimeId === DEMO ? send({ question, deep: draft.deep }) : setDraft({ ...draft, text: question });
 
   return (
     <Page heading={<RuntimeMenu runtimeId={runtimeId} onChange={(runtime) => setSearch({ runtime })} />}>
@@ -58,10 +56,11 @@ export function NewChatPage() {
           <p className="step progress" role="status">
             <Spinner /> {t.runtimes.checking}
           </p>
+        ) : runtimeId === DEMO ? (
+          <DemoQuestions onPick={(question) => send({ question, deep: draft.deep })} />
         ) : (
-          <Suggestions
-            isDemo={runtimeId === DEMO}
-            onAsk={suggest}
+          <Examples
+            onPick={(text) => setDraft({ ...draft, text })}
             onBrief={() => setDraft({ ...draft, template: BRIEF })}
           />
         )}
@@ -97,6 +96,7 @@ function OpenConversation({ conversation }: { conversation: Conversation }) {
     if (running) return () => void client.invalidateQueries({ queryKey: ["runtimes"] });
   }, [running, client]);
 
+  const send = (question: Question) => ask(conversation, { ...question, runtimeId, model });
   const retry = useCallback(() => {
     const current = findConversation(id);
     const failed = current?.turns.at(-1);
@@ -109,12 +109,18 @@ function OpenConversation({ conversation }: { conversation: Conversation }) {
     <Page title={title} heading={<RuntimeMenu runtimeId={runtimeId} />}>
       <Thread turns={turns} onRetry={retry} />
       <div className="dock column">
+        {runtimeId === DEMO && !running && (
+          <DemoQuestions
+            asked={turns.map((turn) => turn.asked.question)}
+            onPick={(question) => send({ question })}
+          />
+        )}
         <Composer
           draft={draft}
           onChange={setDraft}
           runtimeId={runtimeId}
           isFollowUp
-          onSend={(question) => ask(conversation, { ...question, runtimeId, model })}
+          onSend={send}
           onStop={running ? () => stop(last) : undefined}
         />
         <small>{runtimeId === DEMO ? t.demo.reminder : t.chat.reminder}</small>

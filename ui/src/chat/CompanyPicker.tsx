@@ -22,6 +22,7 @@ interface Props {
 
 export function CompanyPicker({ company, runtimeId, open, onOpenChange, onChange, onClosed }: Props) {
   const [typed, setTyped] = useState("");
+  const [highlighted, setHighlighted] = useState("");
   const query = typed.trim();
   const found = useQuery({
     queryKey: ["companies", runtimeId, query],
@@ -29,6 +30,12 @@ export function CompanyPicker({ company, runtimeId, open, onOpenChange, onChange
     enabled: open,
     placeholderData: keepPreviousData,
   });
+
+  // Matches of an earlier query stay on show while the next load, but Enter must not take one.
+  const isCurrent = !found.isPlaceholderData && !found.isPending;
+  // A company that is not stored yet is fetched when it is first asked about.
+  const offersTyped = Boolean(query) && isCurrent && !found.data?.length;
+  const values = offersTyped ? [query] : (found.data ?? []).map(({ id }) => id);
 
   function pick(picked: PickedCompany) {
     onChange(picked);
@@ -51,6 +58,7 @@ export function CompanyPicker({ company, runtimeId, open, onOpenChange, onChange
       <Popover.Portal>
         <Popover.Content
           className="popup picker"
+          aria-label={t.composer.company}
           align="start"
           sideOffset={6}
           collisionPadding={8}
@@ -59,24 +67,38 @@ export function CompanyPicker({ company, runtimeId, open, onOpenChange, onChange
             onClosed();
           }}
         >
-          <Command shouldFilter={false} label={t.composer.findCompany}>
+          <Command
+            shouldFilter={false}
+            label={t.composer.findCompany}
+            value={values.includes(highlighted) ? highlighted : (values[0] ?? "")}
+            onValueChange={setHighlighted}
+          >
             <div className="picker-search">
               <Search />
               <Command.Input value={typed} onValueChange={setTyped} placeholder={t.composer.findCompany} />
             </div>
             <Command.List>
               {found.data?.map(({ id, code, name, market }) => (
-                <Command.Item key={id} value={id} className="option" onSelect={() => pick({ code, name })}>
+                <Command.Item
+                  key={id}
+                  value={id}
+                  disabled={!isCurrent}
+                  className="option"
+                  onSelect={() => pick({ code, name })}
+                >
                   <span className="clip">{name}</span>
                   <small>
                     {code} · {market}
                   </small>
                 </Command.Item>
               ))}
-              {/* A company that is not stored yet is fetched when it is first asked about. */}
-              {query && !found.isFetching && !found.data?.length && (
-                <Command.Item className="option" onSelect={() => pick({ code: query, name: query })}>
-                  {t.composer.useAsTyped(query)}
+              {offersTyped && (
+                <Command.Item
+                  value={query}
+                  className="option"
+                  onSelect={() => pick({ code: query, name: query })}
+                >
+                  {t.composer.asTyped(query)}
                 </Command.Item>
               )}
             </Command.List>

@@ -1,5 +1,5 @@
-import { ArrowUp, ChevronDown, LayoutTemplate, Square, Swords, Telescope } from "lucide-react";
-import { type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { ArrowUp, Bookmark, ChevronDown, LayoutTemplate, Square, Swords, Telescope } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { IconButton } from "../common/IconButton";
 import { Menu, MenuChoices } from "../common/Menu";
 import { t } from "../i18n";
@@ -14,6 +14,7 @@ export interface Draft {
   template?: string;
   deep?: boolean;
   critic?: string;
+  remember?: boolean;
 }
 
 interface Props {
@@ -36,10 +37,7 @@ export function Composer({ draft, onChange, runtimeId, isFollowUp, onSend, onSto
   const needsCompany = !typed && Boolean(template?.question) && !company;
   const canSend = Boolean(typed || template?.question) && Boolean(runtimeId) && !onStop;
 
-  useEffect(() => {
-    // On a touch screen, focus would cover the page with a keyboard.
-    if (matchMedia("(hover: hover)").matches) input.current?.focus();
-  }, []);
+  useEffect(() => focusInput(input.current), []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: only choosing a template opens the picker
   useEffect(() => setPicking(needsCompany), [template?.name]);
 
@@ -52,6 +50,7 @@ export function Composer({ draft, onChange, runtimeId, isFollowUp, onSend, onSto
       template: template?.name,
       deep,
       critic: deep ? draft.critic : undefined,
+      remember: deep && draft.remember,
       labels: { company: company?.name, template: template?.title },
     });
     change({ text: "", template: undefined });
@@ -89,26 +88,63 @@ export function Composer({ draft, onChange, runtimeId, isFollowUp, onSend, onSto
             onClosed={() => input.current?.focus()}
           />
           <TemplateMenu template={template} onChange={(template) => change({ template })} />
-          <span className="option-chip" data-on={Boolean(deep)}>
-            <button type="button" aria-pressed={Boolean(deep)} onClick={() => change({ deep: !deep })}>
-              <Telescope /> {t.composer.deep}
-            </button>
-          </span>
+          <Toggle on={deep} onChange={(deep) => change({ deep })}>
+            <Telescope /> {t.composer.deep}
+          </Toggle>
           {deep && (
-            <CriticMenu author={runtimeId} critic={draft.critic} onChange={(critic) => change({ critic })} />
+            <>
+              <CriticMenu
+                author={runtimeId}
+                critic={draft.critic}
+                onChange={(critic) => change({ critic })}
+              />
+              <Toggle on={draft.remember} onChange={(remember) => change({ remember })}>
+                <Bookmark /> {t.composer.remember}
+              </Toggle>
+            </>
           )}
         </div>
         {onStop ? (
-          <IconButton key="stop" className="send" label={t.composer.stop} onClick={onStop}>
+          <IconButton
+            className="send"
+            label={t.composer.stop}
+            onClick={() => {
+              onStop();
+              focusInput(input.current);
+            }}
+          >
             <Square fill="currentColor" className="stop-icon" />
           </IconButton>
         ) : (
-          <IconButton key="send" className="send" label={t.composer.send} disabled={!canSend} onClick={send}>
+          <IconButton className="send" label={t.composer.send} disabled={!canSend} onClick={send}>
             <ArrowUp />
           </IconButton>
         )}
       </div>
     </div>
+  );
+}
+
+function focusInput(input: HTMLElement | null): void {
+  // On a touch screen, focus would cover the page with a keyboard.
+  if (matchMedia("(hover: hover)").matches) input?.focus();
+}
+
+function Toggle({
+  on = false,
+  onChange,
+  children,
+}: {
+  on?: boolean;
+  onChange: (on: boolean) => void;
+  children: ReactNode;
+}) {
+  return (
+    <span className="option-chip" data-on={on}>
+      <button type="button" aria-pressed={on} onClick={() => onChange(!on)}>
+        {children}
+      </button>
+    </span>
   );
 }
 

@@ -1,4 +1,4 @@
-/** Ways to begin, under the composer of a new conversation. */
+/** Questions to begin with. */
 
 import { useQuery } from "@tanstack/react-query";
 import { FileChartColumn, MessageSquare } from "lucide-react";
@@ -6,33 +6,41 @@ import { api } from "../api/routes";
 import { Failure } from "../common/Notice";
 import { language, t } from "../i18n";
 
-interface Props {
-  isDemo: boolean;
-  onAsk: (question: string) => void;
-  onBrief: () => void;
-}
-
-export function Suggestions({ isDemo, onAsk, onBrief }: Props) {
-  const demo = useQuery({ queryKey: ["demo"], queryFn: api.demo, enabled: isDemo });
-  const questions = isDemo ? inOurLanguage(demo.data?.questions ?? []) : t.chat.examples;
+export function Examples({ onPick, onBrief }: { onPick: (question: string) => void; onBrief: () => void }) {
   return (
     <div className="suggestions">
-      {questions.map((question) => (
-        <button type="button" key={question} onClick={() => onAsk(question)}>
-          <MessageSquare /> {question}
-        </button>
-      ))}
-      {!isDemo && (
-        <button type="button" onClick={onBrief}>
-          <FileChartColumn /> {t.chat.writeBrief}
-        </button>
-      )}
-      {isDemo && <Failure error={demo.error} />}
+      <Questions questions={t.chat.examples} onPick={onPick} />
+      <button type="button" onClick={onBrief}>
+        <FileChartColumn /> {t.chat.writeBrief}
+      </button>
     </div>
   );
 }
 
-function inOurLanguage(questions: string[]): string[] {
-  const ours = questions.filter((question) => /[가-힣]/.test(question) === (language === "ko"));
-  return ours.length ? ours : questions;
+/** The only questions that the demo's agent can answer, in the reader's language. */
+export function DemoQuestions({
+  asked = [],
+  onPick,
+}: {
+  asked?: string[];
+  onPick: (question: string) => void;
+}) {
+  const demo = useQuery({ queryKey: ["demo"], queryFn: api.demo });
+  const questions = (demo.data?.questions ?? []).filter(
+    (question) => /[가-힣]/.test(question) === (language === "ko") && !asked.includes(question),
+  );
+  return (
+    <div className="suggestions">
+      <Questions questions={questions} onPick={onPick} />
+      <Failure error={demo.error} />
+    </div>
+  );
+}
+
+function Questions({ questions, onPick }: { questions: string[]; onPick: (question: string) => void }) {
+  return questions.map((question) => (
+    <button type="button" key={question} onClick={() => onPick(question)}>
+      <MessageSquare /> {question}
+    </button>
+  ));
 }

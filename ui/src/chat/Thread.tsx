@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { IconButton } from "../common/IconButton";
 import { t } from "../i18n";
 import { TurnView } from "./TurnView";
@@ -16,11 +16,12 @@ export function Thread({ turns, onRetry }: { turns: Turn[]; onRetry: () => void 
   const [away, setAway] = useState(false);
   const last = turns.at(-1);
 
+  const onResize = useEffectEvent(() => (follows.current ? scrollToEnd(scroller.current) : measure()));
   useEffect(() => {
-    const growth = new ResizeObserver(() => (follows.current ? scrollToEnd(scroller.current) : measure()));
-    if (content.current) growth.observe(content.current);
-    return () => growth.disconnect();
-  });
+    const sizes = new ResizeObserver(() => onResize());
+    for (const box of [scroller.current, content.current]) if (box) sizes.observe(box);
+    return () => sizes.disconnect();
+  }, []);
   useLayoutEffect(() => {
     if (!last?.id) return;
     follows.current = true;

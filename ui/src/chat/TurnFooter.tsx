@@ -48,8 +48,8 @@ export function TurnFooter({ turn, result }: { turn: Turn; result: AskResult }) 
   );
 }
 
-/** What the runtime did not report is left out, not shown as zero. */
 function usageWords({ inputTokens, outputTokens, costUsd }: Usage = {}): (string | false)[] {
+  if (!inputTokens && !outputTokens && !costUsd) return [];
   return [
     inputTokens != null && t.chat.tokensIn(formatCount(inputTokens)),
     outputTokens != null && t.chat.tokensOut(formatCount(outputTokens)),

@@ -23,7 +23,7 @@ export const TurnView = memo(function TurnView({ turn, onRetry }: { turn: Turn; 
   const text = result?.answer ?? draft;
 
   return (
-    <article className="turn" data-state={state} aria-busy={state === "running"}>
+    <article className="turn">
       <Asked turn={shown} />
       <Activity turn={shown} steps={steps} />
       {text && <Prose text={text} figures={result?.quality.figures} outcomeId={result?.outcomeId} />}

@@ -32,7 +32,7 @@ export async function loadConversations(onLoad: (conversation: Conversation) => 
   otherTabs.onmessage = async ({ data: id }: MessageEvent<string>) => {
     const stored = await get<Conversation>(id, database);
     if (!stored) forget(id);
-    else if (isAhead(stored, findConversation(id))) adopt(stored);
+    else adopt(merged(stored, findConversation(id)));
   };
   await storing(async () => (await values<Conversation>(database)).forEach(adopt));
 }
@@ -75,9 +75,14 @@ async function write(id: string): Promise<void> {
   if (last?.state !== "running" || last.run) otherTabs.postMessage(id);
 }
 
-/** Two tabs can follow one run, and neither may set the other's text back. */
-function isAhead(stored: Conversation, mine: Conversation | undefined): boolean {
-  return !mine || stored.updatedAt > mine.updatedAt;
+/** Each tab follows a running turn by itself, and taking another tab's text would splice it. */
+function merged(stored: Conversation, mine = stored): Conversation {
+  const newer = stored.updatedAt >= mine.updatedAt ? stored : mine;
+  const turns = newer.turns.map((turn) => {
+    const own = mine.turns.find(({ id }) => id === turn.id);
+    return own && (own.state === "running" || own.sequence >= turn.sequence) ? own : turn;
+  });
+  return { ...newer, turns };
 }
 
 async function storing(action: () => Promise<unknown>): Promise<void> {

@@ -10,7 +10,7 @@ import { Failure } from "../common/Notice";
 import { Spinner } from "../common/Spinner";
 import { closeEvidence } from "../evidence/selection";
 import { t } from "../i18n";
-import { Page } from "../shell/Page";
+import { TitledPage } from "../shell/Page";
 
 // Outside the page, so that a visit to another page loses nothing.
 const usePasted = create(() => ({ text: "" }));
@@ -30,38 +30,28 @@ export function CheckPage() {
   }
 
   return (
-    <Page title={t.nav.check}>
-      <div className="page">
-        <div className="column stack">
-          <header className="page-heading">
-            <h1>{t.nav.check}</h1>
-            <p>{t.check.explanation}</p>
-          </header>
-          <form className="check-form" onSubmit={submit}>
-            <textarea
-              className="field"
-              aria-label={t.check.text}
-              placeholder={t.check.placeholder}
-              value={text}
-              onChange={(event) => usePasted.setState({ text: event.target.value })}
-              onKeyDown={(event) =>
-                event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)
-              }
-            />
-            <button type="submit" className="button primary" disabled={!text.trim() || check.isPending}>
-              {check.isPending && <Spinner />} {t.check.submit}
-            </button>
-          </form>
-          <Failure error={check.error} />
-          {check.data && (
-            <section ref={verdict} className="card stack" aria-label={t.check.result}>
-              {check.variables !== text && <small data-tone="warn">{t.check.edited}</small>}
-              <Badge quality={check.data} />
-              <Prose text={check.variables} figures={check.data.figures} />
-            </section>
-          )}
-        </div>
-      </div>
-    </Page>
+    <TitledPage title={t.nav.check} explanation={t.check.explanation}>
+      <form className="check-form" onSubmit={submit}>
+        <textarea
+          className="field"
+          aria-label={t.check.text}
+          placeholder={t.check.placeholder}
+          value={text}
+          onChange={(event) => usePasted.setState({ text: event.target.value })}
+          onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)}
+        />
+        <button type="submit" className="button primary" disabled={!text.trim() || check.isPending}>
+          {check.isPending && <Spinner />} {t.check.submit}
+        </button>
+      </form>
+      <Failure error={check.error} />
+      {check.data && (
+        <section ref={verdict} className="card stack" aria-label={t.check.result}>
+          {check.variables !== text && <small data-tone="warn">{t.check.edited}</small>}
+          <Badge quality={check.data} />
+          <Prose text={check.variables} figures={check.data.figures} />
+        </section>
+      )}
+    </TitledPage>
   );
 }

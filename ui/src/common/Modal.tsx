@@ -25,12 +25,12 @@ export function Modal({ title, onClose, variant = "dialog", locked, children }: 
           onInteractOutside={(event) => locked && event.preventDefault()}
           onCloseAutoFocus={() => opener?.focus()}
         >
-          <header className="bar">
+          <div className="bar">
             <Dialog.Title>{title}</Dialog.Title>
             <IconButton label={t.common.close} onClick={onClose}>
               <X />
             </IconButton>
-          </header>
+          </div>
           {children}
         </Dialog.Content>
       </Dialog.Portal>

@@ -1,8 +1,8 @@
-import { CircleAlert, Info } from "lucide-react";
+import { CircleAlert, CircleCheck, Info } from "lucide-react";
 import type { ReactNode } from "react";
 
 interface Props {
-  tone?: "neutral" | "warn" | "bad";
+  tone?: "neutral" | "good" | "warn" | "bad";
   title?: string;
   action?: ReactNode;
   children?: ReactNode;
@@ -11,7 +11,7 @@ interface Props {
 export function Notice({ tone = "neutral", title, action, children }: Props) {
   return (
     <div className="notice" data-tone={tone} role={tone === "bad" ? "alert" : "note"}>
-      {tone === "neutral" ? <Info /> : <CircleAlert />}
+      {tone === "neutral" ? <Info /> : tone === "good" ? <CircleCheck /> : <CircleAlert />}
       <div className="notice-text">
         {title && <strong>{title}</strong>}
         {children && <div>{children}</div>}

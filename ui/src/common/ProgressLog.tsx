@@ -7,7 +7,7 @@ export function ProgressLog({ lines }: { lines: string[] }) {
   if (!lines.length) return null;
   const parts = lines.join("\n").split(/(https?:\/\/[^\s"'<>]+)/);
   return (
-    <div className="log" role="log" aria-label={t.common.progress}>
+    <div ref={reveal} className="log" role="log" aria-label={t.common.progress}>
       <pre>
         {parts.map((part, position) => (
           <Fragment key={position}>{position % 2 ? <WebLink href={part}>{part}</WebLink> : part}</Fragment>
@@ -15,4 +15,8 @@ export function ProgressLog({ lines }: { lines: string[] }) {
       </pre>
     </div>
   );
+}
+
+function reveal(log: HTMLElement | null): void {
+  log?.scrollIntoView({ block: "center" });
 }

@@ -33,7 +33,7 @@ const THEME: Config = {
     gridColor: "var(--line)",
   },
   axisX: { labelAngle: 0, labelOverlap: true, grid: false },
-  axisY: { tickCount: 4 },
+  axisY: { tickCount: 4, titleAngle: 0, titleAnchor: "end", titleAlign: "right", titleX: -8, titleY: -10 },
   legend: { ...text, orient: "top", symbolType: "circle", title: null },
 };
 

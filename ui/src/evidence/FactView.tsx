@@ -6,6 +6,7 @@ import type { Fact } from "../api/schema";
 import { Notice } from "../common/Notice";
 import { t } from "../i18n";
 import { Filing, Part } from "./parts";
+import { useFactName } from "./useFactName";
 import { exactValue, formulaInWords, periodDates, periodLabel } from "./values";
 
 export interface FactInput {
@@ -25,13 +26,14 @@ interface Props {
 
 export function FactView({ fact, text, inputs, table, history }: Props) {
   const { company, period, scope, nature = "filed", vintages = [] } = fact;
+  const nameOf = useFactName();
   const isRestated = new Set(vintages.map(({ value }) => Number(value))).size > 1;
   const inputFacts = inputs.map((input) => input.fact);
   return (
     <>
       <header className="headline">
         <span className="muted">
-          {[company?.name, periodLabel(period), fact.label, fact.variant].filter(Boolean).join(" · ")}
+          {[company?.name, periodLabel(period), nameOf(fact), fact.variant].filter(Boolean).join(" · ")}
         </span>
         <strong className="value">{text ?? exactValue(fact, 2)}</strong>
       </header>
@@ -47,13 +49,19 @@ export function FactView({ fact, text, inputs, table, history }: Props) {
         <dd>{periodDates(period)}</dd>
         <dt>{t.evidence.basis}</dt>
         <dd>{[scope && t.evidence.scopes[scope], t.evidence.natures[nature]].filter(Boolean).join(" · ")}</dd>
+        {nature === "filed" && fact.label !== nameOf(fact) && (
+          <>
+            <dt>{t.evidence.filedAs}</dt>
+            <dd>{fact.label}</dd>
+          </>
+        )}
       </dl>
       {filingsOf(fact, inputFacts).map((source) => (
         <Filing key={source.id} source={source} />
       ))}
       {inputs.length > 0 && (
         <Part title={t.evidence.formula}>
-          {fact.formula && <p className="formula">{formulaInWords(fact.formula, inputFacts)}</p>}
+          {fact.formula && <p className="formula">{formulaInWords(fact.formula, inputFacts, nameOf)}</p>}
           <InputList inputs={inputs} />
         </Part>
       )}
@@ -74,13 +82,14 @@ export function FactView({ fact, text, inputs, table, history }: Props) {
 }
 
 export function InputList({ inputs }: { inputs: FactInput[] }) {
+  const nameOf = useFactName();
   return (
     <ul className="ref-list">
       {inputs.map(({ fact, text, open }, position) => (
         <li key={position}>
           <button type="button" onClick={open}>
             <span>
-              {fact.label}
+              {nameOf(fact)}
               <small>{[fact.company?.name, periodLabel(fact.period)].filter(Boolean).join(" · ")}</small>
             </span>
             <b>{text ?? exactValue(fact, 2)}</b>

@@ -12,17 +12,10 @@ export function GridView({
   onOpen: (ref: string) => void;
 }) {
   const frame = useRef<HTMLDivElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it measures what these two were rendered as
   useLayoutEffect(() => {
-    const box = frame.current;
-    const cell = highlight && box?.querySelector<HTMLElement>("[aria-current=true]");
-    // scrollIntoView would also move the panel, and hide the figure's heading.
-    if (box && cell) {
-      box.scrollTo(
-        cell.offsetLeft + cell.offsetWidth - box.clientWidth,
-        cell.offsetTop - box.clientHeight / 2,
-      );
-    }
-  }, [highlight]);
+    if (frame.current) arrange(frame.current);
+  }, [grid, highlight]);
 
   return (
     <div className="table-frame grid" ref={frame}>
@@ -39,9 +32,7 @@ export function GridView({
         <tbody>
           {grid.rows.map(({ label, cells }, row) => (
             <tr key={row}>
-              <th scope="row" title={label}>
-                {label}
-              </th>
+              <th scope="row">{label}</th>
               {cells.map(({ text, ref }, column) => (
                 <td key={column} aria-current={(ref && ref === highlight) || undefined}>
                   {ref && ref !== highlight ? (
@@ -59,4 +50,23 @@ export function GridView({
       </table>
     </div>
   );
+}
+
+/** Sizes the columns so that a whole number of them fits: half of a figure would read as another figure. */
+function arrange(frame: HTMLElement): void {
+  frame.style.removeProperty("--column");
+  const [labels = 0, ...columns] = [...frame.querySelectorAll<HTMLElement>("thead th")].map(
+    (th) => th.offsetWidth,
+  );
+  const room = frame.clientWidth - labels;
+  const width = room / Math.max(1, Math.floor(room / Math.max(...columns)));
+  if (frame.scrollWidth > frame.clientWidth) frame.style.setProperty("--column", `${width}px`);
+
+  // scrollIntoView would also move the panel, and hide the figure's heading.
+  const cell = frame.querySelector<HTMLElement>("[aria-current=true]");
+  if (cell)
+    frame.scrollTo(
+      cell.offsetLeft + cell.offsetWidth - frame.clientWidth,
+      cell.offsetTop - frame.clientHeight / 2,
+    );
 }

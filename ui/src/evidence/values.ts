@@ -23,11 +23,15 @@ export function periodDates({ start, end }: Period): string {
 }
 
 /** "{0} / {1} * 100" with its inputs' names, and their periods where those differ. */
-export function formulaInWords(formula: string, inputs: Fact[]): string {
+export function formulaInWords(formula: string, inputs: Fact[], nameOf: (fact: Fact) => string): string {
   const periods = new Set(inputs.map(({ period }) => period.end + period.kind));
   const companies = new Set(inputs.map(({ company }) => company?.id));
-  const name = ({ company, label, period }: Fact) =>
-    [companies.size > 1 && company?.name, label, periods.size > 1 && `(${periodLabel(period)})`]
+  const name = (fact: Fact) =>
+    [
+      companies.size > 1 && fact.company?.name,
+      nameOf(fact),
+      periods.size > 1 && `(${periodLabel(fact.period)})`,
+    ]
       .filter(Boolean)
       .join(" ");
   return formula

@@ -54,10 +54,10 @@ export function PrepareDialog(props: { runtime: RuntimeStatus; action: Preparati
       <div className="dialog-body">
         {job.isIdle && <p className="muted">{t.prepare.explanation}</p>}
         {plan.isPending && <Spinner />}
-        {plan.data && <PlanView plan={plan.data} />}
+        {plan.data && <PlanView plan={job.isSuccess ? { ...plan.data, digest: job.variables } : plan.data} />}
         <ProgressLog lines={job.lines} />
         <Failure error={job.error ?? plan.error} />
-        {job.isSuccess && <Notice title={t.prepare.done[action](runtime.displayName)} />}
+        {job.isSuccess && <Notice tone="good" title={t.prepare.done[action](runtime.displayName)} />}
         <div className="actions">
           <button type="button" className={job.isSuccess ? "button primary" : "button"} onClick={onClose}>
             {job.isSuccess ? t.common.done : job.isPending ? t.composer.stop : t.common.cancel}

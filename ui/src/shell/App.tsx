@@ -1,12 +1,15 @@
 import { useEffect } from "react";
+import { ErrorBoundary, type FallbackProps } from "react-error-boundary";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { ConversationPage, NewChatPage } from "../chat/ChatPage";
 import { CheckPage } from "../check/CheckPage";
+import { Notice } from "../common/Notice";
 import { EvidencePanel } from "../evidence/EvidencePanel";
 import { closeEvidence } from "../evidence/selection";
 import { t } from "../i18n";
 import { RuntimeCenter } from "../runtimes/RuntimeCenter";
 import { Navigation } from "./Navigation";
+import { Page } from "./Page";
 
 export function App() {
   const [location] = useLocation();
@@ -19,20 +22,34 @@ export function App() {
       <a className="skip button" href="#main">
         {t.nav.skip}
       </a>
-      <div className="sidebar">
+      <header className="sidebar">
         <Link href="/" className="brand">
           <img src="/favicon.svg" alt="" /> DartLab
         </Link>
         <Navigation />
-      </div>
-      <Switch>
-        <Route path="/" component={NewChatPage} />
-        <Route path="/chat/:id">{({ id }) => <ConversationPage id={id} />}</Route>
-        <Route path="/check" component={CheckPage} />
-        <Route path="/runtimes" component={RuntimeCenter} />
-        <Redirect to="/" replace />
-      </Switch>
-      <EvidencePanel />
+      </header>
+      <ErrorBoundary resetKeys={[location]} FallbackComponent={Broken}>
+        <Switch>
+          <Route path="/" component={NewChatPage} />
+          <Route path="/chat/:id">{({ id }) => <ConversationPage id={id} />}</Route>
+          <Route path="/check" component={CheckPage} />
+          <Route path="/runtimes" component={RuntimeCenter} />
+          <Redirect to="/" replace />
+        </Switch>
+        <EvidencePanel />
+      </ErrorBoundary>
     </div>
+  );
+}
+
+function Broken({ error }: FallbackProps) {
+  return (
+    <Page>
+      <div className="column">
+        <Notice tone="bad" title={t.common.unreadable}>
+          {String(error)}
+        </Notice>
+      </div>
+    </Page>
   );
 }

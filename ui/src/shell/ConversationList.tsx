@@ -1,5 +1,5 @@
 import { Ellipsis, Search } from "lucide-react";
-import { type FormEvent, useState } from "react";
+import { type FormEvent, memo, useState } from "react";
 import { Link, useRoute } from "wouter";
 import { api } from "../api/routes";
 import {
@@ -57,7 +57,13 @@ export function ConversationList({ onNavigate }: { onNavigate?: () => void }) {
   );
 }
 
-function Row({ conversation, onNavigate }: { conversation: Conversation; onNavigate?: () => void }) {
+const Row = memo(function Row({
+  conversation,
+  onNavigate,
+}: {
+  conversation: Conversation;
+  onNavigate?: () => void;
+}) {
   const { id, title, turns } = conversation;
   const href = `/chat/${id}`;
   const [isCurrent] = useRoute(href);
@@ -67,7 +73,7 @@ function Row({ conversation, onNavigate }: { conversation: Conversation; onNavig
   function rename(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     const typed = String(new FormData(event.currentTarget).get("title")).trim();
-    saveConversation({ ...conversation, title: typed || title, updatedAt: conversation.updatedAt + 1 });
+    saveConversation({ ...conversation, title: typed || title });
     close();
   }
 
@@ -128,7 +134,7 @@ function Row({ conversation, onNavigate }: { conversation: Conversation; onNavig
       )}
     </li>
   );
-}
+});
 
 function mentions({ title, turns }: Conversation, query: string): boolean {
   const texts = [title, ...turns.flatMap((turn) => [turn.asked.question, turn.result?.answer ?? ""])];

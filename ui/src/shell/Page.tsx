@@ -35,3 +35,25 @@ export function Page({
     </main>
   );
 }
+
+/** A page that scrolls as a whole, under a title and a line of explanation. */
+export function TitledPage(props: {
+  title: string;
+  explanation: string;
+  wide?: boolean;
+  children: ReactNode;
+}) {
+  return (
+    <Page title={props.title}>
+      <div className="page">
+        <div className={props.wide ? "column stack wide" : "column stack"}>
+          <header className="page-heading">
+            <h1>{props.title}</h1>
+            <p>{props.explanation}</p>
+          </header>
+          {props.children}
+        </div>
+      </div>
+    </Page>
+  );
+}

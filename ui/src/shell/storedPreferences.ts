@@ -2,7 +2,11 @@ type Preference = "theme" | "language";
 
 /** Empty means that the browser decides. */
 export function readPreference(name: Preference): string {
-  return globalThis.localStorage?.getItem(`dartlab.${name}`) ?? "";
+  try {
+    return localStorage.getItem(`dartlab.${name}`) ?? "";
+  } catch {
+    return ""; // the browser blocks site data
+  }
 }
 
 export function savePreference(name: Preference, value: string): void {
