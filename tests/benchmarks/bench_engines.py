@@ -4,16 +4,18 @@ from tests.benchmarks.bench_data import BULK, CODE, peer_environment
 from tests.benchmarks.harness import Row, milliseconds
 from tests.support.needs import shared
 
-# Both products: the median milliseconds of an analysis that has been asked for before.
+# Both products, after another axis has loaded the code and the statements: milliseconds of the first call,
+# and the median of the next ones. The peer answers a repeat from a cache of results; we compute again.
 WARM_ANALYSIS = """
     import json, statistics, sys, time, dartlab
-    company, times = dartlab.Company(sys.argv[1]), []
+    company, (*group, axis), times = dartlab.Company(sys.argv[1]), sys.argv[2:], []
+    company.analysis(*group, "성장성")
     for _ in range(12):
         started = time.perf_counter()
-        result = company.analysis(*sys.argv[2:])
+        result = company.analysis(*group, axis)
         times.append((time.perf_counter() - started) * 1000)
     assert len(str(result)) > 1000
-    print(json.dumps(statistics.median(times[1:])))
+    print(json.dumps([times[0], statistics.median(times[1:])]))
 """
 
 
@@ -28,8 +30,10 @@ def measure(bench):
         coverage = dartlab.scan(axis).tables[-1].rows[0].cells[0]
         assert coverage.value > 2500, coverage
         yield Row(f"warm {axis} scan", milliseconds(lambda axis=axis: dartlab.scan(axis)), "ms", under=100)
-    peer_ms = bench.peer.script(
+    peer = bench.peer.script(
         WARM_ANALYSIS, CODE, "financial", "수익성", env=peer_environment(bench, statements)
     )
-    yield Row("warm analysis", bench.ours.script(WARM_ANALYSIS, CODE, "수익성"), "ms", peer_ms, under=30)
-    yield Row("warm valuation", bench.ours.script(WARM_ANALYSIS, CODE, "valuation"), "ms", under=30)
+    ours = bench.ours.script(WARM_ANALYSIS, CODE, "수익성")
+    yield Row("first analysis of an axis, statements loaded", ours[0], "ms", peer[0])
+    yield Row("warm analysis (the peer's is a cached result)", ours[1], "ms", peer[1], under=30)
+    yield Row("warm valuation", bench.ours.script(WARM_ANALYSIS, CODE, "valuation")[1], "ms", under=30)

@@ -109,6 +109,7 @@ def test_the_default_period_is_one_that_most_companies_have():
         ({"axis": "luck"}, "an axis \\(growth, profitability"),
         ({"axis": "wacc"}, "cannot be scanned"),
         ({"filters": "roe is high"}, "is not a filter"),
+        ({"period": 9999}, "from 1900"),
         ({"limit": 0}, "limit is from 1"),
         ({"market": "JP"}, "KR, US"),
     ],

@@ -73,6 +73,13 @@ def read_day(given: str | dt.date | None, argument: str = "asOf") -> dt.date | N
         raise UsageError(f"{argument} is a date such as 2024-03-31, not {str(given)[:40]!r}.") from None
 
 
+def read_period(given: str | int) -> Span:
+    span = parse_period(str(given))
+    if not 1900 <= span.year <= 2200:
+        raise UsageError(f"The year of a period is from 1900 to 2200, not {span.year}.")
+    return span
+
+
 def read_limit(given: int, most: int) -> int:
     if not 1 <= given <= most:
         raise UsageError(f"limit is from 1 to {most}, not {given}.")
@@ -108,7 +115,7 @@ def read_periods(
     recent = {"": RECENT_PERIODS, "latest": 1, "최근": 1, "all": 1000}.get(text.lower())
     recent = int(text) if re.fullmatch(r"[1-9]\d?", text) else recent
     ranges = (
-        [] if recent else [[parse_period(end) for end in _RANGE.split(part, 1)] for part in read_names(text)]
+        [] if recent else [[read_period(end) for end in _RANGE.split(part, 1)] for part in read_names(text)]
     )
     frequency = choose(freq, _FREQUENCIES, "freq") if freq else None
     if within_year := [span for ends in ranges for span in ends if span.kind != "year"]:

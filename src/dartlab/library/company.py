@@ -83,13 +83,15 @@ class Company:
         basis, _ = statements.open_basis(self.entity, scope, vintage, asOf)
         return statements.figure(basis, account, period)
 
-    def analysis(self, axis: str = "profitability", overrides: Overrides = None) -> Result:
+    def analysis(
+        self, axis: str = "profitability", overrides: Overrides = None, *, scope: str | None = None
+    ) -> Result:
         """profitability, growth, stability, cashflow, efficiency, costStructure, capitalAllocation, forecast
         or valuation, in English or Korean."""
         from dartlab.engines.overrides import AnalysisOverrides
         from dartlab.library.analyses import analysis
 
-        return analysis(self.entity.id, axis, AnalysisOverrides.read(overrides))
+        return analysis(self.entity.id, axis, AnalysisOverrides.read(overrides), scope)
 
     def credit(self, overrides: Overrides = None) -> Result:
         """Leverage, coverage, liquidity, Altman Z, Piotroski F and a stress test."""

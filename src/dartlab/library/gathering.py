@@ -9,13 +9,12 @@ from dartlab.base.errors import UsageError
 from dartlab.data import access, keys
 from dartlab.data.model import Entity, Fact
 from dartlab.data.results import Dated, day_period
-from dartlab.data.statements.periods import parse_period
 from dartlab.data.text.sections import filings_with_text
 from dartlab.engines.formula import Gap
 from dartlab.engines.quant import Window, dates_of
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
-from dartlab.library.arguments import choose, read_limit
+from dartlab.library.arguments import choose, read_limit, read_period
 from dartlab.library.results import Result
 from dartlab.library.statements import find_company
 
@@ -41,7 +40,7 @@ class _Request:
 
     @property
     def year(self) -> int | None:
-        return parse_period(self.period).year if self.period else None
+        return read_period(self.period).year if self.period else None
 
 
 def _price(request: _Request) -> None:

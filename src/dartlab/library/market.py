@@ -7,7 +7,6 @@ from dartlab.base.errors import DartLabError, NotFoundError, UsageError
 from dartlab.data import access, companies
 from dartlab.data.model import Market
 from dartlab.data.results import Series
-from dartlab.data.statements.periods import parse_period
 from dartlab.engines import macro as macro_engine
 from dartlab.engines.overrides import MacroOverrides
 from dartlab.engines.report import Row
@@ -18,6 +17,7 @@ from dartlab.library.arguments import (
     read_limit,
     read_market,
     read_names,
+    read_period,
     read_scope,
     spelt,
 )
@@ -67,7 +67,7 @@ def scan(
     if spelt(axis, AXES) == "audit":
         if filters or sort or order:
             raise UsageError("The audit scan takes period, market, industry, exchange and limit only.")
-        year = parse_period(str(period)).year if period else None
+        year = read_period(period).year if period else None
         if opinions := sheet.attempt("Audit opinions", partial(access.market_audits, where)):
             sheet.data_as_of = opinions.data_as_of
             within = [

@@ -7,7 +7,6 @@ from dartlab.base.errors import UsageError
 from dartlab.data import companies
 from dartlab.data.model import DataAsOf, Market
 from dartlab.data.statements.load import load_book
-from dartlab.data.statements.periods import parse_period
 from dartlab.engines import groups
 from dartlab.engines import scan as scan_engine
 from dartlab.engines.formula import Gap
@@ -15,6 +14,7 @@ from dartlab.engines.scan import CURRENCIES, Query, broadest_period
 from dartlab.engines.screen import OUTSIDE, IndustryPeers, leaves
 from dartlab.engines.sheet import Sheet, facts_in
 from dartlab.library.arguments import (
+    read_period,
     spelt,
 )
 from dartlab.library.peer_groups import industry_members, outside_figures, screen_of
@@ -47,7 +47,7 @@ def run_scan(
     sheet: Sheet, market: Market, query: Query, period: str | int | None, members: set[str] | None
 ) -> None:
     screen = screen_of(market)
-    label = parse_period(str(period)).label if period else broadest_period(screen, query.required)
+    label = read_period(period).label if period else broadest_period(screen, query.required)
     needed = {*OUTSIDE} & frozenset().union(*map(leaves, (*query.columns, *query.required)))
     # A year that was asked for gets the prices of when its reports came out, so that nothing looks ahead.
     day = dt.date(int(label[:4]), 12, 31) + _REPORTING_LAG if period else None
@@ -80,7 +80,7 @@ def _date(sheet: Sheet, market: Market, label: str, asked: object) -> None:
 
 def list_industries(sheet: Sheet, market: Market, period: str | int | None, limit: int) -> None:
     screen, members = screen_of(market), dict[str, list[str]]()
-    label = parse_period(str(period)).label if period else broadest_period(screen, ["operating_margin"])
+    label = read_period(period).label if period else broadest_period(screen, ["operating_margin"])
     reporting = screen.values("operating_margin", label)
     for key, each in companies.profiles(market).items():
         if each.industry and key in reporting:
@@ -97,7 +97,7 @@ def describe_industry(
     sheet: Sheet, where: Market, title: str, members: list[str], period: str | int | None, most: int
 ) -> None:
     screen = screen_of(where)
-    label = parse_period(str(period)).label if period else broadest_period(screen, ["revenue"])
+    label = read_period(period).label if period else broadest_period(screen, ["revenue"])
     # Banks and insurers have no revenue line to be ranked by.
     with_revenue = screen.values("revenue", label).keys() & members
     size = (

@@ -6,7 +6,6 @@ from functools import partial
 from dartlab.base.errors import UsageError
 from dartlab.data import access
 from dartlab.data.model import Fact
-from dartlab.data.statements.periods import parse_period
 from dartlab.engines import story as links
 from dartlab.engines import valuation
 from dartlab.engines.figures import Basis, Figures
@@ -17,6 +16,7 @@ from dartlab.engines.overrides import AnalysisOverrides, ValuationOverrides
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet, facts_in
 from dartlab.library.analyses import on_statements, priced_models
+from dartlab.library.arguments import read_period
 from dartlab.library.comparing import compare_with_peers
 from dartlab.library.gathering import report_for
 from dartlab.library.market_inputs import economy_of
@@ -41,7 +41,7 @@ def _economy_and_industry(sheet: Sheet, basis: Basis) -> None:
 
 
 def _two_reports(basis: Basis, earlier: str | int | None, later: str | int | None) -> tuple[Figures, Figures]:
-    first, second = (parse_period(str(period)) if period else None for period in (earlier, later))
+    first, second = (read_period(period) if period else None for period in (earlier, later))
     if first and second and (first.length != second.length or first >= second):
         raise UsageError(
             "earlier and later are two periods of the same length, in that order: 2023 and 2024."

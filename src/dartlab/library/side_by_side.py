@@ -6,12 +6,12 @@ from functools import partial
 from dartlab.base.errors import DartLabError
 from dartlab.data.model import Scope
 from dartlab.data.statements.book import FactBook
-from dartlab.data.statements.periods import parse_period
 from dartlab.engines import groups
 from dartlab.engines.figures import Basis
 from dartlab.engines.formula import Gap
 from dartlab.engines.screen import leaves
 from dartlab.engines.sheet import Sheet
+from dartlab.library.arguments import read_period
 from dartlab.library.market_inputs import whole_market_cap
 from dartlab.library.statements import reported_apart
 
@@ -24,7 +24,7 @@ def set_side_by_side(
     )
     if not (period or shared):
         raise Gap("the companies have no fiscal year in common; give a period")
-    label = parse_period(str(period)).label if period else max(shared)
+    label = read_period(period).label if period else max(shared)
 
     def all_have(candidate: Scope) -> bool:
         return all(book.get("net_income", label, scope=candidate) for book in books)

@@ -10,7 +10,6 @@ from dartlab.base.errors import NotFoundError, UsageError
 from dartlab.data import access
 from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.model import Entity, Fact, Period
-from dartlab.data.statements.periods import parse_period
 from dartlab.engines.figures import TITLES, Basis
 from dartlab.engines.measures import name_of
 from dartlab.engines.panel import add_context, statement_table
@@ -21,6 +20,7 @@ from dartlab.library.arguments import (
     measure_or_account,
     read_day,
     read_names,
+    read_period,
     read_periods,
     read_scope,
     read_vintage,
@@ -86,9 +86,7 @@ def read_figure(basis: Basis, name: str, label: str) -> Fact:
 
 def figure(basis: Basis, account: str, period: str | int | None) -> Fact:
     latest = period is None or str(period).lower() == "latest"
-    label = (
-        read_periods(basis, None, "latest", None)[0][0].label if latest else parse_period(str(period)).label
-    )
+    label = read_periods(basis, None, "latest", None)[0][0].label if latest else read_period(period).label
     try:
         return read_figure(basis, account, label)
     except NotFoundError as reason:
