@@ -69,6 +69,11 @@ def test_default_drivers_come_from_the_record():
     )
 
 
+def test_a_forecast_from_a_year_that_burnt_cash_says_so():
+    notes = worked_company(changed={"operating_cash_flow": 10}).analysis("forecast").notes
+    assert "free cash flow was negative in 2024" in notes[0]
+
+
 def test_unreported_depreciation_is_inferred_and_said_to_be():
     result = worked_company(without=("depreciation", "amortization")).analysis("forecast")
     assert float(assumption(result, "depreciationRatio").value.value) == approx((64 + 80 - (500 - 420)) / 18)

@@ -185,6 +185,10 @@ def choose_drivers(
     filed = base.get("revenue")
     if filed and not filed.value / 2 <= revenue.value <= filed.value * 2:
         assuming.flag("base_revenue", "far from reported revenue; it is given in whole currency units")
+    if (cash := base.get("free_cash_flow")) and cash.value < 0:
+        sheet.notes.append(
+            f"Reported free cash flow was negative in {base.label}. The drivers may not capture why."
+        )
     growth = _growth(assuming, overrides.growth_rates, history, period, long_run)
     margin = choose(
         "opm", "operating_margin", lambda: _pooled("operating_margin", "operating_income", "revenue", history)

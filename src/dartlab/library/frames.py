@@ -99,7 +99,14 @@ class StatementFrame(pl.DataFrame):
         cautions = (
             f"\n{len(self.warnings)} warning(s), such as restatements: see .warnings" if self.warnings else ""
         )
-        with pl.Config(tbl_rows=80, thousands_separator=True, tbl_hide_column_data_types=True):
+        # Wide enough that no amount is folded over two lines.
+        with pl.Config(
+            tbl_rows=80,
+            tbl_cols=7,
+            tbl_width_chars=200,
+            thousands_separator=True,
+            tbl_hide_column_data_types=True,
+        ):
             return (
                 f"{heading_of(self.report)} ({', '.join(filter(None, about))})\n{super().__str__()}{cautions}"
             )

@@ -81,10 +81,11 @@ def xlsx_bytes(report: Report) -> bytes:
         [a.key, plain_number(a.value) if isinstance(a.value, Fact) else a.value, a.origin, a.extreme]
         for a in report.assumptions
     ]
+    notes: list[_Line] = [[line] for line in about]
     sheets: dict[str, list[_Line]] = {
         "Tables": tables,
         "Figures": list(_figures(report)),
-        "Notes": [*([line] for line in about), *settings],
+        "Notes": notes + settings,
     }
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
