@@ -2,7 +2,8 @@
 
 import datetime as dt
 from bisect import bisect_right
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from dartlab.checker.documents import DocumentJudge
 from dartlab.checker.evidence import Evidence
@@ -17,8 +18,7 @@ from dartlab.data.model import Document, Fact
 MAX_CHARACTERS = 100_000
 
 
-@dataclass(slots=True)
-class Findings:
+class Findings(Struct):
     figures: list[Figure] = field(default_factory=list)
     refusal: str = ""  # why the text was not checked
     facts: list[Fact] = field(default_factory=list)  # what its supported figures state

@@ -1,7 +1,9 @@
 """A conversation's facts that fit what the words say, and whether a citation is one of them."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from dartlab.checker.evidence import Conversation, covers, is_in_scope
 from dartlab.checker.reading.claims import Claim, Subject
@@ -20,6 +22,13 @@ _CHANGES_OF = {
 _BY_CLASS = frozenset(
     {"price", "market_cap", "dividend_per_share", "shares_outstanding", "shares_issued", "treasury_shares"}
 )
+_SIDE_MEASURES = frozenset({"upside", "rate_sensitivity", "company_count", "tally"})
+_LOOSE_NAMES = {
+    "policy_rate": "금리|rate",
+    "long_rate": "10|장기",
+    "short_rate": "[23]|단기",
+    "inflation": "물가|cpi",
+}
 _ALSO_WRITTEN = {
     "미국": "us",
     "u.s.": "us",
@@ -137,7 +146,8 @@ def _in_period(
 ) -> bool:
     when = subject.when
     undated = (
-        fact.period.kind in ("day", "month", "span")
+        fact.account in _SIDE_MEASURES
+        or fact.period.kind in ("day", "month", "span")
         or fact.nature in ("assumed", "estimate")
         or fact.company is None
     )
@@ -186,6 +196,8 @@ def as_shown(claim: Claim, evidence: Conversation) -> Fact | None:
             or claim.lead == (squeeze(fact.label),)
             else None
         )
+    if _is_background(fact) and not _conflicts(claim, subject, fact, evidence):
+        return fact
     if not (claim.headers and evidence.was_shown_under(ref.id, claim.headers)):
         return None
     named = fact.company is not None and fact.company.name.lower() in " ".join(claim.headers).lower()
@@ -194,6 +206,48 @@ def as_shown(claim: Claim, evidence: Conversation) -> Fact | None:
         fact
         if same_company and (subject.scope is None or fact.scope in (None, subject.scope) or named)
         else None
+    )
+
+
+def _is_background(fact: Fact) -> bool:
+    """The economy, peers and counts: people word these too freely for a vocabulary."""
+    return fact.company is None or fact.account.endswith(":percentile") or fact.account in _SIDE_MEASURES
+
+
+def _conflicts(claim: Claim, subject: Subject, fact: Fact, evidence: Conversation) -> bool:
+    words, about = (
+        " ".join((*claim.unknown, *claim.variants, *claim.headers[1:])).lower(),
+        evidence.words_about(fact),
+    )
+    name = fact.account.partition(":")[0]
+    if fact.account.endswith(":percentile") and not re.search("백분위|percentile", words):
+        return True
+    if not fact.company and _is_of_a_company(name) and not re.search("중앙값|중간값|median", words):
+        return True
+    if fact.company and subject.company and fact.company.id != subject.company.id:
+        return True
+    named = subject.metric if claim.lead or claim.headers else None
+    if named and name not in named.accounts and name not in _SIDE_MEASURES:
+        return True
+    if not named and fact.company is None and name in MEASURES and not _is_of_a_company(name):
+        return not re.search(_LOOSE_NAMES.get(name, "$^"), words)
+    korean = "korea" in about or "ecos" in about
+    if name not in ("usd_krw", "oil_price") and re.search(
+        r"미국|\bu\.?s\b" if korean else "한국|국내|korea", words
+    ):
+        return True
+    is_move = name != fact.account or name in _SIDE_MEASURES
+    if (claim.forecast and fact.nature != "estimate") or (claim.operation != "level" and not is_move):
+        return True
+    when = subject.when
+    if when is None or not claim.dated_here or name in _SIDE_MEASURES:
+        return False
+    if when.relative:  # "a year earlier" is anything but the latest
+        return fact.period.end >= max(each.period.end for each in evidence.by_account[fact.account])
+    return not (
+        when.latest
+        or covers(when, fact.period)
+        or (when.order == (fact.period.end.year, (fact.period.end.month + 2) // 3) and not when.day)
     )
 
 

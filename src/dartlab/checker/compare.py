@@ -16,7 +16,7 @@ _LOWER_IS_BETTER = frozenset(
         "debt_ratio",
         "borrowings_to_equity",
         "liabilities_to_assets",
-        "debt_to_assets",
+        "borrowings_to_assets",
         "net_debt_to_equity",
         "net_debt_to_ebitda",
         "total_debt",

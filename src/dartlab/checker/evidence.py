@@ -4,9 +4,10 @@ import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Literal, Protocol
+
+from msgspec.structs import replace
 
 from dartlab.checker.reading.lexicon import Metric, Phrases, vocabulary
 from dartlab.checker.reading.periods import Part, When
@@ -262,7 +263,12 @@ class Conversation(Evidence):
     def words_about(self, fact: Fact) -> str:
         """All that the model was told a fact is, in lower case."""
         source = fact.source
-        about = [fact.label, fact.variant, fact.account, *((source.title, source.id) if source else ())]
+        about = [
+            fact.label,
+            fact.variant,
+            fact.account,
+            *((source.provider, source.title, source.id) if source else ()),
+        ]
         shown = (
             words
             for ref_id in self.refs_of(fact)

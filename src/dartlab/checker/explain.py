@@ -1,8 +1,9 @@
 """Reasons, in words. Only here is the evidence searched for a value, and only after a figure has failed."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from dartlab.checker.compare import holds, matches, values_of
 from dartlab.checker.reading.claims import Claim, Subject

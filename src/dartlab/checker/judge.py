@@ -1,13 +1,15 @@
 """A verdict for each claim. In doubt it is unsupported."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from dartlab.checker import citations, explain
 from dartlab.checker.compare import matches, rising, values_of
 from dartlab.checker.documents import quoted_from
 from dartlab.checker.evidence import Conversation, Evidence
 from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.mentions import COUNT
 from dartlab.checker.reading.periods import When
 from dartlab.checker.recompute import Calculator, editions
 from dartlab.checker.verdicts import Figure, Verdict
@@ -51,7 +53,10 @@ class Judge:
         if not isinstance(self._evidence, Conversation):
             return []
         fact = citations.as_shown(claim, self._evidence)
-        if fact and matches(Claim(claim.start, claim.end, claim.quantity), fact):
+        # A cell's row may be called "fall in revenue"; a sentence's direction is part of the claim.
+        if fact and matches(
+            Claim(claim.start, claim.end, claim.quantity) if claim.headers or claim.assumed else claim, fact
+        ):
             return [self._figure(claim, "supported", explain.supported_note(fact, fact), fact)]
         if claim.span and len({(subject.company, subject.metric) for subject in claim.subjects}) == 1:
             figure = self._judge(claim, replace(claim.subjects[-1], when=claim.span))
@@ -100,7 +105,7 @@ class Judge:
         found = [
             (edition, fact) for fact in facts for edition in editions(fact) if matches(claim, edition, loss)
         ]
-        cited = bool(claim.cites or claim.shared_cites)
+        cited = bool(claim.cites or claim.shared_cites) or subject.metric == COUNT
         if found and (
             cited
             or not is_open

@@ -1,7 +1,9 @@
 """What a question asks about, read with the same grammar as its answer."""
 
 import datetime as dt
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.doubts import is_unknown, stranger
@@ -22,8 +24,7 @@ _AUDIT_WORDS = {
 }
 
 
-@dataclass(slots=True)
-class Question:
+class Question(Struct):
     companies: list[Entity] = field(default_factory=list)
     metrics: list[Metric] = field(default_factory=list)
     changes: set[Metric] = field(default_factory=set)  # those whose growth is asked for, not their level

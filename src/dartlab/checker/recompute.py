@@ -1,7 +1,6 @@
 """The facts that a claim speaks of, worked out from the evidence where it does not hold them ready."""
 
 from collections.abc import Iterator
-from dataclasses import replace as changed
 from decimal import Decimal
 
 from msgspec.structs import replace
@@ -98,7 +97,7 @@ class Calculator:
         when = against.when or subject.when
         anchor = subject.when and self.pin(subject.company, subject.when)
         if when and anchor and when.year is None and not when.month:
-            when = place(changed(when, latest=False), changed(anchor, closing=False), 0, baseline=True)
+            when = place(replace(when, latest=False), replace(anchor, closing=False), 0, baseline=True)
         return Subject(
             against.company or subject.company,
             against.metric or subject.metric,

@@ -1,10 +1,11 @@
 """The analysis capsule: the question as target × metric × period cells, sent along with it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from dartlab.base.errors import DartLabError, UsageError
 from dartlab.checker.question import Question, read_question

@@ -1,6 +1,7 @@
 """Whether a figure is a level or a change, which way it goes, and what it is measured against."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.mentions import Draft, Scene, mention
@@ -25,8 +26,7 @@ _WAYS = {"up": 1, "higher": 1, "better": 1, "down": -1, "lower": -1, "worse": -1
 _AMOUNT_OF_CHANGE = ("", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
 
 
-@dataclass(slots=True)
-class Baseline:
+class Baseline(Struct):
     """A run of words that name what is compared with, and the figure among them if there is one."""
 
     start: int
@@ -123,7 +123,7 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     bracketed = before.kind == "open" and beside(tokens, position, -1).kind == "number"
     if token.value.sign and (compared or (bracketed and token.value.sign > 0)):
         return True
-    if after.korean or token.particle:
+    if after.korean or token.particle or (token.korean and after.kind == "open"):
         following = index + 1
         while at(tokens, following).kind in SKIPPABLE or at(tokens, following).depth > token.depth:
             following += 1
@@ -185,9 +185,14 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     words = {"up", "down", "better", "worse"} if is_level else DIRECTIONS
     if is_level and draft.token.baseline:
         return NOTHING
+    if is_level and (word := _compared_with_what_follows(tokens, index)):
+        return word
     before = beside(tokens, index, -1)
     if before.kind in words and (before.value == "noun" or not before.korean or not before.particle):
         return before
+    outside = beside(tokens, index + 1, 1) if at(tokens, index + 1).kind == "close" else NOTHING
+    if not is_level and outside.kind in words and outside.korean:  # 1.6조 원(65.0%) 감소
+        return outside
     if not ends_clause(draft.token) and not draft.token.value.sign * (not is_level):
         for position, token in enumerate(tokens[index + 1 : index + _REACH], index + 1):
             if token.depth > draft.token.depth:
@@ -235,6 +240,25 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
         ):
             break
     return NOTHING
+
+
+def _compared_with_what_follows(tokens: list[Token], index: int) -> Token | None:
+    """ "$359B, up from $365B" and "1.8%로 누리화학의 6.3%보다 높다" say which of the two is larger."""
+    passed_baseline = False
+    for position, token in enumerate(tokens[index + 1 : index + 12], index + 1):
+        if token.kind in DIRECTIONS:
+            return (
+                token
+                if (passed_baseline and token.korean) or at(tokens, position + 1).kind == "from"
+                else None
+            )
+        passed_baseline |= token.baseline and token.depth == tokens[index].depth
+        linking = token.kind in (*SKIPPABLE, "than", "comma", "at") or (
+            token.kind == "period" and not token.korean
+        )
+        if not (linking or token.baseline) or ends_clause(token):
+            break
+    return None
 
 
 def _implied_by(comparison: Token) -> Token:

@@ -1,7 +1,9 @@
 """What a figure claims, and what the text around it has established."""
 
-from dataclasses import dataclass, field, replace
 from typing import Literal
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from dartlab.checker.reading.lexicon import Metric
 from dartlab.checker.reading.periods import When
@@ -13,8 +15,7 @@ from dartlab.data.model import Entity, Scope
 Operation = Literal["level", "change", "cagr", "share"]
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
+class Subject(Struct, frozen=True):
     """None is what the words leave open."""
 
     company: Entity | None = None
@@ -23,8 +24,7 @@ class Subject:
     scope: Scope | None = None
 
 
-@dataclass(slots=True)
-class Claim:
+class Claim(Struct):
     start: int
     end: int
     quantity: Quantity | None = None
@@ -50,8 +50,7 @@ class Claim:
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too
 
 
-@dataclass(slots=True)
-class Context:
+class Context(Struct):
     """What carries on from earlier sentences, headings and table headers."""
 
     companies: tuple[Entity, ...] = ()

@@ -240,6 +240,8 @@ def _before(tokens: list[Token], index: int, metric_at: int) -> Iterator[Token]:
             if token.kind == "part" and is_verb(token):
                 waiting.append(token)
             break
+        elif token.kind == "word" and position == index - 1 and at(tokens, position - 1).text in ("a", "an"):
+            continue  # "a paltry $93 million"
         elif is_unknown(token) and not (
             token.kind == "word" and token.text.endswith("ed") and token.text.islower()
         ):
@@ -360,7 +362,10 @@ def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
         token = tokens[position]
         if token.kind == "company" and not token.passing and not token.baseline:
             return
-        crossed, verb = crossed or ends_clause(token), verb or is_verb(token)
+        crossed, verb = (
+            crossed or ends_clause(token),
+            verb or is_verb(token) or token.particle in ("로", "으로", "에"),
+        )
         if (
             token.korean
             and token.particle in TOPICS
@@ -464,6 +469,9 @@ def is_denied(tokens: list[Token], draft: Draft) -> bool:
 
 def is_assumed(tokens: list[Token], draft: Draft) -> bool:
     index = draft.index
+    move = beside(tokens, index, 1)
+    if move.kind in ("up", "down") and move.particle.endswith("면"):  # 금리가 1%p 오르면
+        return True
     for token in reversed(tokens[max(index - _REACH, 0) : index]):
         if token.kind == "assume" and not (
             token.korean and is_verb(token) and token.text not in ("예를 들어",)

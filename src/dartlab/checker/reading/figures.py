@@ -43,6 +43,8 @@ def _no_claim(tokens: list[Token], index: int) -> str:
         and beside(tokens, index + 1, 1, ("colon", "glue")).kind == "company"
     ):
         return "a list or footnote number"
+    if quantity.size <= 20 and after.kind == "counter" and before.kind == "period" and before.value.latest:
+        return "a count of periods or of the text's own points"
     if before.kind == "numbered" and after.kind != "units":
         return "a code" if not small else "a list or footnote number"
     is_name = (
@@ -106,6 +108,8 @@ def relates_two_figures(tokens: list[Token], index: int, named: set[str], earlie
         if token.korean or at(tokens, index + 1).korean
         else beside(tokens, index, -1)
     )
+    if word.kind in ("over", "under") and earlier and not named and at(tokens, index + 1).kind == "cite":
+        return True
     if word.kind not in ("over", "under", "than") or not earlier or not named:
         return False
     if not word.korean:

@@ -1,6 +1,7 @@
 """Headings, lead-ins and table headers: words with no figure, which hold for what stands under them."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.doubts import is_unknown
@@ -11,8 +12,7 @@ from dartlab.checker.reading.roles import METRICS, at, beside
 from dartlab.checker.reading.tokens import Token
 
 
-@dataclass(slots=True)
-class Label:
+class Label(Struct):
     scene: Scene = field(default_factory=Scene)
     operation: Operation | str = ""
     baseline: Subject | None = None

@@ -5,15 +5,14 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from msgspec import Struct, field
 
 
-@dataclass(slots=True)
-class Passage:
+class Passage(Struct):
     """Text as a reader sees it: no emphasis marks, entities decoded, full-width forms made plain."""
 
     text: str
@@ -31,16 +30,14 @@ class Passage:
         return end if last else start
 
 
-@dataclass(slots=True)
-class Line:
+class Line(Struct):
     kind: Literal["heading", "item", "prose"]
     level: int  # of a heading, or how deep in lists the line is
     passage: Passage
     opens_block: bool = True  # False for the later lines of a paragraph
 
 
-@dataclass(slots=True)
-class Grid:
+class Grid(Struct):
     level: int
     rows: list[list[Passage]] = field(default_factory=list)  # the header first
 

@@ -3,9 +3,10 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from msgspec import Struct
 
 from dartlab.data.accounts import ACCOUNTS, Account
 from dartlab.data.model import Entity, Unit
@@ -21,9 +22,10 @@ _LEGAL_FORM = re.compile(
 )
 _MORE_NAMES = {
     "operating_cash_flow": "영업활동으로 벌어들인 현금|영업으로 번 현금"
-    "|영업에서 창출한 현금|영업활동에서 창출한 현금"
+    "|영업활동으로|영업활동에서|영업에서 창출한 현금|영업활동에서 창출한 현금"
     "|operating cash|operating cash inflow|operating cash outflow|cash generated from operations",
     "operating_income": "OP|EBIT|operating result|op. income|op. profit|영업 이익 규모",
+    "long_rate": "10년물 금리|10년물 국채금리|국채 10년물|10년물 국채 수익률",
     "net_income": "NI|NP|after-tax profit|profit after tax|최종 이익",
     "revenue": "rev|turnover|톱라인|탑라인|연매출",
     "net_margin": "NPM|순마진",
@@ -38,15 +40,13 @@ def squeeze(text: str) -> str:
     return text.translate(_SQUEEZE).lower()
 
 
-@dataclass(frozen=True, slots=True)
-class Metric:
+class Metric(Struct, frozen=True):
     accounts: tuple[str, ...]  # more than one where people use a name for several things, as with EPS
     unit: Unit
     loss: bool = False  # named as a loss, so that a plain figure is negative and growth means a larger loss
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True):
     kind: str
     value: object = None
     stem: bool = False
@@ -106,8 +106,7 @@ class Names:
         return self._phrases.at(squeezed, index)
 
 
-@dataclass(frozen=True, slots=True)
-class Lexicon:
+class Lexicon(Struct, frozen=True):
     names: Names
     # Whether a company is at hand. HBM and AI are tickers too, but seldom meant as such.
     is_at_hand: Callable[[Entity], bool]

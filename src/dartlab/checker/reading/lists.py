@@ -1,7 +1,8 @@
 """Lists of figures matched with lists of companies, accounts or periods: 각각, "respectively", A → B → C."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.mentions import Draft
@@ -34,7 +35,7 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
             whens = tuple(each_period(whens[0]))
         elif len(whens) == 1 and length == len(run):
             whens = tuple(whens[0].earlier(years=back) for back in reversed(range(length)))
-        elif len(run) > 2 and context.span and not first.dated_here:
+        elif (len(run) > 2 or respective) and context.span and not first.dated_here:
             whens = tuple(each_period(context.span))
         lists = {"companies": last.scene.companies, "metrics": last.scene.metrics, "whens": whens}
         fitting = [name for name, items in lists.items() if len(items) == len(run)]
@@ -49,7 +50,7 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
         for place, draft in enumerate(run):
             if fitting:
                 setattr(draft.scene, fitting[-1], (lists[fitting[-1]][place],))
-                draft.named.add("listed")
+                draft.named.add("placed")
             elif respective:
                 _follow_earlier(draft, first, place - len(run), drafts[: drafts.index(first)][-12:], context)
 

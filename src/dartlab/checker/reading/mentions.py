@@ -1,7 +1,9 @@
 """Walks a sentence and gives each figure the company, account, period and scope in force where it stands."""
 
-from dataclasses import dataclass, field, replace
 from typing import TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.lexicon import Metric, metric_of
@@ -29,6 +31,7 @@ MARGINS = {
     "operating_cash_flow": "ocf_margin",
     "free_cash_flow": "fcf_margin",
 }
+COUNT = Metric(("company_count", "tally"), "number")
 _PROFITS = frozenset({"gross_profit", "operating_income", "pretax_income", "net_income", "net_income_parent"})
 _OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "roe": "roe_parent"}
 _MENTIONS = METRICS | SCOPES | SIGNS | {"company", "period", "per_share", "diluted", "owners", "variant"}
@@ -40,8 +43,7 @@ _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
 
-@dataclass(slots=True)
-class Scene:
+class Scene(Struct):
     """What is being spoken of. A list, as in 현대차와 기아, has several."""
 
     companies: tuple[Entity, ...] = ()
@@ -60,8 +62,7 @@ class Scene:
         )
 
 
-@dataclass(slots=True)
-class Draft:
+class Draft(Struct):
     index: int
     token: Token
     tail: int  # where the words that follow it and belong to it end
@@ -110,6 +111,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 metric_at, draft.scene = draft.metric_at, replace(scene)
                 if draft.sign and "metric" not in draft.trailing:
                     scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
+            if at(tokens, index + 1).kind == "counter" or at(tokens, index + 1).text == "companies":
+                draft.scene, draft.metric_at = Scene(metrics=(COUNT,)), index + 1
             dated = dated or ("period" in draft.named and not token.baseline)
             draft.dated_here = dated or "period" in draft.named
             drafts.append(draft)
@@ -241,6 +244,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
                 if account.endswith("cash_flow")
                 else None
             )
+        case "owners" if current and account in _OWNERS and beside(tokens, index, 1).kind != "metric":
+            return _modified(current, "owners")
         case "per_share" | "diluted" | "owners" if current and (
             has_metric or tokens[index - 1].kind == "number" or beside(tokens, index, 1).kind == "number"
         ):
@@ -259,7 +264,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
 
 def _is_operating(tokens: list[Token], index: int) -> bool:
     return any(
-        other.kind == "plain" and other.text.lower().startswith(("영업", "본업", "operati"))
+        (other.kind == "plain" or other.text.endswith(("으로", "에서")))
+        and other.text.lower().startswith(("영업", "본업", "operati"))
         for other in tokens[max(index - 5, 0) : index + 4]
     )
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from dartlab.checker.reading.quantities import NUMBER_WORDS
 
@@ -11,8 +13,7 @@ from dartlab.checker.reading.quantities import NUMBER_WORDS
 Part = Literal["", "year", "quarter", "some_quarter", "ytd", "ttm", "second_half", "same"]
 
 
-@dataclass(frozen=True, slots=True)
-class When:
+class When(Struct, frozen=True):
     year: int | None = None  # fiscal
     part: Part = ""
     quarter: int | None = None
@@ -86,7 +87,7 @@ class When:
 
 
 _BLANK = When()
-_MERGED = [field.name for field in fields(When) if field.name != "part"]
+_MERGED = [name for name in When.__struct_fields__ if name != "part"]
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?"
@@ -147,6 +148,11 @@ def _months(first: str, last: str) -> When | None:
     return When(part="year" if end == 12 else "ytd", month=end) if start == 1 and end % 3 == 0 else None
 
 
+def _months_of(year: str, first: str, last: str) -> When | None:
+    months = _months(first, last)
+    return months and replace(months, end_year=int(year))
+
+
 def _months_long(count: str, year: str | None = None) -> When:
     months = _count(count)
     if months in (3, 12):
@@ -158,6 +164,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_Y4})[-./] ?({_MM})[-./] ?({_DD})(?![0-9])(?:T[0-9:.+]{{5,21}}Z?)?", _date),
     (rf"({_MM})/({_DD})/({_Y4})", lambda month, day, year: _date(year, month, day)),
     (rf"({_Y4})[-./](0[1-9]|1[0-2]){_NO_AMOUNT}", _date),
+    (rf"({_Y4})년 ?({_MM})월? ?[~∼–-] ?({_MM})월", _months_of),
     (rf"(?:({_YEAR})년 ?)?({_MM})월(?: ?({_DD})일)?(?! ?[~∼–-] ?{_MM}월)", _date),
     (rf"({_MM})월? ?[~∼–-] ?({_MM})월", _months),
     (rf"({_MONTH}) ?(?:[–-]|to|through) ?({_MONTH})", _months),
@@ -182,7 +189,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"(?:twelve|12)[ -]months(?= ended)|5[23][ -]weeks?(?= ended)", lambda: When(part="year")),
     (r"TTM|LTM|(?:trailing|last)[ -](?:twelve|12|four)[ -](?:month|quarter)s?|(?:최근|직전) ?"
      r"(?:12개월|4개 ?분기)",
-     lambda: When(part="ttm")),
+     lambda: When(part="ttm", latest=True)),
     (r"(?:first )?(three|six|nine|[369])[ -]months?|([369]) ?개월", lambda a, b: _months_long(a or b)),
     (r"석 ?달|세 ?달|당분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
      r"|quarter(?![ -](?:over|on|earlier|ago))",

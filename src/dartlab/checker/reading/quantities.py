@@ -1,17 +1,17 @@
 """Numbers as they are written: 12조 3,457억 원, $391.0B, △7.7, 3.7%p, 두 배, three billion."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
+
+from msgspec import Struct
 
 Kind = Literal["bare", "money", "percent", "points", "times", "shares", "days", "count"]
 # over and under are strict; near is "nearly", just_over "a little over"; band is "300조 원대".
 Bound = Literal["", "over", "at_least", "under", "at_most", "near", "just_under", "just_over", "band"]
 
 
-@dataclass(slots=True)
-class Quantity:
+class Quantity(Struct):
     size: Decimal  # without its sign
     step: Decimal  # what the last written digit is worth
     kind: Kind = "bare"
@@ -26,8 +26,7 @@ class Quantity:
         self.size, self.step, self.scale = self.size * scale, self.step * scale, scale
 
 
-@dataclass(frozen=True, slots=True)
-class Units:
+class Units(Struct, frozen=True):
     """What a caption or a header says that bare numbers are in."""
 
     kind: Kind

@@ -1,7 +1,9 @@
 """Reads a whole text into claims, carrying the subject from headings to lists to sentences."""
 
 import re
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.figures import settle_numbers
@@ -26,8 +28,7 @@ _DIGIT = re.compile(r"\d")
 _NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
 
 
-@dataclass(slots=True)
-class Remark:
+class Remark(Struct):
     """A sentence or a cell, with what it is about: for the claims that are not numbers."""
 
     passage: Passage
@@ -44,8 +45,7 @@ class Remark:
         )
 
 
-@dataclass(slots=True)
-class Reading:
+class Reading(Struct):
     claims: list[Claim] = field(default_factory=list)  # with offsets into the source
     citations: list[tuple[int, int, tuple[str, ...]]] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
@@ -97,10 +97,20 @@ class Reader:
             and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
             and not any(token.kind == "number" for token in remark.tokens)
         ]
+        apart = {  # 산일전기는 별도 기준입니다
+            remark.tokens[0].value[0]
+            for remark in remarks
+            if [token.kind for token in remark.tokens] == ["company", "separate"] and not remark.leads_in
+        }
         for claim in self._reading.claims:
             scope: Scope | None = "separate" if noted and claim.start < noted[-1] else None
             claim.subjects = tuple(
-                Subject(each.company or company, each.metric, each.when or when, each.scope or scope)
+                Subject(
+                    each.company or company,
+                    each.metric,
+                    each.when or when,
+                    each.scope or ("separate" if each.company in apart else scope),
+                )
                 for each in claim.subjects
             )
 
@@ -179,7 +189,9 @@ class Reader:
             if not any(token.kind == "number" for token in tokens):
                 caption = read_label(tokens)
                 self.context.units = self.context.units or caption.units
-                self.context.scope = self.context.scope or (caption.scene.scope if len(tokens) < 5 else None)
+                self.context.scope = self.context.scope or (
+                    caption.scene.scope if len(tokens) < 5 and not caption.scene.companies else None
+                )
         rows = [[cell[0] if cell else [] for cell in row] for row in cells]
         lead_in = self._heading
         texts = [

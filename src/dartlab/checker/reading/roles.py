@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import replace
+from functools import lru_cache
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from dartlab.checker.reading.periods import When, is_comparison, place
 from dartlab.checker.reading.tokens import VERB_ENDING, Token
@@ -26,6 +29,9 @@ _NOUN_PHRASE = (
 _CONNECTIVE = re.compile(
     r"(?:[고며]|지만|는데|은데|인데|면서|으나|[어아여해]서|므로|니까|고요|[다라]면|[하되으이]면)$"
 )
+
+_ends_as_a_verb = lru_cache(maxsize=8192)(lambda word: bool(VERB_ENDING.search(word[-12:])))
+_ends_as_a_connective = lru_cache(maxsize=8192)(lambda word: bool(_CONNECTIVE.search(word[-3:])))
 
 
 def at(tokens: list[Token], index: int) -> Token:
@@ -53,17 +59,19 @@ def particle_of(tokens: list[Token], index: int) -> str:
         inside = token.depth > depth
         if token is not tokens[index] and not inside and token.kind not in ("glue", "cite", "close", *SIGNS):
             break
+        if token.kind == "number" and inside:
+            continue
         if token.particle and (not inside or (token.kind == "close" and token.depth == depth + 1)):
             return token.particle
     return ""
 
 
 def is_verb(token: Token) -> bool:
-    return token.korean and bool(VERB_ENDING.search(token.text + token.particle))
+    return _ends_as_a_verb(token.text + token.particle)
 
 
 def ends_clause(token: Token) -> bool:
-    return token.kind == "stop" or (token.korean and bool(_CONNECTIVE.search(token.text + token.particle)))
+    return token.kind == "stop" or _ends_as_a_connective(token.text + token.particle)
 
 
 def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -233,7 +241,13 @@ def _is_passing(tokens: list[Token], index: int) -> bool:
     before_index = step(tokens, index, -1, ("glue", "plain", "word") if token.kind == "period" else ("glue",))
     before = at(tokens, before_index)
     if token.kind == "company":
-        if token.particle in ("향", "에", "에게", "처럼", "로부터", "을", "를") and after.kind not in (
+        if token.particle == "에" and after.kind not in (
+            "than",
+            *BOUNDS,
+            *DIRECTIONS,
+        ):  # a customer, if there is a seller
+            return any(other.kind == "company" for other in tokens[max(index - 12, 0) : index])
+        if token.particle in ("향", "에게", "처럼", "로부터", "을", "를") and after.kind not in (
             "than",
             *BOUNDS,
             *DIRECTIONS,
@@ -276,6 +290,10 @@ def _mark_baseline(tokens: list[Token], index: int) -> None:
         token.baseline = True
     elif token.kind == "open" and _opens_an_earlier_figure(tokens, index):
         _mark_following(tokens, index)
+    elif token.kind == "from" and not _starts_a_move(tokens, index):
+        token.kind = (
+            "at" if beside(tokens, index, -1).kind not in METRICS else "from"
+        )  # figures from Apple's 10-K
     elif token.kind in ("against", "from") or token.text.lower() == "since":
         if token.kind == "against" and token.text.lower().startswith("vs") and _is_pairing(tokens, index):
             token.kind = "and"
@@ -307,7 +325,7 @@ def _mark_baseline(tokens: list[Token], index: int) -> None:
         following = step(tokens, index, 1)
         if at(tokens, following).kind == "of" or (
             token.value.kind == "times"
-            and at(tokens, following).kind in ("company", "period", *METRICS)
+            and at(tokens, following).kind in ("company", "period", "plain", *METRICS)
             and not at(tokens, following).korean
         ):
             _mark_following(tokens, index)
@@ -320,6 +338,14 @@ def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:
     if not after_a_figure or period.kind != "period" or is_comparison(period.text) or figure.kind != "number":
         return False
     return bool(figure.value.kind == beside(tokens, index, -1, SKIPPABLE | SIGNS).value.kind)
+
+
+def _starts_a_move(tokens: list[Token], index: int) -> bool:
+    after = takewhile(lambda token: token.kind not in ("comma", "colon"), tokens[index + 1 : index + 7])
+    moves = any(
+        token.kind in ("number", "change", *DIRECTIONS) for token in tokens[max(index - 6, 0) : index]
+    )
+    return moves or any(token.kind == "number" for token in after)
 
 
 def _is_pairing(tokens: list[Token], index: int) -> bool:

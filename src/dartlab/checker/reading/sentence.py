@@ -1,8 +1,9 @@
 """One sentence's figures as claims."""
 
 from bisect import bisect_left
-from dataclasses import replace
 from itertools import islice, product
+
+from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts
 from dartlab.checker.reading.changes import (
@@ -20,12 +21,13 @@ from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.figures import read_bound, relates_two_figures
 from dartlab.checker.reading.lexicon import squeeze
 from dartlab.checker.reading.lists import distribute, each_period
-from dartlab.checker.reading.mentions import Draft, Scene, walk
+from dartlab.checker.reading.mentions import COUNT, Draft, Scene, walk
 from dartlab.checker.reading.periods import When, months_in, place
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.roles import DIRECTIONS, METRICS, at, beside
 from dartlab.checker.reading.tokens import Token
 
+_SCREENED = frozenset({"기업", "회사", "종목", "companies"})
 _MOST_SUBJECTS = 24
 _NEIGHBOURS = 12  # figures on either side that may take part in one comparison
 
@@ -46,11 +48,15 @@ class Sentence:
     def claims(self) -> list[Claim]:
         """Offsets are into the passage. The context is brought up to date for the next sentence."""
         tokens, drafts = self._tokens, self._drafts
+        if not drafts:
+            self._carry_on([])
+            return []
         distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
             self._apply_units(draft)
             if relates_two_figures(tokens, draft.index, draft.named, number > 0):
                 draft.token.baseline = True
+                draft.named.add("placed")
             else:
                 read_bound(tokens, draft.index)
         self._baselines = find_baselines(tokens, drafts, self._context)
@@ -86,7 +92,7 @@ class Sentence:
     def _share_trailing_periods(self) -> None:
         """In "revenue rose 2% to $391B in 2024" the year is said last, and holds for both."""
         for later, draft in zip(self._drafts[:0:-1], self._drafts[-2::-1], strict=True):
-            for kind, field in (("period", "whens"), ("company", "companies"), ("scope", "scope")):
+            for kind, part in (("period", "whens"), ("company", "companies"), ("scope", "scope")):
                 offered = kind in later.trailing and not (later.token.baseline and kind in later.named)
                 same = [each.accounts for each in draft.scene.metrics] == [
                     each.accounts for each in later.scene.metrics
@@ -94,7 +100,7 @@ class Sentence:
                 fixed = (
                     kind in draft.named
                     or (kind == "period" and draft.dated_here)
-                    or (kind != "period" and getattr(draft.scene, field))
+                    or (kind != "period" and getattr(draft.scene, part))
                 )
                 apart = any(
                     token.kind in ("aside", "stop") for token in self._tokens[draft.index : later.index]
@@ -108,7 +114,7 @@ class Sentence:
                         not same or draft.token.baseline or beside(self._tokens, later.index, -1).kind == "to"
                     )
                 ):
-                    setattr(draft.scene, field, getattr(later.scene, field))
+                    setattr(draft.scene, part, getattr(later.scene, part))
                     draft.trailing.add(kind)
 
     def _around(self, number: int) -> list[Draft]:
@@ -137,7 +143,7 @@ class Sentence:
                 place(own, when and replace(when, since=None), self._this_year, baseline=True),
             )
         elif (
-            "listed" in draft.named
+            "placed" in draft.named
             or any(token.kind == "period" and token.baseline for token in self._own_words(draft))
             or (
                 partner
@@ -187,7 +193,7 @@ class Sentence:
             "".join(each.text + " " for each in tokens[max(draft.index - 6, 0) : draft.index]) + context.row
         )
         claim.forecast = context.forecast or doubts.is_forecast(tokens, draft)
-        claim.unknown = self._unknown(draft)
+        claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
         denied = doubts.is_denied(tokens, draft)
         claim.doubt = claim.doubt or ("it is denied or only reported, not stated" if denied else "")
@@ -332,6 +338,12 @@ class Sentence:
         attributed = any(token.kind == "company" for token in lead) or draft.dated_here
         if doubts.is_rule_of_thumb(tokens, draft, number > 0) and not self._context.in_table:
             claim.exempt = "a rule of thumb"
+        elif (
+            quantity.bound
+            and not draft.scene.companies
+            and _SCREENED & {token.text for token in tokens[draft.index : draft.index + 30] + lead}
+        ):
+            claim.exempt = "a screening condition"
         elif self._context.assumed or doubts.is_assumed(tokens, draft):
             claim.assumed = True
             claim.dated_here = attributed

@@ -1,7 +1,8 @@
 """Each cell of a table is read as a sentence, in the context that its row and column give it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.labels import Label, read_label
@@ -257,6 +258,9 @@ def _merged(first: Label, second: Label) -> Label:
 def _joined_periods(whens: list[When]) -> When | None:
     joined = None
     for when in whens:
+        if joined and when.relative and not joined.relative:  # a column 전년 beside a row's own date
+            joined = joined.earlier(when.years_back, when.quarters_back)
+            continue
         joined = (joined.joined(when) if joined else None) or when
     return joined
 

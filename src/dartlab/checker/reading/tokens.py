@@ -1,9 +1,10 @@
 """A passage as tokens. Every numeral lands in a token that is reported, so none can slip past."""
 
 import re
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
+
+from msgspec import Struct
 
 from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, squeeze, vocabulary
 from dartlab.checker.reading.periods import read_period
@@ -11,8 +12,7 @@ from dartlab.checker.reading.quantities import read_quantity, read_spelled, read
 from dartlab.evidence.refs import REF_ID_PATTERN
 
 
-@dataclass(slots=True, eq=False)
-class Token:
+class Token(Struct, eq=False):
     # number, period, company, metric, variant, units, cite, code, word (unknown), a mark of punctuation,
     # or one of the classes in words.toml
     kind: str
@@ -33,7 +33,7 @@ class Token:
 
 _PARTICLE = re.compile(
     r"(?:에서|에게|부터|까지|으로서?|로서?|만큼|처럼|이랑|[에와과만씩쯤들랑])?(?:부터|[의은는도만])?"
-    r"|들?[이가을를]|엔|에선|으?론|향|마저|조차|밖에|이?야말로|만으로|만[이을]|짜리"
+    r"|들?[이가을를]|상(?:의|으로는?)?|엔|에선|으?론|향|마저|조차|밖에|이?야말로|만으로|만[이을]|짜리"
     r"|(?:이었|였|이)?(?:다|다는|다고|다면|고|고요|며|지만|는데|으나|나|으며|던|어서|어요|습니다|므로"
     r"|으므로|기|음|죠|지요"
     r"|네요|라서|라|라는|라고|라면|란|면|군요|요|에요|자|으니|니|는지|거든요|답니다)"
@@ -73,9 +73,11 @@ _NO_CLAIM = re.compile(
     r"|제 ?[0-9]{1,3} ?[기장조항호](?! ?원))"
     r"|(?P<time>[0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9])?(?![0-9%]))"
     r"|(?P<footnote>\[\^?[0-9]{1,2}\]|주[0-9]{1,2}(?=\))|[①-⑳❶-❿]|[0-9]\u20e3)"
-    r"|(?P<name>[0-9]{1,3}(?:[GD]|nm|GB|TB|Gb)(?![A-Za-z])|[0-9]{1,3} ?(?:나노|세대|인치|단(?!위)|차(?!이))"
+    r"|(?P<name>[0-9]{1,2}년물|[0-9]{1,3}(?:[GD]|nm|GB|TB|Gb)(?![A-Za-z])|[0-9]{1,3} ?"
+    r"(?:나노|세대|인치|단(?!위)|차(?!이))"
     r"|1(?=인당|주당))"
-    r"|(?P<count>[0-9]{1,2} ?(?:가지|개 ?(?:사|회사|기업|종목|분기|지표|항목|축|계정|부문)|개월"
+    r"|(?P<count>[1-9] ?개 ?(?:사|회사|기업|종목)|[0-9]{1,2} ?"
+    r"(?:가지|개 ?(?:분기|지표|항목|축|계정|부문)|개월"
     r"|사(?![가-힣])|사(?=[의는를가])"
     r"|대 ?(?=지표|재무|핵심|리스크)|줄|번째|단계|분기 ?연속)|[0-9]{1,2}(?:st|nd|rd|th)"
     r"(?= (?:straight|consecutive))"
@@ -345,6 +347,7 @@ _NOUNS = frozenset({"metric", "company", "period", "number", "word", "units", "c
 def _is_particle(ending: str) -> bool:
     """For a word that we do not know, only endings that are seldom part of a noun."""
     return bool(_PARTICLE.fullmatch(ending)) and ending not in (
+        "상",
         "자",
         "기",
         "음",
