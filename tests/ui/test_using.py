@@ -123,7 +123,7 @@ def test_korean_on_a_phone_in_the_dark(open_app, server):
 
 def test_the_demo_on_a_desktop(open_app, server):
     """Its screenshot is the one in the README."""
-    app = open_app(server, "/?runtime=demo", viewport={"width": 1520, "height": 1060})
+    app = open_app(server, "/?runtime=demo", viewport={"width": 1520, "height": 1090})
     app.button("Nuri Battery").click()
     expect(app.figures("contradicted")).to_have_count(1)
     app.shot("demo-planted-error")
