@@ -9,7 +9,7 @@ from dartlab.evidence.refs import RefKind
 from dartlab.runtime.turn import TurnStatus, Usage
 
 
-class AppContext(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+class AppContext(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
     """What the user has on screen. At most 16 KiB."""
 
     company: str | None = None
