@@ -15,8 +15,11 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind == "number" and (reason := _no_claim(tokens, index)):
             token.kind, token.value = "code", reason
+        if token.kind != "number":
+            kept.append(token)
+            continue
         link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
-        if token.kind == first.kind == "number" and link.kind in ("dash", "to", "and", "comma"):
+        if first.kind == "number" and link.kind in ("dash", "to", "and", "comma"):
             if first.value.kind == "bare" and (link.kind != "comma" or not first.particle):
                 _share_unit(first.value, token.value)
             if link.kind == "dash" or (link.kind == "and" and at(kept, len(kept) - 3).kind == "between"):

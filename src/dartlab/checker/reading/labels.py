@@ -88,6 +88,8 @@ def _with(earlier: Units | None, later: Units) -> Units:
 
 def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in: bool) -> None:
     """What a sentence with no figure says of those to come. Its companies and periods are carried already."""
+    if not (is_title or leads_in or any(token.kind == "units" for token in tokens)):
+        return
     label = read_label(tokens)
     if label.units and (label.units.scale > 1 or label.units.kind != "money" or not context.units):
         context.units = label.units if label.units.kind == "money" or is_title or leads_in else context.units

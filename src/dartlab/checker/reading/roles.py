@@ -26,6 +26,7 @@ _NOUN_PHRASE = (
     | BOUNDS
     | {"company", "period", "variant", "of", "at", "open", "close", "whole"}
 )
+_AMBIGUOUS = BOUNDS | {"dash", "cagr", "loss", "profit", "forecast", "part", "company", "units", "word"}
 _CONNECTIVE = re.compile(
     r"(?:[고며]|지만|는데|은데|인데|면서|으나|[어아여해]서|므로|니까|고요|[다라]면|[하되으이]면)$"
 )
@@ -93,13 +94,16 @@ def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
 
 
 def assign_roles(tokens: list[Token]) -> list[Token]:
-    tokens = _join_ranges(_join_periods(tokens))
+    if sum(token.kind == "period" for token in tokens) > 1:
+        tokens = _join_ranges(_join_periods(tokens))
     for index, token in enumerate(tokens):
-        _disambiguate(tokens, index)
+        if token.kind in _AMBIGUOUS:
+            _disambiguate(tokens, index)
         if token.kind in ("company", "period"):
             token.passing = _is_passing(tokens, index)
-    for index in range(len(tokens)):
-        _mark_baseline(tokens, index)
+    for index, token in enumerate(tokens):
+        if token.kind not in ("word", "plain", "glue", "metric"):
+            _mark_baseline(tokens, index)
     return tokens
 
 
@@ -197,11 +201,17 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
     elif token.kind in BOUNDS and not token.korean and beside(tokens, index, 1).kind != "number":
         if word == "over" and beside(tokens, index, 1).kind == "period":
             when = beside(tokens, index, 1).value
-            token.kind = "at" if when.length or when.since or not (when.year or when.relative) else "against"
+            token.kind = (
+                "at"
+                if when.length or when.since or not (when.year or when.relative or when.from_today)
+                else "against"
+            )
         elif beside(
             tokens, index, 1, SKIPPABLE | {"at", "plain", "of"} if "than" in word else SKIPPABLE
         ).kind in ("company", "period", *METRICS) and word not in ("top", "clear"):
             token.kind, token.value = "against", {"over": 1, "under": -1}.get(token.kind, 0)
+        elif before.kind == "number" and word.endswith("than"):
+            token.kind, token.value = "against", {"over": 1, "under": -1}[token.kind]
         elif after.kind not in BOUNDS and before.kind != "number":
             token.kind = "plain"
     elif token.kind in ("loss", "profit") and before.kind == "open" and after.kind == "close":
@@ -224,6 +234,8 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and beside(tokens, index, 1).kind in ("company", "code", "plain")
     ):
         token.kind = "on"
+    elif token.kind == "word" and _is_a_verb_here(before, token, after):
+        token.kind = "plain"
     elif token.kind == "company" and not token.particle and len(token.text) < 3 and after.kind == "word":
         token.kind = "word"  # 전방 수요
     elif (
@@ -234,6 +246,22 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and len(tokens) > 6
     ):
         token.kind = "plain"
+
+
+def _is_a_verb_here(before: Token, token: Token, after: Token) -> bool:
+    """A word that we do not know, where only a verb or an adjective can stand."""
+    written = token.text + token.particle
+    if not token.korean:
+        return (
+            written.islower()
+            and written.endswith(("ing", "ed", "s"))
+            and after.text in ("its", "the", "a", "an", "their")
+        )
+    governed = before.particle in ("을", "를", "에", "로", "으로")
+    adnominal = len(written) == 1 and (ord(written) - ord("가")) % 28 == 4  # ends in ㄴ, as 쥔 does
+    return written.endswith(("적인", "적으로")) or (
+        governed and (adnominal or (len(written) == 2 and written[1] in "아어여"))
+    )
 
 
 def _is_passing(tokens: list[Token], index: int) -> bool:
@@ -453,5 +481,14 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
                 if first.order < token.value.order
                 else None
             )
+        if (
+            here
+            and anchor
+            and anchor.quarter
+            and token.depth
+            and when == When(anchor.year)
+            and not token.baseline
+        ):
+            token.value = anchor  # 3분기 실적(2024년)
         if not (token.baseline or token.looks_back or (token.depth and here)):
             anchor, here = token.value, True

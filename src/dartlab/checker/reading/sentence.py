@@ -37,7 +37,11 @@ class Sentence:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
         self._drafts, self._scene = walk(tokens, context)
         self._kinds = {token.kind for token in tokens}
-        self._strangers = [index for index in range(len(tokens)) if doubts.stranger(tokens, index)]
+        self._strangers = [
+            index
+            for index, token in enumerate(tokens)
+            if token.kind in ("word", "part") and doubts.stranger(tokens, index)
+        ]
         self._subjects = [
             index
             for index, token in enumerate(tokens)

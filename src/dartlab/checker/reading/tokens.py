@@ -1,6 +1,8 @@
 """A passage as tokens. Every numeral lands in a token that is reported, so none can slip past."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -110,6 +112,19 @@ _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmen
 _NO_ENTRIES: list[tuple[int, Entry]] = []
 
 
+_READERS: tuple[tuple[str, Callable[[str, int], tuple[object, int] | None], str], ...] = (
+    ("period", read_period, "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분"),
+    ("number", read_spelled, "한두세네다여일아열스서마쉰예갑반절이삼사오육칠팔구십백천"),
+    ("units", read_units, "십백천만억조원달미불대엔위유파홍캐호싱"),
+)
+
+
+@lru_cache(maxsize=4096)
+def _readers_for(letter: str) -> list[tuple[str, Callable[[str, int], tuple[object, int] | None]]]:
+    """Most Korean words cannot start a period, a number or a unit, and trying takes most of the time."""
+    return [(kind, read) for kind, read, firsts in _READERS if letter.isascii() or letter in firsts]
+
+
 class Lexer:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self._text, self._lexicon = text, lexicon
@@ -217,7 +232,7 @@ class Lexer:
         if latin and _CURRENCY_FIRST.match(text, start) and (number := self._number(start)):
             return number
         best = self._phrase(start)
-        for kind, read in (("period", read_period), ("number", read_spelled), ("units", read_units)):
+        for kind, read in _readers_for(text[start]):
             found = read(text, start)
             # On a tie "annual" and "doubled" are more than plain words, but "won" is not yet a unit.
             if found and (
@@ -229,7 +244,7 @@ class Lexer:
             return best
         word = named or _WORD.match(text, start)
         end = word.end() if word else start + 1
-        if not named:
+        if not named and not text[start:end].isascii():
             end = next((at for at in range(start + 1, end) if text[at].isnumeric()), end)
         if not latin:
             end = next(
@@ -344,6 +359,7 @@ _ENDINGS = frozenset(
 _NOUNS = frozenset({"metric", "company", "period", "number", "word", "units", "close", "code"})
 
 
+@lru_cache(maxsize=4096)
 def _is_particle(ending: str) -> bool:
     """For a word that we do not know, only endings that are seldom part of a noun."""
     return bool(_PARTICLE.fullmatch(ending)) and ending not in (
