@@ -5,7 +5,7 @@ import { WebLink } from "./links";
 /** A command's output. Addresses are links, because a login prints the page to open. */
 export function ProgressLog({ lines }: { lines: string[] }) {
   if (!lines.length) return null;
-  const parts = lines.join("\n").split(/(https?:\/\/[^\s"'<>]+)/);
+  const parts = lines.join("\n").split(/(https?:\/\/[^\s"'<>]*[^\s"'<>.,;:)])/);
   return (
     <div ref={reveal} className="log" role="log" aria-label={t.common.progress}>
       <pre>
