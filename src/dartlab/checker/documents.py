@@ -1,15 +1,13 @@
-"""Claims about documents: audit opinions, key audit matters, filing dates and quoted figures."""
+"""Claims about documents: audit opinions, key audit matters and filing dates."""
 
 import re
 from collections.abc import Iterator
 
 from dartlab.checker.evidence import Evidence
-from dartlab.checker.reading.claims import Claim
-from dartlab.checker.reading.lexicon import squeeze
+from dartlab.checker.quotations import title_of
+from dartlab.checker.reading.neighbours import ends_clause
 from dartlab.checker.reading.periods import When
-from dartlab.checker.reading.quantities import read_quantity
 from dartlab.checker.reading.reader import Remark
-from dartlab.checker.reading.roles import ends_clause
 from dartlab.checker.verdicts import Figure, Verdict
 from dartlab.data.model import Document, Entity
 from dartlab.engines.measures import name_of
@@ -50,54 +48,6 @@ _SAYS = re.compile(
     re.IGNORECASE,
 )
 _ALIKE = 0.8
-_FILED = ("filing", "section", "audit_opinion", "key_audit_matter")
-
-
-def quoted_from(claim: Claim, evidence: Evidence) -> tuple[str, str] | None:
-    """The cited filing, if one of its lines has this very figure and the words that say what it is."""
-    quantity, subject = claim.quantity, claim.subjects[0]
-    names = [squeeze(word) for word in claim.unknown]
-    if quantity is None or quantity.bound or not (names or claim.lead):
-        return None
-    for ref_id in claim.cites or claim.shared_cites:
-        document = ref.document if (ref := evidence.refs.get(ref_id)) else None
-        if (
-            not document
-            or document.kind not in _FILED
-            or (subject.company and document.company != subject.company)
-        ):
-            continue
-        year = subject.when.year if subject.when and claim.dated_here else None
-        for line in re.split(r"\n|(?<=[.다])\s", document.text):
-            squeezed = squeeze(line)
-            dated = year is None or str(year) in line or (document.period and document.period.year == year)
-            if dated and all(name in squeezed for name in (*names, *claim.lead)) and _has_figure(line, claim):
-                return ref_id, f"quoted from {_title(document)}"
-    return None
-
-
-def _has_figure(line: str, claim: Claim) -> bool:
-    wanted = claim.quantity
-    assert wanted is not None
-    for start in re.finditer(r"(?<![0-9.,])[-△$]?[0-9]", line[:5000]):
-        if found := read_quantity(line, start.start()):
-            same_kind = found[0].kind == wanted.kind and found[0].currency == wanted.currency
-            if (
-                same_kind
-                and found[0].sign == wanted.sign
-                and abs(found[0].size - wanted.size) * 2 <= wanted.step
-            ):
-                return True
-    return False
-
-
-def _title(document: Document) -> str:
-    words = [
-        document.company.name if document.company else "",
-        document.period.label if document.period else "",
-        document.title,
-    ]
-    return " ".join(filter(None, words)) + (f" ({document.source.date})" if document.source.date else "")
 
 
 class DocumentJudge:
@@ -200,7 +150,7 @@ class DocumentJudge:
                     sorted(group, key=lambda pair: (pair not in cited, pair[1].scope == "separate"))
                 )
         if cited and groups and not any(pair in cited for group in groups for pair in group):
-            return [], f"the cited {cited[0][0]} is {_title(cited[0][1])}"
+            return [], f"the cited {cited[0][0]} is {title_of(cited[0][1])}"
         return groups, "" if groups else "the text does not say which company it is of"
 
     def _opinion(self, remark: Remark, match: re.Match[str]) -> Figure:
@@ -232,10 +182,10 @@ class DocumentJudge:
             )
             if agrees == denied:
                 return self._figure(
-                    remark, match.span(), "contradicted", f"{_title(document)} is {filed}", ref_id, filed
+                    remark, match.span(), "contradicted", f"{title_of(document)} is {filed}", ref_id, filed
                 )
         self.established += [group[0][1] for group in groups]
-        return self._figure(remark, match.span(), "supported", _title(document), ref_id, filed)
+        return self._figure(remark, match.span(), "supported", title_of(document), ref_id, filed)
 
     def _matters(self, remark: Remark, start: int, end: int) -> Iterator[Figure]:
         text = remark.passage.text
@@ -286,7 +236,7 @@ class DocumentJudge:
                 if part.strip()
             ):
                 same_script = said.isascii() == filed.isascii()
-                reason = f"the key audit matters of {_title(group[0][1])} are: {filed}"
+                reason = f"the key audit matters of {title_of(group[0][1])} are: {filed}"
                 if not same_script:
                     reason = f"a translation cannot be compared, so quote it; {reason}"
                 return self._figure(
@@ -294,7 +244,7 @@ class DocumentJudge:
                 )
         ref_id, document = max(groups[0], key=lambda pair: _overlap(said, pair[1].text))
         self.established += [group[0][1] for group in groups]
-        return self._figure(remark, span, "supported", _title(document), ref_id, document.text)
+        return self._figure(remark, span, "supported", title_of(document), ref_id, document.text)
 
     def _attributions(self, remark: Remark, start: int, end: int) -> Iterator[Figure]:
         """What a filing is said to say needs its ref, and a date given for it must be its date."""
@@ -340,7 +290,7 @@ class DocumentJudge:
                         remark,
                         (token.start, token.end),
                         "contradicted",
-                        f"{ref_id} is {_title(document)}",
+                        f"{ref_id} is {title_of(document)}",
                         ref_id,
                         str(document.source.date),
                     )

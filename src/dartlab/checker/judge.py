@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from dartlab.checker import citations, explain
 from dartlab.checker.compare import matches, rising, values_of
-from dartlab.checker.documents import quoted_from
 from dartlab.checker.evidence import Conversation, Evidence
+from dartlab.checker.quotations import quoted_from
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.mentions import COUNT
 from dartlab.checker.reading.periods import When

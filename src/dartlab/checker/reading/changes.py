@@ -5,11 +5,11 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.mentions import Draft, Scene, mention
-from dartlab.checker.reading.periods import When, is_comparison
-from dartlab.checker.reading.roles import (
+from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
     METRICS,
     NOTHING,
+    REACH,
     SKIPPABLE,
     at,
     beside,
@@ -18,10 +18,10 @@ from dartlab.checker.reading.roles import (
     particle_of,
     step,
 )
+from dartlab.checker.reading.periods import When, is_comparison
 from dartlab.checker.reading.tokens import Token
 
 A_YEAR_EARLIER = When(years_back=1)
-_REACH = 40  # tokens; keeps the work linear in a sentence that never ends
 _WAYS = {"up": 1, "higher": 1, "better": 1, "down": -1, "lower": -1, "worse": -1}
 _AMOUNT_OF_CHANGE = ("", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
 
@@ -75,7 +75,7 @@ def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
     for token in reversed(
         tokens[
             max(
-                draft.index - _REACH, draft.metric_at - 4 if draft.metric_at < draft.index else 0, 0
+                draft.index - REACH, draft.metric_at - 4 if draft.metric_at < draft.index else 0, 0
             ) : draft.index
         ]
     ):
@@ -194,7 +194,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     if not is_level and outside.kind in words and outside.korean:  # 1.6조 원(65.0%) 감소
         return outside
     if not ends_clause(draft.token) and not draft.token.value.sign * (not is_level):
-        for position, token in enumerate(tokens[index + 1 : index + _REACH], index + 1):
+        for position, token in enumerate(tokens[index + 1 : index + REACH], index + 1):
             if token.depth > draft.token.depth:
                 continue
             if token.kind == "against" and token.value and not is_level and position <= index + 2:
@@ -226,7 +226,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     if is_level and before.kind != "to":
         return NOTHING
     passed_metric = 0
-    for token in reversed(tokens[max(index - _REACH, 0) : index]):
+    for token in reversed(tokens[max(index - REACH, 0) : index]):
         if token.kind in words and not is_verb(token) and token.depth <= draft.token.depth:
             return token
         if token.kind == "against" and token.value:
@@ -273,7 +273,7 @@ def way(word: Token) -> int:
 def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline]) -> Baseline | None:
     """One right beside the figure, else one that goes with its account, else a period named earlier."""
     index = draft.index
-    near = [item for item in baselines if item.draft is not draft and abs(item.start - index) < _REACH]
+    near = [item for item in baselines if item.draft is not draft and abs(item.start - index) < REACH]
     earlier = [item for item in reversed(near) if item.end <= index]
     later = [item for item in near if item.start > index]
 

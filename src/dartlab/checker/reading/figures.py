@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
+from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, SKIPPABLE, at, beside, step
 from dartlab.checker.reading.quantities import Bound, Quantity
-from dartlab.checker.reading.roles import BOUNDS, DIRECTIONS, METRICS, SKIPPABLE, at, beside, step
 from dartlab.checker.reading.tokens import Token
 
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}

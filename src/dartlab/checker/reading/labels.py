@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.doubts import is_unknown
 from dartlab.checker.reading.mentions import Scene, mention
+from dartlab.checker.reading.neighbours import METRICS, at, beside
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Units
-from dartlab.checker.reading.roles import METRICS, at, beside
 from dartlab.checker.reading.tokens import Token
 
 

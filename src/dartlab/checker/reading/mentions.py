@@ -7,18 +7,16 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.lexicon import Metric, metric_of
-from dartlab.checker.reading.periods import When, is_comparison
-from dartlab.checker.reading.roles import (
-    BOUNDS,
-    DIRECTIONS,
+from dartlab.checker.reading.neighbours import (
     METRICS,
     SCOPES,
     SIGNS,
     SKIPPABLE,
     at,
     beside,
-    particle_of,
 )
+from dartlab.checker.reading.periods import When, is_comparison
+from dartlab.checker.reading.tails import MENTIONS, end_of_tail
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity, Scope
 
@@ -34,11 +32,6 @@ MARGINS = {
 COUNT = Metric(("company_count", "tally"), "number")
 _PROFITS = frozenset({"gross_profit", "operating_income", "pretax_income", "net_income", "net_income_parent"})
 _OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "roe": "roe_parent"}
-_MENTIONS = METRICS | SCOPES | SIGNS | {"company", "period", "per_share", "diluted", "owners", "variant"}
-_IN_A_TAIL = (
-    _MENTIONS | SKIPPABLE | {"of", "at", "plain", "word", "part", "units", "whole", "vague", "code", "change"}
-)
-_MODIFYING = ("", "의", "인", "이던", "였던", "이었던", "'s")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -94,7 +87,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         elif index < skip_until:
             continue
         elif token.kind == "number":
-            tail = _tail(tokens, index, "metric" in named)
+            tail = end_of_tail(tokens, index, "metric" in named)
             following = [at for at in range(index + 1, tail) if _belongs(tokens[at], token)]
             draft = Draft(
                 index, token, tail, replace(scene) if token.baseline else scene, named, set(), metric_at, sign
@@ -120,13 +113,13 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         elif token.passing or (token.kind == "period" and token.value.length and not token.value.year):
             continue
         elif token.baseline:
-            aside += [index] if token.kind in _MENTIONS and not is_comparison(token.text) else []
+            aside += [index] if token.kind in MENTIONS and not is_comparison(token.text) else []
         elif token.kind in ("negative", "positive") and beside(tokens, index, -1).kind != "number":
             sign = -1 if token.kind == "negative" else 1
         elif token.kind in ("vague", "earned") and "metric" not in named:
             scene.metrics = (metric_of("net_income"),) if token.kind == "earned" else ()
             scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
-        elif token.kind in _MENTIONS and (kind := mention(tokens, index, scene, "metric" in named)):
+        elif token.kind in MENTIONS and (kind := mention(tokens, index, scene, "metric" in named)):
             named.add(kind)
             metric_at = index if kind == "metric" and (token.kind in METRICS or metric_at < 0) else metric_at
             if kind == "period" and not token.looks_back and not token.depth:
@@ -142,7 +135,7 @@ def _belongs(token: Token, figure: Token) -> bool:
         is_comparison(token.text) or (token.value.length and not token.value.year)
     )
     return (
-        token.kind in _MENTIONS
+        token.kind in MENTIONS
         and not token.passing
         and not floats
         and (figure.baseline or not token.baseline)
@@ -320,85 +313,3 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
         passing = before.passing or before.baseline != token.baseline
         return new if passing else tuple(dict.fromkeys((*so_far, *new)))[-_MOST_IN_A_LIST:]
     return new
-
-
-def _tail(tokens: list[Token], index: int, has_metric: bool) -> int:
-    """The end of the words after a figure that say what it is: "$9B of cash in 2023", 3조 원의 영업손실."""
-    figure = tokens[index]
-    end = position = index + 1
-    korean = figure.korean or at(tokens, position).korean
-    linked, seen = figure.particle == "의", set[str]()
-    open_ended = figure.particle in _MODIFYING or (
-        figure.particle in ("에", "을", "를", "이", "가") and _modifies(at(tokens, position))
-    )
-    while (token := at(tokens, position)).kind and position - index < 18:
-        if token.kind == "open":
-            closing = next(
-                (
-                    at
-                    for at in range(position, min(position + 12, len(tokens)))
-                    if tokens[at].kind in ("close", "number")
-                ),
-                None,
-            )
-            if closing is None or tokens[closing].kind == "number":
-                break
-            end = position = closing + 1
-            open_ended = open_ended and tokens[closing].particle in _MODIFYING
-            continue
-        if token.kind in SIGNS and korean and not open_ended:
-            turned = (
-                particle_of(tokens, index).endswith("로") and token.particle != "에서" and not token.baseline
-            )
-            return position + 1 if turned and beside(tokens, position, 1).kind != "number" else end
-        if not open_ended or token.depth < figure.depth or token.kind == "close":
-            break
-        if token.baseline and not figure.baseline and not is_comparison(token.text):
-            break
-        if (
-            token.kind in ("and", "comma")
-            and "period" in seen
-            and beside(tokens, position, 1).kind == "period"
-        ):
-            if not any(other.kind == "each" for other in tokens[position : position + 8]):
-                break
-            seen.discard("period")
-        elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):
-            stays = token.kind in DIRECTIONS and not korean and position == index + 1
-            spent_on = token.kind == "on" and not has_metric and beside(tokens, index, -1).kind == "vague"
-            if not (stays or spent_on or (token.kind == "on" and beside(tokens, position, 1).kind in SCOPES)):
-                break
-        kind = "metric" if token.kind in METRICS else token.kind
-        if kind in ("metric", "period", "company") and not token.baseline:
-            following = beside(tokens, position, 1, SKIPPABLE | {"colon"})
-            starts_anew = following.kind == "number" and not (linked and (not korean or token.particle))
-            misplaced = korean and kind != "metric" and not (linked or figure.particle)
-            if (
-                (kind in seen and kind != "metric")
-                or starts_anew
-                or misplaced
-                or (kind == "metric" and has_metric and not linked and not _is_signed(token))
-            ):
-                break
-            if kind == "company" and not linked:
-                break
-            seen.add(kind)
-        if token.kind in _MENTIONS:
-            end = position + 1
-        linked = linked or token.kind in ("of", "at") or token.particle == "의" or _modifies(token)
-        open_ended = token.particle in _MODIFYING or _modifies(token)
-        if kind == "metric" and korean and token.particle:
-            return end + (at(tokens, end).kind in ("negative", "positive"))
-        position += 1
-    return end
-
-
-def _is_signed(token: Token) -> bool:
-    return token.kind == "profit" or (token.kind == "metric" and token.value.loss)
-
-
-def _modifies(token: Token) -> bool:
-    """넘는, 달하는, 이르는: a verb that leads on to a noun."""
-    return token.kind in ("plain", "glue", *BOUNDS) and (token.text + token.particle).endswith(
-        ("는", "까운", "박한", "넘은")
-    )

@@ -1,78 +1,25 @@
 """The part that each token plays in its sentence: one period or two, subject or baseline or aside."""
 
-import re
-from collections.abc import Container, Iterator
-from functools import lru_cache
-from itertools import takewhile
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from dartlab.checker.reading.baselines import mark_baseline
+from dartlab.checker.reading.neighbours import (
+    BOUNDS,
+    DIRECTIONS,
+    METRICS,
+    NOTHING,
+    SCOPES,
+    SKIPPABLE,
+    at,
+    beside,
+    step,
+)
 from dartlab.checker.reading.periods import When, is_comparison, place
-from dartlab.checker.reading.tokens import VERB_ENDING, Token
+from dartlab.checker.reading.tokens import Token
 
-NOTHING = Token("", " ", 0, 0)
-SKIPPABLE = frozenset({"glue", "cite", "just"})
-SCOPES = frozenset({"consolidated", "separate"})
-BOUNDS = frozenset({"over", "at_least", "under", "at_most", "near", "band"})
-DIRECTIONS = frozenset({"up", "down", "better", "worse", "higher", "lower"})
-METRICS = frozenset({"metric", "profit", "margin", "cash_flow"})
-SIGNS = frozenset({"loss", "negative", "positive"})
-TOPICS = ("은", "는", "도", "이", "가")
-_NOUN_PHRASE = (
-    SKIPPABLE
-    | SCOPES
-    | METRICS
-    | SIGNS
-    | BOUNDS
-    | {"company", "period", "variant", "of", "at", "open", "close", "whole"}
-)
 _AMBIGUOUS = BOUNDS | {"dash", "cagr", "loss", "profit", "forecast", "part", "company", "units", "word"}
-_CONNECTIVE = re.compile(
-    r"(?:[고며]|지만|는데|은데|인데|면서|으나|[어아여해]서|므로|니까|고요|[다라]면|[하되으이]면)$"
-)
-
-_ends_as_a_verb = lru_cache(maxsize=8192)(lambda word: bool(VERB_ENDING.search(word[-12:])))
-_ends_as_a_connective = lru_cache(maxsize=8192)(lambda word: bool(_CONNECTIVE.search(word[-3:])))
-
-
-def at(tokens: list[Token], index: int) -> Token:
-    return tokens[index] if 0 <= index < len(tokens) else NOTHING
-
-
-def step(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> int:
-    """The index of the nearest token on one side that is not skipped; out of range if there is none."""
-    index += by
-    for _ in range(12):
-        if at(tokens, index).kind not in skipping:
-            break
-        index += by
-    return index
-
-
-def beside(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> Token:
-    return at(tokens, step(tokens, index, by, skipping))
-
-
-def particle_of(tokens: list[Token], index: int) -> str:
-    """A particle may come after a citation, an aside in brackets or a word such as 수준."""
-    depth = tokens[index].depth
-    for token in tokens[index : index + 14]:
-        inside = token.depth > depth
-        if token is not tokens[index] and not inside and token.kind not in ("glue", "cite", "close", *SIGNS):
-            break
-        if token.kind == "number" and inside:
-            continue
-        if token.particle and (not inside or (token.kind == "close" and token.depth == depth + 1)):
-            return token.particle
-    return ""
-
-
-def is_verb(token: Token) -> bool:
-    return _ends_as_a_verb(token.text + token.particle)
-
-
-def ends_clause(token: Token) -> bool:
-    return token.kind == "stop" or _ends_as_a_connective(token.text + token.particle)
 
 
 def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -103,7 +50,7 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
             token.passing = _is_passing(tokens, index)
     for index, token in enumerate(tokens):
         if token.kind not in ("word", "plain", "glue", "metric"):
-            _mark_baseline(tokens, index)
+            mark_baseline(tokens, index)
     return tokens
 
 
@@ -309,144 +256,6 @@ def _is_passing(tokens: list[Token], index: int) -> bool:
         and cause.kind in ("word", "plain", *DIRECTIONS)
         and cause.particle in ("으로", "로", "에", "에도")
         and cause.text not in ("실적", "결산", "보고서")
-    )
-
-
-def _mark_baseline(tokens: list[Token], index: int) -> None:
-    token = tokens[index]
-    if token.kind == "period" and is_comparison(token.text):
-        token.baseline = True
-    elif token.kind == "open" and _opens_an_earlier_figure(tokens, index):
-        _mark_following(tokens, index)
-    elif token.kind == "from" and not _starts_a_move(tokens, index):
-        token.kind = (
-            "at" if beside(tokens, index, -1).kind not in METRICS else "from"
-        )  # figures from Apple's 10-K
-    elif token.kind in ("against", "from") or token.text.lower() == "since":
-        if token.kind == "against" and token.text.lower().startswith("vs") and _is_pairing(tokens, index):
-            token.kind = "and"
-        else:
-            _mark_following(tokens, index)
-    elif token.kind == "than" or (
-        token.kind in BOUNDS and token.korean and at(tokens, index - 1).kind != "number"
-    ):
-        _mark_preceding(tokens, index)
-    elif token.kind == "number" and (
-        particle_of(tokens, index) in ("에서", "이던", "였던", "이었던")
-        or (beside(tokens, index, 1).kind == "to" and not beside(tokens, index, 1).text.isalpha())
-    ):
-        later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
-        token.baseline |= later
-        if (
-            later
-            and at(tokens, index - 1).kind == "period"
-            and not tokens[index - 1].particle
-            and not tokens[index - 1].value.since
-        ):
-            tokens[index - 1].baseline = True
-    elif token.kind == "number" and token.value.kind in ("times", "percent"):
-        owner = step(tokens, index, -1)
-        while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
-            owner -= 1
-        if at(tokens, owner).particle == "의" and not _owns_metric(tokens, index):
-            _mark_preceding(tokens, owner + 1)
-        following = step(tokens, index, 1)
-        if at(tokens, following).kind == "of" or (
-            token.value.kind == "times"
-            and at(tokens, following).kind in ("company", "period", "plain", *METRICS)
-            and not at(tokens, following).korean
-        ):
-            _mark_following(tokens, index)
-
-
-def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:
-    """7.9조 원 (전년 7.6조 원, +4.1%)."""
-    period, figure = at(tokens, index + 1), beside(tokens, index + 1, 1, SKIPPABLE | {"colon"})
-    after_a_figure = beside(tokens, index, -1, SKIPPABLE | SIGNS).kind == "number"
-    if not after_a_figure or period.kind != "period" or is_comparison(period.text) or figure.kind != "number":
-        return False
-    return bool(figure.value.kind == beside(tokens, index, -1, SKIPPABLE | SIGNS).value.kind)
-
-
-def _starts_a_move(tokens: list[Token], index: int) -> bool:
-    after = takewhile(lambda token: token.kind not in ("comma", "colon"), tokens[index + 1 : index + 7])
-    moves = any(
-        token.kind in ("number", "change", *DIRECTIONS) for token in tokens[max(index - 6, 0) : index]
-    )
-    return moves or any(token.kind == "number" for token in after)
-
-
-def _is_pairing(tokens: list[Token], index: int) -> bool:
-    """ "Apple vs. Alphabet" in a title compares two equals."""
-    sides = beside(tokens, index, -1).kind, beside(tokens, index, 1).kind
-    return (
-        sides[0] == sides[1]
-        and sides[0] in ("company", "period")
-        and not any(token.kind == "number" for token in tokens[:index])
-        and len(tokens) > 3
-    )
-
-
-def _owns_metric(tokens: list[Token], index: int) -> bool:
-    return not tokens[index].particle and at(tokens, index + 1).kind in METRICS
-
-
-def _mark_following(tokens: list[Token], index: int) -> None:
-    depth, seen = tokens[index].depth, set()
-    for token in tokens[index + 1 : index + 16]:
-        known = (
-            token.kind in _NOUN_PHRASE
-            or token.kind == "number"
-            or (token.kind in ("plain", "vague", "colon") and "number" not in seen)
-        )
-        # In "up from 2023, revenue" or "from $5B in 2023 at" a second noun of one kind starts something new.
-        again = token.kind in seen and token.kind in ("number", "period", "company") and token.depth == depth
-        if not known or again or token.depth < depth or (token.kind == "close" and token.depth == depth):
-            return
-        if (
-            token.kind == "number"
-            and token.value.kind in ("percent", "points")
-            and (token.value.sign or token.depth > depth)
-            and "number" in seen
-        ):
-            return
-        token.baseline = True
-        seen.add(token.kind)
-
-
-def _mark_preceding(tokens: list[Token], index: int) -> None:
-    depth, position = tokens[index].depth, index - 1
-    seen: set[str] = set()
-    while (token := at(tokens, position)) is not NOTHING and index - position < 14:
-        kind = "metric" if token.kind in METRICS else token.kind
-        outside = token.depth <= depth + (token.kind == "close")
-        if outside and position < index - 1 and token.particle not in ("", "의", "인"):
-            return
-        if token.kind == "company" and at(tokens, position - 1).particle in ("와", "과") and not seen:
-            return  # A와 B를 비교하면 compares equals
-        if token.depth < depth or (kind not in _NOUN_PHRASE and kind != "number") or kind in ("of", "at"):
-            return
-        if token.depth == depth and kind in ("number", "metric", "period", "company"):
-            nearer = seen & {"metric", "period", "company"}
-            if kind in seen or (
-                nearer and (kind in ("number", "metric") or not _is_second(tokens, position))
-            ):
-                return
-            if kind == "metric" and "number" in seen and not _is_second(tokens, position):
-                return
-            seen.add(kind)
-        token.baseline = True
-        position -= 1
-
-
-def _is_second(tokens: list[Token], index: int) -> bool:
-    """Whether the sentence already has a subject of this kind, so that this can be the baseline's."""
-    token = tokens[index]
-    if token.kind == "period" and (token.value.relative or token.value.from_today):
-        return True
-    kinds = METRICS if token.kind in METRICS else {token.kind}
-    return any(
-        earlier.kind in kinds or earlier.kind == "number" for earlier in tokens[max(index - 30, 0) : index]
     )
 
 

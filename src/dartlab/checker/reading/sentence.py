@@ -5,7 +5,7 @@ from itertools import islice, product
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading import doubts
+from dartlab.checker.reading import doubts, stances
 from dartlab.checker.reading.changes import (
     A_YEAR_EARLIER,
     Baseline,
@@ -22,9 +22,9 @@ from dartlab.checker.reading.figures import read_bound, relates_two_figures
 from dartlab.checker.reading.lexicon import squeeze
 from dartlab.checker.reading.lists import distribute, each_period
 from dartlab.checker.reading.mentions import COUNT, Draft, Scene, walk
+from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside
 from dartlab.checker.reading.periods import When, months_in, place
 from dartlab.checker.reading.quantities import Quantity, Units
-from dartlab.checker.reading.roles import DIRECTIONS, METRICS, at, beside
 from dartlab.checker.reading.tokens import Token
 
 _SCREENED = frozenset({"기업", "회사", "종목", "companies"})
@@ -193,13 +193,17 @@ class Sentence:
         else:
             claim.subjects = self._each_subject(draft)
         claim.span = next((when for when in scene.whens if when.since), None)
-        claim.months = months_in(
-            "".join(each.text + " " for each in tokens[max(draft.index - 6, 0) : draft.index]) + context.row
+        if "cite" in self._kinds:
+            claim.months = months_in(
+                "".join(each.text + " " for each in tokens[max(draft.index - 6, 0) : draft.index])
+                + context.row
+            )
+        claim.forecast = context.forecast or (
+            "forecast" in self._kinds and stances.is_forecast(tokens, draft)
         )
-        claim.forecast = context.forecast or doubts.is_forecast(tokens, draft)
         claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
-        denied = doubts.is_denied(tokens, draft)
+        denied = "negation" in self._kinds and stances.is_denied(tokens, draft)
         claim.doubt = claim.doubt or ("it is denied or only reported, not stated" if denied else "")
         self._excuse(number, claim, denied)
         return claim
@@ -325,7 +329,8 @@ class Sentence:
         inherited = () if named or "whole" in self._kinds else context.unknown
         if draft.metric_at < 0:
             inherited += context.qualifiers
-        return (*doubts.unknown_words(self._tokens, draft), *inherited, *([stranger] if stranger else []))
+        found = doubts.unknown_words(self._tokens, draft)
+        return (*found, *inherited, *([stranger] if stranger else []))
 
     def _stranger_at(self, index: int) -> str:
         strangers, subjects = bisect_left(self._strangers, index), bisect_left(self._subjects, index)
@@ -340,7 +345,11 @@ class Sentence:
         quantity: Quantity = draft.token.value
         lead = tokens[max(draft.index - 16, 0) : draft.index]
         attributed = any(token.kind == "company" for token in lead) or draft.dated_here
-        if doubts.is_rule_of_thumb(tokens, draft, number > 0) and not self._context.in_table:
+        if (
+            quantity.kind != "money"
+            and stances.is_rule_of_thumb(tokens, draft, number > 0)
+            and not self._context.in_table
+        ):
             claim.exempt = "a rule of thumb"
         elif (
             quantity.bound
@@ -348,7 +357,7 @@ class Sentence:
             and _SCREENED & {token.text for token in tokens[draft.index : draft.index + 30] + lead}
         ):
             claim.exempt = "a screening condition"
-        elif self._context.assumed or doubts.is_assumed(tokens, draft):
+        elif self._context.assumed or stances.is_assumed(tokens, draft):
             claim.assumed = True
             claim.dated_here = attributed
         elif any((asked.size, asked.kind) == (quantity.size, quantity.kind) for asked in self._asked):

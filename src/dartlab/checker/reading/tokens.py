@@ -1,13 +1,14 @@
 """A passage as tokens. Every numeral lands in a token that is reported, so none can slip past."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any
 
 from msgspec import Struct
 
+from dartlab.checker.reading.korean import PARTICLE, VERB_ENDING, is_particle
 from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, squeeze, vocabulary
 from dartlab.checker.reading.periods import read_period
 from dartlab.checker.reading.quantities import read_quantity, read_spelled, read_units
@@ -33,26 +34,6 @@ class Token(Struct, eq=False):
         return bool(self.particle and self.particle != "'s") or "가" <= self.text[-1] <= "힣"
 
 
-_PARTICLE = re.compile(
-    r"(?:에서|에게|부터|까지|으로서?|로서?|만큼|처럼|이랑|[에와과만씩쯤들랑])?(?:부터|[의은는도만])?"
-    r"|들?[이가을를]|상(?:의|으로는?)?|엔|에선|으?론|향|마저|조차|밖에|이?야말로|만으로|만[이을]|짜리"
-    r"|(?:이었|였|이)?(?:다|다는|다고|다면|고|고요|며|지만|는데|으나|나|으며|던|어서|어요|습니다|므로"
-    r"|으므로|기|음|죠|지요"
-    r"|네요|라서|라|라는|라고|라면|란|면|군요|요|에요|자|으니|니|는지|거든요|답니다)"
-    r"|입니다만?|입니까|인데[요도]?|인|임|임을|임에도|예요|여서|인가요?|일까요?|인지|일|야|이야"
-)
-# Narrow on purpose: 센서, 타이어 and 광고 end as verbs can, and a noun taken for a verb raises no doubt.
-_PAST = "".join(map(chr, range(ord("가") + 20, ord("힣"), 28)))  # the syllables that end in ㅆ
-_STEM = "하되리치지우키없않받들내오가보주좋같높낮많크두르늘줄넘맞적작끌입돌"
-VERB_ENDING = re.compile(
-    r"(?:[며게히듯죠된될할져워려쳐겨돼뤄듭됨쁜큰낸둔]|..[한해함운른린친난]|지만|므로|도록|니까|기에"
-    rf"|[{_PAST}]\w+"
-    rf"|[{_STEM}이니는한된인진린른][다]|[{_STEM}이다라](?:고|면|던|는)|[{_STEM}으]니"
-    r"|[되들없입끌벌늘줄넘적]어|[높낮많좋같않받맞작돌]아|하[여지기자]|되[지기]"
-    r"|[어아여해워려져쳐면래돼와내라커]서|[어아해]도|[어아]선|[는은인한]데|으[나면]|[어아에예해네군데든]요"
-    r"|.[나기드]는"
-    r"|[입높낮많적좋같않받작넓깊잡맞넘]은)$"
-)
 _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
 _HANGUL = re.compile(r"[가-힣]*")
 _WORD = re.compile(r"[가-힣]+|[^\W\d_가-힣]+(?:[&'’](?!s\b)[A-Za-z]+)*")
@@ -129,7 +110,6 @@ class Lexer:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self._text, self._lexicon = text, lexicon
         self._squeezed = squeeze(text)
-        self._index = [0, *accumulate(letter not in SKIPPED for letter in text)]
         self._position = [position for position, letter in enumerate(text) if letter not in SKIPPED]
         self._vocabulary = vocabulary()
 
@@ -141,19 +121,7 @@ class Lexer:
                 position += 1
                 continue
             position = token.end + len(token.particle)
-            # A particle cut off by a citation or a quotation mark still belongs to the word before.
-            owner = next((each for each in found[:-5:-1] if each.kind != "cite"), None)
-            written = token.text + token.particle
-            if (
-                token.korean
-                and token.start
-                and text[token.start - 1] in "])】\"'”’"
-                and owner
-                and not owner.particle
-                and _PARTICLE.fullmatch(written)
-            ):
-                owner.particle = written
-            else:
+            if not (text[token.start - 1] in "])】\"'”’" and _handed_back(token, found)):
                 found.append(token)
         return found
 
@@ -244,18 +212,18 @@ class Lexer:
             return best
         word = named or _WORD.match(text, start)
         end = word.end() if word else start + 1
-        if not named and not text[start:end].isascii():
+        if not (named or text[start:end].isalpha()):
             end = next((at for at in range(start + 1, end) if text[at].isnumeric()), end)
         if not latin:
             end = next(
-                (cut for cut in range(max(start + 2, end - 6), end) if _is_particle(text[cut:end])), end
+                (cut for cut in range(max(start + 2, end - 6), end) if is_particle(text[cut:end])), end
             )
         return self._finish_loosely(
             "plain" if _IDENTIFIER.fullmatch(text, start, end) else "word", start, end
         )
 
     def _phrase(self, start: int) -> Token | None:
-        index, lexicon = self._index[start], self._lexicon
+        index, lexicon = bisect_left(self._position, start), self._lexicon
         found = self._vocabulary.at(self._squeezed, index)
         others = lexicon.names.at(self._squeezed, index)
         labels = lexicon.labels.at(self._squeezed, index) if lexicon.labels else _NO_ENTRIES
@@ -306,10 +274,10 @@ class Lexer:
         if (
             kind in ("up", "down")
             and (noun := _NOUN_OF_CHANGE.match(rest))
-            and _PARTICLE.fullmatch(rest, noun.end())
+            and PARTICLE.fullmatch(rest, noun.end())
         ):
             token.particle, token.value = rest, "noun"
-        elif (_PARTICLE.fullmatch(rest) and not (stem and short and rest[0] in "만도의")) or (
+        elif (PARTICLE.fullmatch(rest) and not (stem and short and rest[0] in "만도의")) or (
             (stem or (kind not in _NOUNS and rest[0] in "하했한합해되됐된돼적"))
             and (
                 VERB_ENDING.search(token.text + rest)
@@ -323,9 +291,9 @@ class Lexer:
         return token
 
     def _starts_known(self, position: int) -> bool:
-        known = self._vocabulary.at(self._squeezed, self._index[position])
+        known = self._vocabulary.at(self._squeezed, bisect_left(self._position, position))
         rest = _HANGUL.match(self._text, position, position + 12)[0]  # type: ignore[index]
-        return any(length > 1 or _PARTICLE.fullmatch(rest, 1) for length, _ in known) or bool(
+        return any(length > 1 or PARTICLE.fullmatch(rest, 1) for length, _ in known) or bool(
             read_period(self._text, position)
         )
 
@@ -359,23 +327,16 @@ _ENDINGS = frozenset(
 _NOUNS = frozenset({"metric", "company", "period", "number", "word", "units", "close", "code"})
 
 
-@lru_cache(maxsize=4096)
-def _is_particle(ending: str) -> bool:
-    """For a word that we do not know, only endings that are seldom part of a noun."""
-    return bool(_PARTICLE.fullmatch(ending)) and ending not in (
-        "상",
-        "자",
-        "기",
-        "음",
-        "임",
-        "일",
-        "인",
-        "라",
-        "야",
-        "요",
-        "나",
-        "니",
+def _handed_back(token: Token, earlier: list[Token]) -> bool:
+    """A particle cut off by a citation or a quotation mark still belongs to the word before."""
+    owner, written = (
+        next((each for each in earlier[:-5:-1] if each.kind != "cite"), None),
+        token.text + token.particle,
     )
+    if owner is None or owner.particle or not PARTICLE.fullmatch(written):
+        return False
+    owner.particle = written
+    return True
 
 
 def _ref_ids(written: str) -> tuple[str, ...]:

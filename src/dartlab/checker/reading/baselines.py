@@ -1,0 +1,166 @@
+"""Marks the words that name what a figure is compared with: 전년 대비, "from $5B", "vs. Apple"."""
+
+from itertools import takewhile
+
+from dartlab.checker.reading.neighbours import (
+    BOUNDS,
+    DIRECTIONS,
+    METRICS,
+    NOTHING,
+    SCOPES,
+    SIGNS,
+    SKIPPABLE,
+    at,
+    beside,
+    particle_of,
+    step,
+)
+from dartlab.checker.reading.periods import is_comparison
+from dartlab.checker.reading.tokens import Token
+
+_NOUN_PHRASE = (
+    SKIPPABLE
+    | SCOPES
+    | METRICS
+    | SIGNS
+    | BOUNDS
+    | {"company", "period", "variant", "of", "at", "open", "close", "whole"}
+)
+
+
+def mark_baseline(tokens: list[Token], index: int) -> None:
+    token = tokens[index]
+    if token.kind == "period" and is_comparison(token.text):
+        token.baseline = True
+    elif token.kind == "open" and _opens_an_earlier_figure(tokens, index):
+        _mark_following(tokens, index)
+    elif token.kind == "from" and not _starts_a_move(tokens, index):
+        token.kind = (
+            "at" if beside(tokens, index, -1).kind not in METRICS else "from"
+        )  # figures from Apple's 10-K
+    elif token.kind in ("against", "from") or token.text.lower() == "since":
+        if token.kind == "against" and token.text.lower().startswith("vs") and _is_pairing(tokens, index):
+            token.kind = "and"
+        else:
+            _mark_following(tokens, index)
+    elif token.kind == "than" or (
+        token.kind in BOUNDS and token.korean and at(tokens, index - 1).kind != "number"
+    ):
+        _mark_preceding(tokens, index)
+    elif token.kind == "number" and (
+        particle_of(tokens, index) in ("에서", "이던", "였던", "이었던")
+        or (beside(tokens, index, 1).kind == "to" and not beside(tokens, index, 1).text.isalpha())
+    ):
+        later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
+        token.baseline |= later
+        if (
+            later
+            and at(tokens, index - 1).kind == "period"
+            and not tokens[index - 1].particle
+            and not tokens[index - 1].value.since
+        ):
+            tokens[index - 1].baseline = True
+    elif token.kind == "number" and token.value.kind in ("times", "percent"):
+        owner = step(tokens, index, -1)
+        while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
+            owner -= 1
+        if at(tokens, owner).particle == "의" and not _owns_metric(tokens, index):
+            _mark_preceding(tokens, owner + 1)
+        following = step(tokens, index, 1)
+        if at(tokens, following).kind == "of" or (
+            token.value.kind == "times"
+            and at(tokens, following).kind in ("company", "period", "plain", *METRICS)
+            and not at(tokens, following).korean
+        ):
+            _mark_following(tokens, index)
+
+
+def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:
+    """7.9조 원 (전년 7.6조 원, +4.1%)."""
+    period, figure = at(tokens, index + 1), beside(tokens, index + 1, 1, SKIPPABLE | {"colon"})
+    after_a_figure = beside(tokens, index, -1, SKIPPABLE | SIGNS).kind == "number"
+    if not after_a_figure or period.kind != "period" or is_comparison(period.text) or figure.kind != "number":
+        return False
+    return bool(figure.value.kind == beside(tokens, index, -1, SKIPPABLE | SIGNS).value.kind)
+
+
+def _starts_a_move(tokens: list[Token], index: int) -> bool:
+    after = takewhile(lambda token: token.kind not in ("comma", "colon"), tokens[index + 1 : index + 7])
+    moves = any(
+        token.kind in ("number", "change", *DIRECTIONS) for token in tokens[max(index - 6, 0) : index]
+    )
+    return moves or any(token.kind == "number" for token in after)
+
+
+def _is_pairing(tokens: list[Token], index: int) -> bool:
+    """ "Apple vs. Alphabet" in a title compares two equals."""
+    sides = beside(tokens, index, -1).kind, beside(tokens, index, 1).kind
+    return (
+        sides[0] == sides[1]
+        and sides[0] in ("company", "period")
+        and not any(token.kind == "number" for token in tokens[:index])
+        and len(tokens) > 3
+    )
+
+
+def _owns_metric(tokens: list[Token], index: int) -> bool:
+    return not tokens[index].particle and at(tokens, index + 1).kind in METRICS
+
+
+def _mark_following(tokens: list[Token], index: int) -> None:
+    depth, seen = tokens[index].depth, set()
+    for token in tokens[index + 1 : index + 16]:
+        known = (
+            token.kind in _NOUN_PHRASE
+            or token.kind == "number"
+            or (token.kind in ("plain", "vague", "colon") and "number" not in seen)
+        )
+        # In "up from 2023, revenue" or "from $5B in 2023 at" a second noun of one kind starts something new.
+        again = token.kind in seen and token.kind in ("number", "period", "company") and token.depth == depth
+        if not known or again or token.depth < depth or (token.kind == "close" and token.depth == depth):
+            return
+        if (
+            token.kind == "number"
+            and token.value.kind in ("percent", "points")
+            and (token.value.sign or token.depth > depth)
+            and "number" in seen
+        ):
+            return
+        token.baseline = True
+        seen.add(token.kind)
+
+
+def _mark_preceding(tokens: list[Token], index: int) -> None:
+    depth, position = tokens[index].depth, index - 1
+    seen: set[str] = set()
+    while (token := at(tokens, position)) is not NOTHING and index - position < 14:
+        kind = "metric" if token.kind in METRICS else token.kind
+        outside = token.depth <= depth + (token.kind == "close")
+        if outside and position < index - 1 and token.particle not in ("", "의", "인"):
+            return
+        if token.kind == "company" and at(tokens, position - 1).particle in ("와", "과") and not seen:
+            return  # A와 B를 비교하면 compares equals
+        if token.depth < depth or (kind not in _NOUN_PHRASE and kind != "number") or kind in ("of", "at"):
+            return
+        if token.depth == depth and kind in ("number", "metric", "period", "company"):
+            nearer = seen & {"metric", "period", "company"}
+            if kind in seen or (
+                nearer and (kind in ("number", "metric") or not _is_second(tokens, position))
+            ):
+                return
+            if kind == "metric" and "number" in seen and not _is_second(tokens, position):
+                return
+            seen.add(kind)
+        token.baseline = True
+        position -= 1
+
+
+def _is_second(tokens: list[Token], index: int) -> bool:
+    """Whether the sentence already has a subject of this kind, so that this can be the baseline's."""
+    token = tokens[index]
+    if token.kind == "period" and (token.value.relative or token.value.from_today):
+        return True
+    kinds = METRICS if token.kind in METRICS else {token.kind}
+    return any(
+        earlier.kind in kinds or earlier.kind == "number" for earlier in tokens[max(index - 30, 0) : index]
+    )

@@ -1,0 +1,63 @@
+"""Looking around a token in its sentence."""
+
+import re
+from collections.abc import Container
+from functools import lru_cache
+
+from dartlab.checker.reading.korean import VERB_ENDING
+from dartlab.checker.reading.tokens import Token
+
+NOTHING = Token("", " ", 0, 0)
+REACH = 40  # tokens; keeps the work linear in a sentence that never ends
+SKIPPABLE = frozenset({"glue", "cite", "just"})
+SCOPES = frozenset({"consolidated", "separate"})
+BOUNDS = frozenset({"over", "at_least", "under", "at_most", "near", "band"})
+DIRECTIONS = frozenset({"up", "down", "better", "worse", "higher", "lower"})
+METRICS = frozenset({"metric", "profit", "margin", "cash_flow"})
+SIGNS = frozenset({"loss", "negative", "positive"})
+TOPICS = ("은", "는", "도", "이", "가")
+_CONNECTIVE = re.compile(
+    r"(?:[고며]|지만|는데|은데|인데|면서|으나|[어아여해]서|므로|니까|고요|[다라]면|[하되으이]면)$"
+)
+_ends_as_a_verb = lru_cache(maxsize=8192)(lambda word: bool(VERB_ENDING.search(word[-12:])))
+_ends_as_a_connective = lru_cache(maxsize=8192)(lambda word: bool(_CONNECTIVE.search(word[-3:])))
+
+
+def at(tokens: list[Token], index: int) -> Token:
+    return tokens[index] if 0 <= index < len(tokens) else NOTHING
+
+
+def step(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> int:
+    """The index of the nearest token on one side that is not skipped; out of range if there is none."""
+    index += by
+    for _ in range(12):
+        if at(tokens, index).kind not in skipping:
+            break
+        index += by
+    return index
+
+
+def beside(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> Token:
+    return at(tokens, step(tokens, index, by, skipping))
+
+
+def particle_of(tokens: list[Token], index: int) -> str:
+    """A particle may come after a citation, an aside in brackets or a word such as 수준."""
+    depth = tokens[index].depth
+    for token in tokens[index : index + 14]:
+        inside = token.depth > depth
+        if token is not tokens[index] and not inside and token.kind not in ("glue", "cite", "close", *SIGNS):
+            break
+        if token.kind == "number" and inside:
+            continue
+        if token.particle and (not inside or (token.kind == "close" and token.depth == depth + 1)):
+            return token.particle
+    return ""
+
+
+def is_verb(token: Token) -> bool:
+    return _ends_as_a_verb(token.text + token.particle)
+
+
+def ends_clause(token: Token) -> bool:
+    return token.kind == "stop" or _ends_as_a_connective(token.text + token.particle)

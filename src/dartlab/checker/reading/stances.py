@@ -1,0 +1,155 @@
+"""Whether a figure is stated at all, or is forecast, denied, assumed or a rule of thumb."""
+
+from dartlab.checker.reading.figures import is_round
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import (
+    METRICS,
+    REACH,
+    SKIPPABLE,
+    TOPICS,
+    at,
+    beside,
+    ends_clause,
+    is_verb,
+    particle_of,
+    step,
+)
+from dartlab.checker.reading.tokens import Token
+
+_HEARSAY = (
+    "라는",
+    "이라는",
+    "라고",
+    "이라고",
+    "다는",
+    "이란",
+    "인지",
+    "일까요",
+    "인가요",
+    "입니까",
+    "였다면",
+    "이었다면",
+)
+
+
+def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
+    """Whether a word of this kind rules the figure: from before it in English, from after it in Korean."""
+    index, depth = draft.index, draft.token.depth
+    for token in reversed(tokens[max(index - REACH, 0) : index]):
+        if token.kind == kind and token.depth <= depth + (kind == "forecast"):
+            if token.korean and (
+                kind == "negation"
+                or (is_verb(token) and not (token.text + token.particle).endswith(("된", "는", "한")))
+            ):
+                break
+            return True
+        if ends_clause(token) or (
+            kind == "negation" and token.kind in ("comma", "and", "colon") and token.depth <= depth
+        ):
+            break
+    if ends_clause(draft.token) and kind != "assume":
+        return False
+    korean = False
+    for position, token in enumerate(tokens[index + 1 : index + REACH], index + 1):
+        korean = korean or token.korean
+        if token.kind == kind and (
+            token.korean or kind != "negation" or at(tokens, position - 1).kind == "plain"
+        ):
+            return True
+        new_subject = (
+            token.particle in TOPICS
+            and token.kind in ("word", "plain", "part", "up", "down", "better", "worse")
+            and not is_verb(token)
+        )
+        pause = token.kind == "comma" and (
+            (not korean and not draft.token.korean)
+            or at(tokens, position - 1).particle.endswith("로")
+            or beside(tokens, position, -1).particle.endswith("로")
+        )
+        parts = kind == "negation" and token.kind in ("higher", "lower", "word", "number", "comma", "metric")
+        if (
+            (new_subject and token.text not in ("것", "사실"))
+            or pause
+            or parts
+            or ends_clause(token)
+            or (not korean and token.kind in ("and", "aside", "against", "to", "on"))
+        ):
+            break
+    return False
+
+
+def is_forecast(tokens: list[Token], draft: Draft) -> bool:
+    return _governing(tokens, draft, "forecast")
+
+
+def is_denied(tokens: list[Token], draft: Draft) -> bool:
+    hearsay = particle_of(tokens, draft.index) in _HEARSAY and beside(tokens, draft.index, 1).kind != "assume"
+    return (
+        hearsay and any(token.kind == "negation" for token in tokens[draft.index : draft.index + REACH])
+    ) or _governing(tokens, draft, "negation")
+
+
+def is_assumed(tokens: list[Token], draft: Draft) -> bool:
+    index = draft.index
+    move = beside(tokens, index, 1)
+    if move.kind in ("up", "down") and move.particle.endswith("면"):  # 금리가 1%p 오르면
+        return True
+    for token in reversed(tokens[max(index - REACH, 0) : index]):
+        if token.kind == "assume" and not (
+            token.korean and is_verb(token) and token.text not in ("예를 들어",)
+        ):
+            return True
+        # What follows from an assumption is not assumed: "assuming 9%, the value is 80,000".
+        if ends_clause(token) or (
+            token.kind == "comma" and not any(other.kind == "and" for other in tokens[index - 4 : index + 6])
+        ):
+            break
+    for token in tokens[index + 1 : index + REACH]:
+        if token.kind == "assume" and (
+            token.korean or beside(tokens, index, 1, SKIPPABLE | METRICS | {"plain", "change"}) is token
+        ):
+            return True
+        if is_verb(token) or (ends_clause(draft.token) and not draft.token.particle.endswith("라고")):
+            break
+    return draft.token.particle.endswith("라면")
+
+
+def is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool) -> bool:
+    """A round ratio, said of no company or period, in a clause that speaks in general."""
+    quantity, index = draft.token.value, draft.index
+    if quantity.kind not in ("percent", "times", "bare") or quantity.scale > 1 or not is_round(quantity):
+        return False
+    start = next(
+        (
+            at
+            for at in range(index - 1, max(index - REACH, -1), -1)
+            if ends_clause(tokens[at]) or (tokens[at].kind == "number" and not is_round(tokens[at].value))
+        ),
+        max(index - REACH, -1),
+    )
+    end = next(
+        (
+            at
+            for at in range(index + 1, min(index + REACH, len(tokens)))
+            if tokens[at].kind in ("stop", "company", "number")
+            or (tokens[at].kind == "comma" and not draft.token.korean)
+        ),
+        min(index + REACH, len(tokens)),
+    )
+    clause = tokens[start + 1 : end]
+    if any(
+        token.kind in ("company", "period") or token.text.lower() in ("its", "their", "동사")
+        for token in clause
+    ):
+        return False
+    kinds = {token.kind for token in clause}
+    conditional = (
+        any((token.text + token.particle).endswith("면") for token in tokens[index : index + 4])
+        or "assume" in kinds
+    )
+    named_limit = at(tokens, step(tokens, index, -1, ())).text == "기준" or at(
+        tokens, step(tokens, index, -1, ("open",))
+    ).text in ("기준", "limit")
+    if quantity.bound and follows_a_figure and not conditional and "metric" not in draft.named:
+        return False  # "243%, well above the usual 100%" says something of the company
+    return "threshold" in kinds or named_limit or (bool(quantity.bound) and ("rule" in kinds or conditional))

@@ -1,0 +1,103 @@
+"""The words after a figure that belong to it, and not to the next one."""
+
+from dartlab.checker.reading.neighbours import (
+    BOUNDS,
+    DIRECTIONS,
+    METRICS,
+    SCOPES,
+    SIGNS,
+    SKIPPABLE,
+    at,
+    beside,
+    particle_of,
+)
+from dartlab.checker.reading.periods import is_comparison
+from dartlab.checker.reading.tokens import Token
+
+MENTIONS = METRICS | SCOPES | SIGNS | {"company", "period", "per_share", "diluted", "owners", "variant"}
+_IN_A_TAIL = (
+    MENTIONS | SKIPPABLE | {"of", "at", "plain", "word", "part", "units", "whole", "vague", "code", "change"}
+)
+_MODIFYING = ("", "의", "인", "이던", "였던", "이었던", "'s")
+
+
+def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
+    """The end of the words after a figure that say what it is: "$9B of cash in 2023", 3조 원의 영업손실."""
+    figure = tokens[index]
+    end = position = index + 1
+    korean = figure.korean or at(tokens, position).korean
+    linked, seen = figure.particle == "의", set[str]()
+    open_ended = figure.particle in _MODIFYING or (
+        figure.particle in ("에", "을", "를", "이", "가") and _modifies(at(tokens, position))
+    )
+    while (token := at(tokens, position)).kind and position - index < 18:
+        if token.kind == "open":
+            closing = next(
+                (
+                    at
+                    for at in range(position, min(position + 12, len(tokens)))
+                    if tokens[at].kind in ("close", "number")
+                ),
+                None,
+            )
+            if closing is None or tokens[closing].kind == "number":
+                break
+            end = position = closing + 1
+            open_ended = open_ended and tokens[closing].particle in _MODIFYING
+            continue
+        if token.kind in SIGNS and korean and not open_ended:
+            turned = (
+                particle_of(tokens, index).endswith("로") and token.particle != "에서" and not token.baseline
+            )
+            return position + 1 if turned and beside(tokens, position, 1).kind != "number" else end
+        if not open_ended or token.depth < figure.depth or token.kind == "close":
+            break
+        if token.baseline and not figure.baseline and not is_comparison(token.text):
+            break
+        if (
+            token.kind in ("and", "comma")
+            and "period" in seen
+            and beside(tokens, position, 1).kind == "period"
+        ):
+            if not any(other.kind == "each" for other in tokens[position : position + 8]):
+                break
+            seen.discard("period")
+        elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):
+            stays = token.kind in DIRECTIONS and not korean and position == index + 1
+            spent_on = token.kind == "on" and not has_metric and beside(tokens, index, -1).kind == "vague"
+            if not (stays or spent_on or (token.kind == "on" and beside(tokens, position, 1).kind in SCOPES)):
+                break
+        kind = "metric" if token.kind in METRICS else token.kind
+        if kind in ("metric", "period", "company") and not token.baseline:
+            following = beside(tokens, position, 1, SKIPPABLE | {"colon"})
+            starts_anew = following.kind == "number" and not (linked and (not korean or token.particle))
+            misplaced = korean and kind != "metric" and not (linked or figure.particle)
+            if (
+                (kind in seen and kind != "metric")
+                or starts_anew
+                or misplaced
+                or (kind == "metric" and has_metric and not linked and not _is_signed(token))
+            ):
+                break
+            if kind == "company" and not linked:
+                break
+            seen.add(kind)
+        if token.kind in MENTIONS:
+            end = position + 1
+        linked = linked or token.kind in ("of", "at") or token.particle == "의" or _modifies(token)
+        open_ended = token.particle in _MODIFYING or _modifies(token)
+        if kind == "metric" and korean and token.particle:
+            return end + (at(tokens, end).kind in ("negative", "positive"))
+        position += 1
+    return end
+
+
+def _is_signed(token: Token) -> bool:
+    return token.kind == "profit" or (token.kind == "metric" and token.value.loss)
+
+
+def _modifies(token: Token) -> bool:
+    """넘는, 달하는, 이르는: a verb that leads on to a noun."""
+    return token.kind in ("plain", "glue", *BOUNDS) and (token.text + token.particle).endswith(
+        ("는", "까운", "박한", "넘은")
+    )
