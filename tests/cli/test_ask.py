@@ -107,6 +107,10 @@ def test_continue_and_evidence_work_in_later_processes(home):
         *(("2022", False), ("2023", False), ("2024", True))
     ]
     assert view["table"]["id"] == "t1"
+    margin = next(ref["id"] for ref in first["refs"] if ref["text"] == "14.20%")
+    view = dartlab_json("evidence", first["outcomeId"], margin)
+    assert [point["text"] for point in view["history"]] == ["6.25%", "9.00%", "14.20%"]
+    assert (view["formula"], len(view["inputs"])) == ("v2 / v1 * 100", 2)
 
 
 @pytest.mark.parametrize(

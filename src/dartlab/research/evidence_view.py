@@ -1,6 +1,7 @@
 """One ref, opened: its table, its formula and inputs, and the same figure in other periods."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 
 import msgspec
@@ -81,14 +82,19 @@ def _history(fact: Fact, refs: Mapping[str, Ref]) -> list[HistoryPoint]:
 
 
 def _stored(fact: Fact) -> list[Fact]:
+    """The same account or measure in the latest periods, from the store as it is now."""
     from dartlab.data.statements.load import load_book
+    from dartlab.engines.figures import Basis
+    from dartlab.library.statements import read_figure
 
-    if fact.company is None or fact.scope is None or fact.period.kind not in _HISTORY:
+    if fact.company is None or fact.scope is None or fact.variant or fact.period.kind not in _HISTORY:
         return []
     freq, count = _HISTORY[fact.period.kind]
-    try:
+    found = []
+    with suppress(DartLabError):  # the statements have since been removed; the evidence still opens
         book = load_book(fact.company)
-        periods = book.periods(freq, fact.scope)[-count:]
-    except DartLabError:  # the statements have since been removed; the evidence still opens
-        return []
-    return [found for period in periods if (found := book.get(fact.account, period, scope=fact.scope))]
+        basis = Basis(book, fact.scope, "latest", None)
+        for period in book.periods(freq, fact.scope)[-count:]:
+            with suppress(DartLabError):  # not reported then
+                found.append(read_figure(basis, fact.account, period.label))
+    return found
