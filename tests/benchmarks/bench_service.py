@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -15,7 +16,7 @@ import psutil
 
 from tests.benchmarks import flooding_claude
 from tests.benchmarks.harness import SDK, Row, medians_of, milliseconds
-from tests.support.fake_agent import FakeAgent
+from tests.support.fake_agent import FakeAgent, script
 from tests.support.needs import shared
 from tests.support.real_agents import agent_binary
 from tests.support.scripted_model import SAMSUNG_2023, Reply, ScriptedModel
@@ -150,17 +151,17 @@ def hot_rows(bench):
         bench.ours.env["DARTLAB_HOME"], turn=[["call", "EngineCall", SAMSUNG_2023], ["say", ANSWER]]
     )
 
-    def ask(session_id=None):
-        body = {"question": QUESTION, "runtimeId": "fake", "sessionId": session_id}
+    def ask(session_id=None, question=QUESTION):
+        body = {"question": question, "runtimeId": "fake", "sessionId": session_id}
         result = client.post("/api/ask", json=body).json()
         assert result["quality"]["status"] == "verified", result
         return result["sessionId"]
 
     with serving(bench, {}) as (client, server):
         sessions = [ask() for _ in range(4)]
-        yield Row(
-            "next grounded turn of a hot session", milliseconds(lambda: ask(sessions[0])), "ms", under=30
-        )
+        for name, question in (("a panel call", QUESTION), ("no tool call", script(["say", ANSWER]))):
+            turn = milliseconds(partial(ask, sessions[0], question), repeat=51)
+            yield Row(f"next turn of a hot session, with {name}", turn, "ms", under=30)
         assert sum(session["hot"] for session in client.get("/api/agent/sessions").json()) == 4
         own = [one for one in (server, *server.children(recursive=True)) if one.pid not in agent.pids()]
         megabytes = sum(process.memory_info().rss for process in own) / 1e6
