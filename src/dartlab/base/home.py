@@ -4,14 +4,21 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 
 _isolated_data: ContextVar[Path | None] = ContextVar("isolated_data", default=None)
 
 
+@lru_cache(maxsize=8)
+def _absolute(path: str) -> Path:
+    """Cached for speed, and so that a relative home stays put when the program changes directory."""
+    return Path(path).expanduser().absolute()
+
+
 def home() -> Path:
     if moved := os.environ.get("DARTLAB_HOME"):
-        return Path(moved).expanduser().absolute()
+        return _absolute(moved)
     import platformdirs
 
     return platformdirs.user_data_path("dartlab", appauthor=False)

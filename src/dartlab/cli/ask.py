@@ -65,10 +65,13 @@ def _last_session(runtime: str | None) -> str:
     from contextlib import closing
 
     from dartlab.research.demo import RUNTIME_ID
+    from dartlab.research.service import find_manifest
     from dartlab.runtime.session_store import SessionStore
 
     with closing(SessionStore()) as store:
-        latest = store.latest(runtime_id=runtime, other_than="" if runtime else RUNTIME_ID)
+        latest = store.latest(
+            runtime_id=runtime and find_manifest(runtime).runtime_id, other_than="" if runtime else RUNTIME_ID
+        )
     if latest is None:
         raise NotFoundError("There is no conversation to continue. Ask without --continue.")
     return latest.session_id

@@ -62,6 +62,9 @@ class AskError(DartLabError):
         self.answer = answer
         self.result = answer.result
 
+    def __repr__(self) -> str:
+        return f"AskError({str(self)!r})"
+
     def __str__(self) -> str:
         written = f"\nWritten before that: {self.answer[:2_000]}" if self.answer else ""
         return f"{self.result.runtimeId} failed: {self.result.error}{written}"

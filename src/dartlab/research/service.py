@@ -44,7 +44,7 @@ class ResearchService:
             database = held.enter_context(closing(open_database()))
             self.journal, self.outcomes = Journal(database), OutcomeLedger(database)
             self.tools = held.enter_context(ToolEndpoint())
-            pool = SessionPool(self.tools, AGENT, limits=self._limits, find_manifest=_manifest)
+            pool = SessionPool(self.tools, AGENT, limits=self._limits, find_manifest=find_manifest)
             self.pool = await held.enter_async_context(pool)
             self._held = held.pop_all()
         return self
@@ -58,7 +58,7 @@ class ResearchService:
     async def start(self, request: AskRequest) -> Run[AskResult]:
         request = with_question(request)
         _check(request)
-        critic = _manifest(request.critic) if request.critic else None
+        critic = find_manifest(request.critic) if request.critic else None
         checkpoint = self._resumable(request) if request.deep else None
         session = await self._session(request, checkpoint.session_id if checkpoint else request.session_id)
         memory = self._memory(session.session_id)
@@ -76,7 +76,7 @@ class ResearchService:
 
     async def choose_runtime(self, named: str | None) -> Manifest:
         if named:
-            return _manifest(named)
+            return find_manifest(named)
         from dartlab.runtime.readiness import choose_runtime
 
         return await choose_runtime(self.tools, None)
@@ -89,7 +89,7 @@ class ResearchService:
         if not session_id:
             return await self.create_session(request.runtime_id, request.model)
         session = self.pool.get(session_id)
-        if request.runtime_id and request.runtime_id != session.manifest.runtime_id:
+        if not _allows(request, session.manifest.runtime_id):
             raise ConflictError(
                 f"Session {session_id} runs on {session.manifest.runtime_id}, and a conversation keeps its "
                 f"runtime. Start a new one to use {request.runtime_id}."
@@ -102,7 +102,7 @@ class ResearchService:
             with suppress(NotFoundError):
                 if checkpoint.critic_session_id:
                     self.pool.store.get(checkpoint.critic_session_id)
-                if request.runtime_id in (None, self.pool.store.get(checkpoint.session_id).runtime_id):
+                if _allows(request, self.pool.store.get(checkpoint.session_id).runtime_id):
                     return checkpoint
         return None
 
@@ -114,8 +114,12 @@ class ResearchService:
         return memory
 
 
-def _manifest(runtime_id: str) -> Manifest:
+def find_manifest(runtime_id: str) -> Manifest:
     return demo.manifest() if runtime_id == demo.RUNTIME_ID else load_manifests().get(runtime_id)
+
+
+def _allows(request: AskRequest, runtime_id: str) -> bool:
+    return not request.runtime_id or request.runtime_id.casefold() == runtime_id.casefold()
 
 
 def _check(request: AskRequest) -> None:
