@@ -1,5 +1,7 @@
 """What a verdict says: the filed value, whose value a wrong one is, restatements, and what is exempt."""
 
+import unicodedata
+
 import pytest
 
 from dartlab.checker.check import MAX_CHARACTERS
@@ -73,6 +75,13 @@ def test_codes_dates_list_numbers_rules_and_assumptions_are_exempt_with_a_reason
         "9%": "a stated assumption",
     }
     assert checked.status == "verified"
+
+
+def test_decomposed_hangul_as_macos_saves_it_reads_the_same(invented):
+    text = unicodedata.normalize(
+        "NFD", "한빛전자의 2024년 매출은 12조 3,457억 원으로 전년 대비 12.4% 늘었다."
+    )
+    assert [figure.verdict for figure in verify(text).figures] == ["exempt", "supported", "supported"]
 
 
 def test_a_text_with_nothing_to_check_is_not_verified(invented):

@@ -197,14 +197,14 @@ class Conversation(Evidence):
                 self._ids[_identity(fact)].append(ref.id)
                 self._ids[_identity(fact)[:-1]].append(ref.id)
                 named[fact.label][fact.account] = fact
+        for label, facts in named.items():
+            self._learn(label, facts)
         for variant in {ref.fact.variant for ref in refs if ref.fact and ref.fact.variant}:
             self.labels.add(f"({variant})", "variant", variant.lower())
             for part in filter(_is_name, variant.split(", ")):
                 known = vocabulary().get(part)
                 if not known or known.kind not in ("metric", "variant", "consolidated", "separate"):
                     self.labels.add(part, "variant", part.lower())
-        for label, facts in named.items():
-            self._learn(label, facts)
 
     def _learn(self, label: str, facts: dict[str, Fact]) -> None:
         assert self.labels is not None

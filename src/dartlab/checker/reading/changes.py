@@ -165,7 +165,7 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         return "level" if metric and metric.unit == "points" and not changes and not inherited else "change"
     if quantity.kind == "times" and metric and metric.unit not in ("percent", "times"):
         return "change"
-    if quantity.kind == "times" and not draft.token.text[0].isdigit():
+    if quantity.kind == "times" and draft.token.text[0].isalpha():
         return "change"
     in_header = inherited in ("change", "gap") and (context.in_table or quantity.kind == "percent")
     return "change" if changes or in_header else "level"

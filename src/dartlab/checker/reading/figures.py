@@ -50,15 +50,8 @@ def _no_claim(tokens: list[Token], index: int) -> str:
         return "a count of periods or of the text's own points"
     if before.kind == "numbered" and after.kind != "units":
         return "a code" if not small else "a list or footnote number"
-    is_name = (
-        before.kind in ("word", "part", "company") and before.text.isascii() and not before.text.islower()
-    )
-    if (
-        is_name
-        and not before.particle
-        and quantity.step == 1
-        and quantity.size < (1000 if before.kind != "company" else 0)
-    ):
+    is_name = before.kind in ("word", "part") and before.text.isascii() and not before.text.islower()
+    if is_name and not before.particle and quantity.step == 1 and quantity.size < 100:
         return "part of a name"
     return ""
 

@@ -53,7 +53,8 @@ _NOT_AS_WRITTEN = re.compile(
     r"|[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff])"
     r"|(?P<rule>(?i:<br ?/?>)|[\r\n][\r\n \t>]*+)"
     r"|(?P<entity>&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});)"
-    r"|(?P<form>[\u1100-\u11ff]{2,3}|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\ufe50-\ufe6b])"
+    r"|(?P<form>[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?"
+    r"|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\ufe50-\ufe6b])"
 )
 
 

@@ -73,10 +73,13 @@ class Phrases:
 
     def at(self, squeezed: str, index: int) -> list[tuple[int, Entry]]:
         """Every phrase that starts here, with its length, longest first."""
+        lengths = self._lengths.get(squeezed[index : index + 2], ())
+        if not lengths and squeezed[index] not in self._entries:
+            return []
         entries, left = self._entries, len(squeezed) - index
         found = [
             (length, entry)
-            for length in self._lengths.get(squeezed[index : index + 2], ())
+            for length in lengths
             if length <= left and (entry := entries.get(squeezed[index : index + length]))
         ]
         if left > 1 and (single := entries.get(squeezed[index])):
@@ -92,17 +95,18 @@ class Names:
         self._phrases = Phrases()
         self._waiting: dict[str, list[str]] = {}
         for name in names:
-            self._waiting.setdefault(name[:2].lower(), []).append(name)
+            self._waiting.setdefault(
+                name[:2].lower() if name[:2].isalnum() else squeeze(name)[:2], []
+            ).append(name)
 
     def at(self, squeezed: str, index: int) -> list[tuple[int, Entry]]:
-        for start in (squeezed[index : index + 2], squeezed[index] + " ", squeezed[index] + "-"):
-            if waiting := self._waiting.get(start):
-                for name in waiting:
-                    self._phrases.add(name, "company", self.written[name])
-                for name in waiting:
-                    if len(short := _LEGAL_FORM.sub("", name)) > 2:
-                        self._phrases.add(short, "company", self.written[name])
-                self._waiting.pop(start, None)  # last, so that another thread never sees half a group
+        if waiting := self._waiting.get(start := squeezed[index : index + 2]):
+            for name in waiting:
+                self._phrases.add(name, "company", self.written[name])
+            for name in waiting:
+                if len(short := _LEGAL_FORM.sub("", name)) > 2:
+                    self._phrases.add(short, "company", self.written[name])
+            self._waiting.pop(start, None)  # last, so that another thread never sees half a group
         return self._phrases.at(squeezed, index)
 
 

@@ -272,6 +272,7 @@ _SPELLED = re.compile(
     r"|(?P<multiple>(?:doubl|tripl|trebl|quadrupl|quintupl|sextupl)"
     r"(?:ed|es|ing|e(?![ -](?:check|count|edge)))"
     r"(?![a-z])|twice|갑절)"
+    r"|수(?P<several>[십백천]?[조억])(?= ?(?:원|달러))"
     r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감)"
     r"|(?P<half>절반|half(?= of | the | that| its | an? [mbt]r?illion)(?! of (?:fiscal|fy|the year|20)))"
     rf"|(?P<parts>an?|{_WORD})[ -](?P<whole>{'|'.join(_FRACTIONS)})s?(?= of | the |[.,;]|$)"
@@ -299,6 +300,12 @@ def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
     if match["multiple"]:
         times = next(value for stem, value in _MULTIPLES.items() if word.startswith(stem))
         return Quantity(Decimal(times), Decimal("0.5"), "times"), end
+    if match["several"]:
+        unit = Decimal(_korean_scale(match["several"]))
+        quantity = Quantity(2 * unit, unit, scale=int(unit))
+        end = _read_unit(text, end, quantity)
+        quantity.bound, quantity.upper = "band", 10 * unit
+        return quantity, end
     if match["halved"]:
         return Quantity(Decimal(50), Decimal(10), "percent", trend=-1), end
     if match["half"] or match["whole"] or match["below"]:

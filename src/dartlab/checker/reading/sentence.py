@@ -203,8 +203,8 @@ class Sentence:
         )
         claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
-        denied = "negation" in self._kinds and stances.is_denied(tokens, draft)
-        claim.doubt = claim.doubt or ("it is denied or only reported, not stated" if denied else "")
+        denied = stances.is_asked(draft) or ("negation" in self._kinds and stances.is_denied(tokens, draft))
+        claim.doubt = claim.doubt or ("it is denied or asked, not stated" if denied else "")
         self._excuse(number, claim, denied)
         return claim
 

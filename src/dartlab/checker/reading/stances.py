@@ -82,6 +82,10 @@ def is_forecast(tokens: list[Token], draft: Draft) -> bool:
     return _governing(tokens, draft, "forecast")
 
 
+def is_asked(draft: Draft) -> bool:
+    return draft.token.particle in ("일까요", "일까", "인가요", "인가", "입니까", "인지")
+
+
 def is_denied(tokens: list[Token], draft: Draft) -> bool:
     hearsay = particle_of(tokens, draft.index) in _HEARSAY and beside(tokens, draft.index, 1).kind != "assume"
     return (
@@ -94,10 +98,10 @@ def is_assumed(tokens: list[Token], draft: Draft) -> bool:
     move = beside(tokens, index, 1)
     if move.kind in ("up", "down") and move.particle.endswith("면"):  # 금리가 1%p 오르면
         return True
+    if not any(token.kind == "assume" for token in tokens[max(index - REACH, 0) : index + REACH]):
+        return draft.token.particle.endswith("라면")
     for token in reversed(tokens[max(index - REACH, 0) : index]):
-        if token.kind == "assume" and not (
-            token.korean and is_verb(token) and token.text not in ("예를 들어",)
-        ):
+        if token.kind == "assume" and not (token.korean and is_verb(token)):
             return True
         # What follows from an assumption is not assumed: "assuming 9%, the value is 80,000".
         if ends_clause(token) or (
@@ -152,4 +156,8 @@ def is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool) 
     ).text in ("기준", "limit")
     if quantity.bound and follows_a_figure and not conditional and "metric" not in draft.named:
         return False  # "243%, well above the usual 100%" says something of the company
-    return "threshold" in kinds or named_limit or (bool(quantity.bound) and ("rule" in kinds or conditional))
+    return (
+        "threshold" in kinds
+        or named_limit
+        or (bool(quantity.bound) and (conditional or ("rule" in kinds and not draft.scene.companies)))
+    )

@@ -42,6 +42,8 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             )
             if closing is None or tokens[closing].kind == "number":
                 break
+            if has_metric and any(each.kind == "metric" for each in tokens[position:closing]):
+                break  # a remark about some other account
             end = position = closing + 1
             open_ended = open_ended and tokens[closing].particle in _MODIFYING
             continue
