@@ -115,6 +115,7 @@ def test_failure_kind_38_right_figure_rejected(refs, written):
         "2024년 매출은 ⟦8.8조 원⟧입니다 [v13].",
         "2024년 별도 매출은 8.8조 원입니다 [v13].",
         "2024년 센서 매출은 ⟦12.3조 원⟧입니다 [v1].",
+        "2024년 배당금은 ⟦12.3조 원⟧입니다 [v1].",
         "2024년 순이익은 ⟦1.30조 원⟧입니다.",  # true, but not in this conversation
         "2024년 영업이익은 ⟦5조 원⟧입니다 [v12].",  # the model's own name for a sum of its own
         "2025년 매출은 13.5조 원으로 추정됩니다 [v7].",

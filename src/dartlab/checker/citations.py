@@ -19,6 +19,21 @@ _CHANGES_OF = {
     "price": ("price_return", "from_high", "max_drawdown"),
     "revenue": ("assumed_growth", "implied_growth"),
 }
+_MOVES = frozenset(
+    {
+        "price_return",
+        "excess_return",
+        "max_drawdown",
+        "from_high",
+        "inflation",
+        "gdp_growth",
+        "assumed_growth",
+        "implied_growth",
+        "terminal_growth",
+        "shock",
+        "upside",
+    }
+)
 _BY_CLASS = frozenset(
     {"price", "market_cap", "dividend_per_share", "shares_outstanding", "shares_issued", "treasury_shares"}
 )
@@ -86,16 +101,7 @@ def _accounts(claim: Claim, account: str) -> tuple[str, ...]:
     suffixes = {"change": ("yoy", "qoq", "change", "multiple"), "cagr": ("cagr",), "share": ()}[
         claim.operation
     ]
-    changes = (
-        (account,)
-        if ":" in account
-        or (
-            account not in ACCOUNTS
-            and not (account in MEASURES and MEASURES[account].formulas)
-            and account != "price"
-        )
-        else ()
-    )
+    changes = (account,) if ":" in account or account in _MOVES else ()
     return *(f"{account}:{suffix}" for suffix in suffixes), *_CHANGES_OF.get(account, ()), *changes
 
 
@@ -227,7 +233,7 @@ def _conflicts(claim: Claim, subject: Subject, fact: Fact, evidence: Conversatio
     if fact.company and subject.company and fact.company.id != subject.company.id:
         return True
     named = subject.metric if claim.lead or claim.headers else None
-    if named and name not in named.accounts and name not in _SIDE_MEASURES:
+    if named and name not in named.accounts and (name not in _SIDE_MEASURES or named.accounts[0] in ACCOUNTS):
         return True
     if not named and fact.company is None and name in MEASURES and not _is_of_a_company(name):
         return not re.search(_LOOSE_NAMES.get(name, "$^"), words)

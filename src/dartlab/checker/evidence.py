@@ -95,6 +95,8 @@ class Evidence:
         """Name by the company's fiscal calendar a period given by its last day, or as the latest."""
         if when.month is None and when.year is not None:
             return when
+        if when.month and not (when.day or when.closing or when.part or when.quarter):
+            return when  # 12월 매출 is one month's
         periods = [period for period in self.periods(company) if period.kind not in ("day", "month", "span")]
         if when.month is None:
             quarterly = when.part in ("some_quarter", "quarter", "ttm", "ytd") or when.quarters_back

@@ -155,9 +155,12 @@ def stranger(tokens: list[Token], index: int) -> bool:
         return before.kind not in ("aside", "on", "to", "against", "from")
     if before.kind == "at":
         return first <= 2 and after.kind == "comma"
-    subject = before.kind in ("", "comma", "stop", "period", "colon")
+    subject = before.kind in ("", "comma", "stop", "period", "colon") or (
+        before.kind == "company" and not before.particle and after.kind == "plain"
+    )
     return subject and after.kind in (
         "plain",
+        "glue",
         "earned",
         "open",
         "up",
@@ -195,6 +198,9 @@ def unknown_words(tokens: list[Token], draft: Draft) -> tuple[str, ...]:
         token
         for token in lead
         if token.kind == "part" and token.text.lower() in _RESTATING and not token.depth
+    )
+    found += (
+        token for token in tokens[max(draft.metric_at, 0) : draft.metric_at + 1] if token.kind == "vague"
     )
     if "metric" not in draft.named:
         found += _new_subject(tokens, draft)
@@ -258,6 +264,8 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
     """반도체 부문의 2024년 매출, "adjusted operating income"."""
     for position in range(index - 1, max(index - 10, -1), -1):
         token = tokens[position]
+        if token.text.lower() == "other" and position == index - 1:
+            yield token
         if token.kind == "colon":  # a label counts if it names a part, or says nothing that we know
             label = [each for each in tokens[max(position - 4, 0) : position] if each.kind not in _FRAME]
             yield from (each for each in label if each.kind == "part" or all(map(is_unknown, label)))

@@ -19,6 +19,7 @@ from dartlab.checker.reading.neighbours import (
 from dartlab.checker.reading.periods import When, is_comparison, place
 from dartlab.checker.reading.tokens import Token
 
+_LONGEST_SENTENCE = 250  # tokens; beyond it a text is read on as new sentences, which keeps the work linear
 _AMBIGUOUS = BOUNDS | {"dash", "cagr", "loss", "profit", "forecast", "part", "company", "units", "word"}
 
 
@@ -26,7 +27,7 @@ def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
     sentence: list[Token] = []
     depth, ended = 0, False
     for token in tokens:
-        if ended and token.kind not in ("cite", "end"):
+        if (ended and token.kind not in ("cite", "end")) or len(sentence) >= _LONGEST_SENTENCE:
             yield sentence
             sentence, depth, ended = [], 0, False
         if token.kind == "end":

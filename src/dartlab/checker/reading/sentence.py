@@ -192,6 +192,14 @@ class Sentence:
             self._compare(number, claim, baseline)
         else:
             claim.subjects = self._each_subject(draft)
+            span = at(tokens, draft.metric_at - 1)
+            if (
+                span.kind == "period"
+                and span.value.length > 1
+                and not span.value.year
+                and not (token.baseline or draft.named & {"period", "placed"})
+            ):
+                claim.doubt = "it is said of several years at once"
         claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:
             claim.months = months_in(

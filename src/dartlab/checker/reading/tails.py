@@ -25,6 +25,12 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
     """The end of the words after a figure that say what it is: "$9B of cash in 2023", 3조 원의 영업손실."""
     figure = tokens[index]
     end = position = index + 1
+    if (
+        figure.particle in ("은", "는")
+        and at(tokens, position).kind == "period"
+        and at(tokens, position + 1).kind == "plain"
+    ):
+        return position + 1  # 12.7조 원은 2023년 수치다
     korean = figure.korean or at(tokens, position).korean
     linked, seen = figure.particle == "의", set[str]()
     open_ended = figure.particle in _MODIFYING or (
