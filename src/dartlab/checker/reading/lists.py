@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import beside
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -93,3 +94,28 @@ def _follows(tokens: list[Token], earlier: Draft, draft: Draft) -> bool:
     )
     listed = earlier.token.particle in ("", "와", "과") and earlier.token.depth == depth
     return alike and listed and all(token.kind in _SEPARATORS for token in between)
+
+
+def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
+    """In "revenue rose 2% to $391B in 2024" the year is said last, and holds for both."""
+    for later, draft in zip(drafts[:0:-1], drafts[-2::-1], strict=True):
+        for kind, part in (("period", "whens"), ("company", "companies"), ("scope", "scope")):
+            offered = kind in later.trailing and not (later.token.baseline and kind in later.named)
+            same = [each.accounts for each in draft.scene.metrics] == [
+                each.accounts for each in later.scene.metrics
+            ] and draft.token.value.kind == later.token.value.kind
+            fixed = (
+                kind in draft.named
+                or (kind == "period" and draft.dated_here)
+                or (kind != "period" and getattr(draft.scene, part))
+            )
+            apart = any(token.kind in ("aside", "stop") for token in tokens[draft.index : later.index])
+            inside = apart or (later.token.depth > draft.token.depth and kind in later.named)
+            if (
+                offered
+                and not fixed
+                and not inside
+                and (not same or draft.token.baseline or beside(tokens, later.index, -1).kind == "to")
+            ):
+                setattr(draft.scene, part, getattr(later.scene, part))
+                draft.trailing.add(kind)

@@ -9,6 +9,7 @@ from dartlab.checker.reading.tokens import Token
 
 NOTHING = Token("", " ", 0, 0)
 REACH = 40  # tokens; keeps the work linear in a sentence that never ends
+NEIGHBOURS = 12  # figures on either side that may take part in one comparison
 SKIPPABLE = frozenset({"glue", "cite", "just"})
 SCOPES = frozenset({"consolidated", "separate"})
 BOUNDS = frozenset({"over", "at_least", "under", "at_most", "near", "band"})

@@ -1,5 +1,6 @@
 """Whether a figure is stated at all, or is forecast, denied, assumed or a rule of thumb."""
 
+from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.figures import is_round
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
@@ -14,8 +15,10 @@ from dartlab.checker.reading.neighbours import (
     particle_of,
     step,
 )
+from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
+_SCREENED = frozenset({"기업", "회사", "종목", "companies"})
 _HEARSAY = (
     "라는",
     "이라는",
@@ -93,7 +96,7 @@ def is_denied(tokens: list[Token], draft: Draft) -> bool:
     ) or _governing(tokens, draft, "negation")
 
 
-def is_assumed(tokens: list[Token], draft: Draft) -> bool:
+def _is_assumed(tokens: list[Token], draft: Draft) -> bool:
     index = draft.index
     move = beside(tokens, index, 1)
     if move.kind in ("up", "down") and move.particle.endswith("면"):  # 금리가 1%p 오르면
@@ -118,7 +121,7 @@ def is_assumed(tokens: list[Token], draft: Draft) -> bool:
     return draft.token.particle.endswith("라면")
 
 
-def is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool) -> bool:
+def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool) -> bool:
     """A round ratio, said of no company or period, in a clause that speaks in general."""
     quantity, index = draft.token.value, draft.index
     if quantity.kind not in ("percent", "times", "bare") or quantity.scale > 1 or not is_round(quantity):
@@ -161,3 +164,49 @@ def is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool) 
         or named_limit
         or (bool(quantity.bound) and (conditional or ("rule" in kinds and not draft.scene.companies)))
     )
+
+
+def excuse(
+    tokens: list[Token],
+    draft: Draft,
+    claim: Claim,
+    context: Context,
+    asked: list[Quantity],
+    *,
+    denied: bool,
+    follows_a_figure: bool,
+) -> None:
+    """No claim: a rule of thumb, a stated assumption or the user's own number. Each has its limits."""
+    quantity: Quantity = draft.token.value
+    lead = tokens[max(draft.index - 16, 0) : draft.index]
+    attributed = any(token.kind == "company" for token in lead) or draft.dated_here
+    if (
+        quantity.kind != "money"
+        and _is_rule_of_thumb(tokens, draft, follows_a_figure)
+        and not context.in_table
+    ):
+        claim.exempt = "a rule of thumb"
+    elif (
+        quantity.bound
+        and not draft.scene.companies
+        and _SCREENED & {token.text for token in tokens[draft.index : draft.index + 30] + lead}
+    ):
+        claim.exempt = "a screening condition"
+    elif context.assumed or _is_assumed(tokens, draft):
+        claim.assumed = True
+        claim.dated_here = attributed
+    elif any((each.size, each.kind) == (quantity.size, quantity.kind) for each in asked):
+        quoted = any(token.kind == "quoted" for token in lead[-6:] + tokens[draft.index : draft.index + 3])
+        screens = quantity.bound and not draft.scene.companies
+        disowned = quoted and any(token.kind == "negation" for token in tokens)
+        if (
+            denied
+            or disowned
+            or screens
+            or (
+                not draft.scene.metrics
+                and (quoted or draft.metric_at >= 0 or claim.unknown)
+                and not attributed
+            )
+        ):
+            claim.exempt = "the user's own number"

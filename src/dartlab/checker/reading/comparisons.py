@@ -1,0 +1,205 @@
+"""What each figure of a sentence is said of, and what it is set against."""
+
+from bisect import bisect_left
+from itertools import islice, product
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.changes import (
+    A_YEAR_EARLIER,
+    Baseline,
+    against,
+    cue,
+    find_baselines,
+    nearest_baseline,
+)
+from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.lists import each_period
+from dartlab.checker.reading.mentions import Draft, Scene
+from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, at
+from dartlab.checker.reading.periods import When, place
+from dartlab.checker.reading.tokens import Token
+
+_MOST_SUBJECTS = 24
+
+
+class Comparisons:
+    def __init__(
+        self, tokens: list[Token], drafts: list[Draft], scene: Scene, context: Context, this_year: int
+    ) -> None:
+        self._tokens, self._drafts, self._scene = tokens, drafts, scene
+        self._context, self._this_year = context, this_year
+        self._kinds = {token.kind for token in tokens}
+        self._baselines = find_baselines(tokens, drafts, context)
+        for number, draft in enumerate(drafts):
+            if draft.token.baseline:
+                self._date_baseline(number)
+
+    def _around(self, number: int) -> list[Draft]:
+        """The other figures of the sentence, nearest first and those that follow before those that lead."""
+        drafts = self._drafts
+        return [
+            *drafts[number + 1 : number + NEIGHBOURS],
+            *reversed(drafts[max(number - NEIGHBOURS, 0) : number]),
+        ]
+
+    def _date_baseline(self, number: int) -> None:
+        """ "From X to Y" and "X에서 Y로" seldom say when X was."""
+        draft = self._drafts[number]
+        accounts = [metric.accounts for metric in draft.scene.metrics]
+        partners = [
+            other
+            for other in self._around(number)
+            if not other.token.baseline and [metric.accounts for metric in other.scene.metrics] == accounts
+        ]
+        partners.sort(key=lambda other: other.token.value.kind != draft.token.value.kind)
+        partner = partners[0] if partners else None
+        when = partner.scene.subject().when if partner else self._scene.subject().when
+        own = draft.scene.subject().when
+        if own and own.relative and not own.year:
+            draft.scene.whens = (
+                place(own, when and replace(when, since=None), self._this_year, baseline=True),
+            )
+        elif (
+            "placed" in draft.named
+            or any(token.kind == "period" and token.baseline for token in self._own_words(draft))
+            or (
+                partner
+                and (
+                    draft.scene.companies != partner.scene.companies
+                    or draft.scene.scope != partner.scene.scope
+                )
+            )
+            or (partner and draft.dated_here and own and when and own.order < when.order)
+        ):
+            return
+        elif partner or "metric" not in draft.named:
+            floating = [item.subject.when for item in self._baselines if not item.draft and item.subject.when]
+            start = (when and when.since) or (floating and floating[-1]) or self._usual_baseline(when)
+            draft.scene.whens = (
+                place(start, when and replace(when, since=None), self._this_year, baseline=True),
+            )
+
+    def _own_words(self, draft: Draft) -> list[Token]:
+        start = draft.index
+        while at(self._tokens, start - 1).baseline and at(self._tokens, start - 1).kind != "number":
+            start -= 1
+        return self._tokens[start : draft.tail]
+
+    def _usual_baseline(self, when: When | None) -> When:
+        carried = self._context.baseline
+        same_period = when is None or not self._context.whens or when.order == self._context.whens[-1].order
+        return carried.when if carried and carried.when and same_period else A_YEAR_EARLIER
+
+    def baseline_of(self, draft: Draft) -> Baseline | None:
+        middle = bisect_left(self._baselines, draft.index, key=lambda item: item.start)
+        nearby = self._baselines[max(middle - NEIGHBOURS, 0) : middle + NEIGHBOURS]
+        return nearest_baseline(self._tokens, draft, nearby)
+
+    def each_subject(self, draft: Draft) -> tuple[Subject, ...]:
+        scene = draft.scene
+        whens: list[When] = []
+        carried = len(scene.whens) > 1 and not draft.dated_here and not draft.token.value.bound
+        for when in [max(scene.whens, key=lambda when: when.order)] if carried else scene.whens:
+            throughout = draft.token.value.bound or (
+                self._kinds.isdisjoint(DIRECTIONS | {"from", "to", "cagr", "change"})
+                and self._names_a_range()
+            )
+            whens += each_period(when) if when.since and throughout else [replace(when, since=None)]
+        combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
+        return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
+
+    def _names_a_range(self) -> bool:
+        return len(self._drafts) == 1 and any(
+            token.kind == "period"
+            and token.value.since
+            and token.text[-1:].isascii() != token.text.isalpha()
+            and any(map(str.isdigit, token.text))
+            for token in self._tokens
+        )
+
+    def compare(self, number: int, claim: Claim, baseline: Baseline | None) -> None:
+        draft, context = self._drafts[number], self._context
+        subject = draft.scene.subject()
+        other = (baseline.draft.scene.subject() if baseline.draft else baseline.subject) if baseline else None
+        is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
+        claim.unsigned = is_gap and not claim.direction
+        pair = self._pair(number, subject, is_gap, claim.operation == "cagr")
+        if other and other.when and other.when.length:
+            span = subject.when if subject.when and subject.when.since else context.span
+            fits = (
+                span
+                and span.since
+                and span.order[0] - span.since.order[0] in (other.when.length, other.when.length - 1)
+            )
+            other = (
+                Subject(when=span.since)
+                if span and fits and (span is subject.when or claim.operation == "cagr")
+                else other
+            )
+        if pair and baseline and baseline.draft and claim.operation == "cagr":
+            other = None  # of a series, the first and the last
+        if other is None and subject.when and subject.when.since:
+            other = Subject(when=subject.when.since)
+        if other is None and pair:
+            subject, other = pair
+        elif other is None and is_gap and len(draft.scene.companies) == 2:
+            subject, other = replace(subject, company=draft.scene.companies[0]), subject
+        elif other is None and is_gap and len(draft.scene.metrics) == 2:
+            subject, other = replace(subject, metric=draft.scene.metrics[0]), subject
+        elif other is None and claim.operation == "cagr":
+            other = Subject(when=context.span.since) if context.span else None
+            if context.span and not draft.dated_here:
+                subject = replace(subject, when=context.span)
+        elif other is None and context.baseline and (context.in_table or context.baseline.when):
+            other = context.baseline if context.in_table else Subject(when=self._usual_baseline(subject.when))
+        subject = replace(subject, when=subject.when and replace(subject.when, since=None))
+        alone = len(draft.scene.companies) < 2 or (other is not None and other.company is not None)
+        claim.subjects = (
+            (subject,) if (alone and len(draft.scene.metrics) < 2) or is_gap else self.each_subject(draft)
+        )
+        quarterly = subject.when is not None and subject.when.part == "quarter"
+        if other is None and (claim.operation == "cagr" or (claim.operation == "level" and quarterly)):
+            return  # the evidence may know the span; "rose to" may be on the year or on the quarter
+        claim.against = against(subject, other)
+        if len(claim.subjects) > 1:
+            claim.against = Subject(when=claim.against.when)
+
+    def _pair(
+        self, number: int, subject: Subject, is_gap: bool, widest: bool
+    ) -> tuple[Subject, Subject] | None:
+        """Two levels of one account that the sentence has set side by side."""
+        drafts = self._drafts[max(number - NEIGHBOURS, 0) : number + NEIGHBOURS]
+        kind = "percent" if subject.metric and subject.metric.unit == "percent" else "money"
+        levels = [
+            other.scene.subject()
+            for other in drafts
+            if other.token.value.kind in (kind, "bare")
+            and other.scene.metrics
+            and subject.metric
+            and other.scene.metrics[-1].accounts == subject.metric.accounts
+        ] or ([other for other in self._context.recent if other.metric == subject.metric] if is_gap else [])
+        rivals = list(dict.fromkeys(other for other in levels if other.when == subject.when))
+        if is_gap and len(rivals) == 2:
+            return rivals[0], rivals[1]
+        dated = {
+            other.when.order: other
+            for other in levels
+            if other.when
+            and other.company == subject.company
+            and subject.when
+            and other.when.part == subject.when.part
+        }
+        if (
+            len(dated) < 2
+            or subject.when is None
+            or not (is_gap or widest or len(dated) == 2 or subject.when.quarter)
+        ):
+            return None
+        order = sorted(dated)
+        bracketed = self._drafts[number].token.depth > 0
+        last = subject.when.order if bracketed or (len(order) > 2 and not widest) else order[-1]
+        earlier = [key for key in order if key < last]
+        if not earlier or last not in dated or (bracketed and not subject.when.quarter and not widest):
+            return None
+        return dated[last], dated[earlier[0 if widest else -1]]
