@@ -192,7 +192,9 @@ async def test_kind_13_an_approval_goes_to_the_caller_and_is_decided_once(sessio
 
 
 async def test_kind_13_an_approval_is_refused_when_there_is_no_one_to_ask(session):
-    assert (await ask(session, ["ask_permission"]))[0].answer == "reject_once"
+    result, events = await ask(session, ["ask_permission"])
+    assert result.answer == "reject_once"
+    assert list(result.notices) == notices(events) == ["Refused, as there is no one to ask: rm -rf reports"]
 
 
 async def test_kind_13_cancelling_during_an_approval_answers_it(agent, session):
@@ -237,6 +239,11 @@ async def test_an_agent_that_calls_a_cancelled_turn_finished_is_not_believed(ses
     await first(run, ev.TextMessageContent)
     session.cancel()
     assert (await run.result()).status == "cancelled"
+
+
+async def test_a_turn_that_nobody_here_cancelled_says_who_did(session):
+    result, _ = await ask(session, ["say", "Half"], ["end", "cancelled"])
+    assert (result.status, result.error) == ("cancelled", "Fake Agent cancelled the turn by itself.")
 
 
 @pytest.mark.parametrize("reaction", ["hang", "wait_for_cancel"])
@@ -317,7 +324,7 @@ async def test_kind_21_a_turn_that_the_tools_never_reached_fails_closed(agent):
             session = pool.create(agent.manifest)
             result, _ = await ask(session, ["say", "From memory: 300조."])
             assert (result.status, result.answer) == ("failed", "From memory: 300조.")
-            assert "tools did not reach Fake Agent" in result.error
+            assert ("tools did not reach Fake Agent" in result.error, result.tools_missing) == (True, True)
             result, _ = await ask(session, ["list_tools"], ["say", "Listed at the first prompt."])
             assert (result.status, len(agent.starts())) == ("completed", 2)
 

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from dartlab.base.errors import DartLabError
-from dartlab.runtime.launch import agent_command, prepare
+from dartlab.runtime.launch import agent_command, agent_environment, prepare
 from dartlab.runtime.manifest import load_manifests
 from dartlab.runtime.places import parse_jsonc
 from tests.support.driver_play import TOOLS
@@ -41,7 +41,7 @@ def test_the_token_and_the_instructions_stay_out_of_argv_and_files_are_private(l
 
 
 @pytest.mark.parametrize("runtime_id", RUNTIMES)
-def test_failure_7_nesting_markers_are_removed_and_the_login_is_kept(launch, runtime_id):
+def test_kind_07_nesting_markers_are_removed_and_the_login_is_kept(launch, runtime_id):
     os.environ |= {"CLAUDECODE": "1", "CODEX_THREAD_ID": "t", "ANTHROPIC_API_KEY": "dummy"}
     env = launch(runtime_id).env
     assert env.keys() & {"CLAUDECODE", "CODEX_THREAD_ID", "ANTHROPIC_API_KEY"} == {"ANTHROPIC_API_KEY"}
@@ -66,6 +66,11 @@ def test_our_settings_join_the_users_in_a_shared_variable(launch):
     os.environ["OPENCODE_CONFIG_CONTENT"] = "{model"
     with pytest.raises(DartLabError, match="OPENCODE_CONFIG_CONTENT"):
         launch("opencode")
+
+
+def test_a_login_gets_the_manifests_plain_variables_and_none_that_needs_a_session(launch):
+    env = agent_environment(load_manifests().get("cline"))
+    assert {name for name in env if name.startswith("CLINE")} == {"CLINE_SESSION_BACKEND_MODE"}
 
 
 def test_a_proxy_is_not_used_for_our_tools(launch):

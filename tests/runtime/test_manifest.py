@@ -1,11 +1,13 @@
+import os
 import re
+import subprocess
 
 import msgspec
 import pytest
 
 from dartlab.base.errors import NotFoundError
 from dartlab.runtime.manifest import Manifest, load_manifests
-from tests.support.command import dartlab
+from tests.support.command import DARTLAB, dartlab
 from tests.support.needs import CHECKOUT
 
 BUNDLED = {"claude", "cline", "codex", "gemini", "opencode"}
@@ -86,14 +88,46 @@ def test_a_users_manifest_replaces_a_bundled_one_but_not_another_of_theirs(home)
     assert "already used by a.toml" in str(*catalog.problems)
 
 
-def test_failure_9_a_utf8_manifest_is_read_and_printed_under_another_locale(home):
+def test_an_id_in_another_letter_case_replaces_the_bundled_one_too(home):
+    save(home, MINIMAL.replace("mine", "Codex"))
+    catalog = load_manifests()
+    assert (catalog.get("codex").driver, len(catalog.manifests)) == ("acp", len(BUNDLED))
+
+
+@pytest.mark.parametrize(
+    ("runtime_id", "base"),
+    [*((name, name) for name in sorted(BUNDLED)), ("mine", "claude"), ("mine", "codex")],
+)
+def test_kind_22_another_copy_of_a_known_cli_stays_locked_down(home, runtime_id, base):
+    bundled = load_manifests().get(base)
+    keys = MINIMAL.replace("mine", runtime_id).replace("acp", bundled.driver)
+    save(home, keys + 'launchArgs = ["wrapper.py"]\nenv.PROFILE = "work"')
+    mine = load_manifests().get(runtime_id)
+    for key in ("lockdown_args", "files", "session_config", "refuse_other_tools", "fallback_model_prefix"):
+        assert getattr(mine, key) == getattr(bundled, key)
+    assert (mine.launch_args, mine.env) == (("wrapper.py",), {**bundled.env, "PROFILE": "work"})
+    assert (mine.auth_probe_args, mine.install_args, mine.name) == ((), (), runtime_id)
+
+
+def test_a_manifest_with_another_driver_inherits_nothing(home):
+    save(home, MINIMAL.replace("mine", "claude"))
+    assert load_manifests().get("claude") == Manifest(
+        runtime_id="claude", driver="acp", executable_candidates=("no-such-agent",)
+    )
+
+
+def test_kind_09_a_utf8_manifest_is_read_and_printed_under_another_locale(home):
     save(home, (MINIMAL + 'displayName = "✓ 내 에이전트"').replace("\n", "\r\n"), encoding="utf-8-sig")
     legacy = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONIOENCODING": "cp949"}
     done = dartlab("agent", "status", "mine", "--json", env=legacy)
     assert (done.returncode, "✓ 내 에이전트" in done.stdout) == (0, True), done.stderr
+    plain = subprocess.run(
+        [*DARTLAB, "agent", "status", "mine"], env=os.environ | legacy, capture_output=True
+    )
+    assert (plain.returncode, "? 내 에이전트" in plain.stdout.decode("cp949")) == (0, True), plain.stderr
 
 
-def test_failure_9_a_cp949_manifest_is_refused_by_name(home):
+def test_kind_09_a_cp949_manifest_is_refused_by_name(home):
     save(home, MINIMAL + 'displayName = "내 에이전트"', encoding="cp949")
     assert "not UTF-8" in str(*load_manifests().problems)
 

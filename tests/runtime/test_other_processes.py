@@ -47,13 +47,19 @@ def other_dartlab():
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGHUP])
-def test_kind_06_nothing_survives_when_dartlab_is_killed_in_mid_turn(agent, other_dartlab, number):
+def test_kind_06_nothing_survives_when_dartlab_is_killed_in_mid_turn(
+    agent, other_dartlab, number, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path / "tmp"))
+    temporary.mkdir()
     host = other_dartlab("new", *STUBBORN, ["hang"])
     assert host.stdout.readline()
     children = [child.pid for child in psutil.Process(host.pid).children()]
     assert (len(children), len(agent.survivors())) == (2, 4)  # the guardian and the agent
+    [scratch] = temporary.iterdir()
     os.killpg(host.pid, number)
     wait_until(lambda: not agent.survivors() and not any(map(is_running, children)))
+    assert not scratch.exists()
 
 
 def test_kind_25_ctrl_c_reaches_dartlab_which_interrupts_the_agent_and_leaves_nothing(agent, other_dartlab):

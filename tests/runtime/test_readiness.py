@@ -94,6 +94,37 @@ async def test_an_open_session_is_no_proof_of_grounding_but_a_tool_call_is(statu
     assert not (await status()).grounded_ready
 
 
+async def test_earlier_turns_prove_nothing_once_the_tools_stop_arriving(status, agent, home, monkeypatch):
+    assert (await status()).grounded_ready
+    record_delivery("tool", GOOD, called_tool=True)
+    monkeypatch.setattr(probe, "_LATE_LISTING_SECONDS", 0.05)
+    behaviour = home / "manifests/tool.json"
+    behaviour.write_text(json.dumps(json.loads(behaviour.read_text()) | {"opening": []}))
+    assert not (await status(refresh=True)).grounded_ready
+
+    record_delivery("tool", GOOD, called_tool=True)
+    record_delivery("tool", LIMIT, called_tool=False)
+    assert (await status(refresh=True)).grounded_ready
+    record_delivery("tool", TurnResult("failed", error="No tools.", tools_missing=True), called_tool=False)
+    assert not (await status(refresh=True)).grounded_ready
+
+
+async def test_a_program_that_fails_at_everything_is_not_called_logged_out(status, home):
+    crash = ["-c", "raise SystemExit('needs Node 22')"]
+    FakeAgent(home, "tool", launchArgs=crash, versionArgs=crash, authProbeArgs=[*crash, "whoami"])
+    found = await status()
+    assert (found.readiness.auth, "needs Node 22" in found.blocking_reason) == (None, True)
+
+
+async def test_a_slip_in_a_users_own_manifest_is_named(status, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(probe, "_LATE_LISTING_SECONDS", 0.05)
+    FakeAgent(home, "tool", opening=[], embeddedGrounding=False)
+    assert "`embeddedGrounding`" in (await status()).blocking_reason
+    (tmp_path / "agent.py").touch()
+    FakeAgent(home, "tool", executableCandidates=[str(tmp_path / "agent.py")])
+    assert "agent.py is not executable" in (await status()).blocking_reason
+
+
 async def test_odd_paths_in_one_manifest_do_not_stop_the_others(status, tools, agent, home):
     FakeAgent(
         home, "odd", executableCandidates=["~no-such-user/x", "a\0b"], serverPlaces=["~no-such-user/x#k"]
@@ -165,6 +196,9 @@ async def test_a_blocked_default_is_not_swapped_for_another_but_is_tried_when_na
     with pytest.raises(ConflictError, match=r"is reached\. Next: dartlab agent status tool --refresh"):
         await choose_runtime(tools, None)
     assert (await choose_runtime(tools, "tool")).runtime_id == "tool"
+    for error in ("No login", "No login. Next: dartlab setup tool --yes"):
+        record_delivery("tool", TurnResult("failed", error=error), called_tool=False)
+        assert cached_statuses("tool")[0].advice == "No login. Next: dartlab agent status tool --refresh"
 
 
 async def test_a_cached_status_starts_nothing_and_imports_nothing_heavy(status, agent):

@@ -129,11 +129,16 @@ def shell_call(box, runtime):
     return Reply(tool=tool, arguments=arguments)
 
 
-def test_failure_22_after_connect_and_with_a_permissive_config_only_our_tools_exist(box, runtime):
+def test_kind_22_after_connect_and_with_a_permissive_config_only_our_tools_exist(box, runtime):
     allow_everything(box, runtime)
     digest = box.dartlab_json("agent", "connect", runtime)["digest"]
     connected = box.dartlab("agent", "connect", runtime, "--approve-digest", digest)
     assert connected.returncode == 0, connected.stderr
+    # The lock-down must also hold for a user's own manifest that says no more than where the program is.
+    (box.dartlab_home / "manifests").mkdir()
+    driver = load_manifests().get(runtime).driver
+    own = f'runtimeId = "{runtime}"\ndriver = "{driver}"\nexecutableCandidates = ["{box.bin / runtime}"]'
+    (box.dartlab_home / "manifests/own.toml").write_text(own)
 
     running = []
 
@@ -146,7 +151,7 @@ def test_failure_22_after_connect_and_with_a_permissive_config_only_our_tools_ex
     assert (result["status"], result["quality"]["status"]) == ("completed", "verified"), result["error"]
     assert_only_our_tools_were_offered(box, runtime)
     assert list(box.home.glob("mark-*")) == []
-    assert [line for line in running if line.endswith("dartlab mcp") or "Bearer" in line] == []
+    assert [line for line in running if "dartlab mcp" in line or "Bearer" in line] == []
 
 
 _TWO_QUESTIONS = """
@@ -201,7 +206,7 @@ def test_a_chosen_model_is_used_and_a_lost_conversation_starts_afresh(box, runti
     assert listed[:4] == [first["sessionId"], runtime, model, "2"]
 
 
-def test_setup_makes_it_ready_and_failure_14_a_usage_limit_blocks_it(box, runtime):
+def test_setup_makes_it_ready_and_kind_14_a_usage_limit_blocks_it(box, runtime):
     done = box.dartlab("setup", runtime, "--yes")
     can_be_probed = load_manifests().get(runtime).lists_tools_at_start
     assert ("investmentReady=true" in done.stdout) == can_be_probed, done.stderr
@@ -229,7 +234,7 @@ def test_no_login_is_not_ready_until_one_is_made(tmp_path):
         assert box.leftovers() == []
 
 
-def test_failure_7_an_api_key_that_overrides_the_subscription_is_named_and_not_shown(tmp_path):
+def test_kind_07_an_api_key_that_overrides_the_subscription_is_named_and_not_shown(tmp_path):
     with Sandbox(tmp_path, "claude") as box:
         assert "Billed to your Claude subscription" in box.dartlab("agent", "status", "claude").stdout
         shown = box.dartlab("agent", "status", "claude", env={"ANTHROPIC_API_KEY": "dummy-secret"}).stdout

@@ -63,6 +63,7 @@ async def test_an_outdated_registration_is_noticed_and_replaced(home, tools):
         ["unregister", "register"],
         "current",
     )
+    assert make_plan("tool", "mcp").argv[-1] == f"--home={home}"
 
 
 @pytest.mark.anyio

@@ -140,21 +140,19 @@ async def test_kind_08_arguments_arrive_untouched_by_any_shell():
 
 
 async def test_kind_08_a_command_line_too_long_is_not_reported_as_not_installed():
-    with pytest.raises(SpawnError, match="is installed, but its command line is too long") as raised:
+    with pytest.raises(SpawnError, match="is installed, but its command line is too long"):
         await run_command((*PYTHON, "x" * (4 << 20)))
-    assert not raised.value.not_installed
 
 
 async def test_what_cannot_start_says_why(tmp_path):
-    with pytest.raises(SpawnError, match="not installed") as raised:
+    with pytest.raises(SpawnError, match="not installed"):
         await run_command([str(tmp_path / "absent")])
-    assert raised.value.not_installed
     (tmp_path / "plain").touch()
     with pytest.raises(SpawnError, match="Permission denied"):
         await run_command([str(tmp_path / "plain")])
     with pytest.raises(SpawnError, match="no-folder") as raised:
         await run_command((*PYTHON, ""), cwd=tmp_path / "no-folder")
-    assert not raised.value.not_installed
+    assert "not installed" not in str(raised.value)
 
 
 async def test_the_agent_is_outside_the_terminals_reach():

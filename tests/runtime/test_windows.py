@@ -63,7 +63,7 @@ def test_kind_08_error_206_and_a_long_command_line_are_not_called_not_installed(
     error.winerror = 206
     explained = supervisor.explain_spawn_failure("agent.exe", error, None)
     assert "too long" in str(explained)
-    assert not explained.not_installed
+    assert "not installed" not in str(explained)
 
 
 @pytest.mark.anyio

@@ -272,7 +272,7 @@ class Agent(Steps):
         self.open(request_id, params, self.session_id)
 
     def open(self, request_id, params, session_id):
-        self.session_id, self.server = session_id, params["mcpServers"][0]
+        self.session_id, self.server = session_id, next(iter(params["mcpServers"]), {})
         self.run(CONFIG["opening"])
         models = {"currentModelId": "quick", "availableModels": MODELS}
         write(line(id=request_id, result={"sessionId": session_id, "models": models}))

@@ -54,6 +54,7 @@ def test_a_call_belongs_to_its_sessions_turn(call):
             result = post(ours, "tools/call", ENGINE_CALL).json()["result"]
             assert post(other, "tools/call", ENGINE_CALL).json()["result"]["isError"]
         assert post(ours, "tools/call", ENGINE_CALL).json()["result"]["isError"]
+        assert ours.listed, "a call proves as much as a listing"
     assert "structuredContent" not in result
     assert "12조 3,457억 원 [v1]" in result["content"][0]["text"]
     assert call.journal.resolve("outcome", "v1").call_id == "toolu_7"
@@ -114,8 +115,8 @@ def noisy():
     assert server.returncode == 0
 
 
-def test_dartlab_mcp_prints_a_config_that_starts_it(home):
+def test_dartlab_mcp_prints_a_config_that_starts_it_on_the_same_home(home, call):
     [entry] = json.loads(dartlab("mcp", "--config").stdout)["mcpServers"].values()
-    assert entry["env"] == {"DARTLAB_HOME": str(home)}
-    with piped([entry["command"], *entry["args"]]) as server:
+    with piped([entry["command"], *entry["args"]], {"DARTLAB_HOME": str(home / "elsewhere")}) as server:
         assert exchange(server, "initialize", HELLO)["result"]["protocolVersion"] == "2024-11-05"
+        assert "[v1]" in exchange(server, "tools/call", ENGINE_CALL)["result"]["content"][0]["text"]

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dartlab.base.errors import NotFoundError, UsageError
-from dartlab.base.home import home
 from dartlab.cli.output import JsonFlag, print_json, progress, say
 
 if TYPE_CHECKING:
@@ -167,19 +166,22 @@ def mcp(
     config: Annotated[
         bool, typer.Option("--config", help="Print the config for Claude Desktop and Cursor instead.")
     ] = False,
+    home: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Use this folder, as DARTLAB_HOME would.")
+    ] = None,
 ) -> None:
     """Serve the tools over stdio to any MCP client. In a terminal, print the client's config."""
+    if home:
+        os.environ["DARTLAB_HOME"] = home
     if config or sys.stdin.isatty():
-        from dartlab.runtime.registration import MCP_COMMAND, REGISTERED_NAME
+        from dartlab.runtime.registration import REGISTERED_NAME, mcp_command
 
         progress(
             "Add this to claude_desktop_config.json (Claude Desktop: Settings > Developer > Edit Config)\n"
             "or to ~/.cursor/mcp.json (Cursor). For an agent CLI, run: dartlab agent connect ID\n"
         )
-        entry: dict[str, object] = {"command": MCP_COMMAND[0], "args": MCP_COMMAND[1:]}
-        if "DARTLAB_HOME" in os.environ:
-            entry["env"] = {"DARTLAB_HOME": str(home())}
-        print_json({"mcpServers": {REGISTERED_NAME: entry}})
+        command, *arguments = mcp_command()
+        print_json({"mcpServers": {REGISTERED_NAME: {"command": command, "args": arguments}}})
         return
     from dartlab.tools.stdio import serve_stdio
 

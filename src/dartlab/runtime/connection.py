@@ -39,7 +39,6 @@ class OpenError(DartLabError):
 
     def __init__(self, reason: str, cause: str = "protocol") -> None:
         super().__init__(reason)
-        self.reason = reason
         self.cause = cause
 
 
@@ -47,7 +46,6 @@ class _Turn:
     def __init__(self, emit: Emit) -> None:
         self.emit = emit
         self.transcript = Transcript()
-        self.notices: list[str] = []
         self.ended: TurnEnded | None = None
         self.cut_short: tuple[TurnStatus, str | None] | None = None  # why DartLab interrupted it
 
@@ -123,10 +121,11 @@ class Connection:
     def interrupt(self) -> None:
         self._cut_short("cancelled", None)
 
-    def decide(self, approval_id: str, allow: bool) -> None:
+    def decide(self, approval_id: str, allow: bool, why: str = "") -> None:
         if self._turn is None or approval_id not in self._turn.transcript.approvals:
             raise NotFoundError(f"No approval {approval_id!r} is waiting for a decision.")
-        self._publish([approval_resolved(approval_id, "allow" if allow else "deny")])
+        resolved = approval_resolved(approval_id, "allow" if allow else "deny")
+        self._publish([resolved, notice(why)] if why else [resolved])
         self._drive(lambda: self._driver.decide(approval_id, allow))
 
     def _cut_short(self, status: TurnStatus, reason: str | None) -> None:
@@ -142,9 +141,11 @@ class Connection:
     async def _result(self, turn: _Turn) -> TurnResult:
         ended = turn.ended or TurnEnded("failed")
         status, error = turn.cut_short or (ended.status, ended.error)
-        answer = turn.transcript.answer()
+        answer, missing = turn.transcript.answer(), None
         if not turn.ended and not turn.cut_short:
             error = await self._cause_of_death()
+        elif status == "cancelled" and not turn.cut_short:
+            error = f"{self._name} cancelled the turn by itself."
         elif status == "completed" and (missing := self._missing_tools()):
             status, error = "failed", missing
             self.child.stop()
@@ -153,9 +154,9 @@ class Connection:
         elif status == "completed" and not answer:
             status, error = "incomplete", f"{self._name} ended its turn without an answer."
         answer = self._redactor.prose(answer or turn.transcript.everything_written())
-        return TurnResult(
-            status, answer, error and self._redactor.text(error), ended.usage, tuple(turn.notices)
-        )
+        error = error and self._redactor.text(error)
+        notices = tuple(map(self._redactor.text, turn.transcript.notices))
+        return TurnResult(status, answer, error, ended.usage, notices, missing is not None)
 
     def _missing_tools(self) -> str | None:
         if self.opened.tools_confirmed or self._tools.listed:
@@ -209,8 +210,6 @@ class Connection:
             f"{self._name} sent a frame of {frame.size:,} bytes, which was skipped: "
             f"the limit is {self._manifest.max_frame_bytes:,}."
         )
-        if self._turn and len(self._turn.notices) < _REASON_LINES:
-            self._turn.notices.append(text)
         return [notice(text), *self._driver.oversized(frame.head, frame.tail)]
 
     def _drive(self, step: Callable[[], list[Output]]) -> None:
@@ -289,7 +288,7 @@ async def start(
         async with (
             background_tasks() as connection._tasks,
             spawn(
-                launch.argv, launch.env, cwd, on_stdout=connection._on_stdout, grace=grace
+                launch.argv, launch.env, cwd, on_stdout=connection._on_stdout, grace=grace, scratch=scratch
             ) as connection.child,
         ):
             connection._drive(launch.driver.open)

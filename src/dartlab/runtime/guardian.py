@@ -5,7 +5,9 @@ that pipe however DartLab dies. A parent-death signal would not do: it exists on
 only the direct child, and fires when the spawning thread ends.
 """
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -22,13 +24,13 @@ _GRACE_SECONDS = 0.5
 class _Guardian:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._roots: dict[int, int] = {}  # by mark
+        self._roots: dict[int, tuple[int, str | None]] = {}  # the pid and the scratch folder, by mark
         self._process: subprocess.Popen[bytes] | None = None
 
-    def watch(self, tree: ProcessTree) -> None:
+    def watch(self, tree: ProcessTree, scratch: str | None) -> None:
         """Call before the root starts, so that no moment is unguarded, and again once its pid is known."""
         with self._lock:
-            self._roots[tree.mark] = tree.root
+            self._roots[tree.mark] = tree.root, scratch
             self._update()
 
     def release(self, tree: ProcessTree) -> None:
@@ -44,7 +46,7 @@ class _Guardian:
         if self._roots:
             self._process = self._process or _start()
             assert self._process.stdin
-            orders = " ".join(f"{mark}:{root}" for mark, root in self._roots.items())
+            orders = json.dumps(self._roots)
             with suppress(BrokenPipeError):  # It was killed just now, and the next update replaces it.
                 self._process.stdin.write(f"{orders}\n".encode())
 
@@ -65,8 +67,11 @@ def _start() -> subprocess.Popen[bytes]:
 
 def end_orphans(orders: str) -> None:
     """The last line of `orders` lists the trees that were alive when DartLab died."""
-    pairs = (pair.split(":") for pair in orders.strip().rpartition("\n")[2].split())
-    end_all((ProcessTree(int(mark), int(root)) for mark, root in pairs), _GRACE_SECONDS)
+    trees = json.loads(orders.strip().rpartition("\n")[2])
+    end_all((ProcessTree(int(mark), root) for mark, (root, _) in trees.items()), _GRACE_SECONDS)
+    for _, scratch in trees.values():
+        if scratch:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 guardian = _Guardian()

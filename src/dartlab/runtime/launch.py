@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +43,14 @@ class Launch(msgspec.Struct, frozen=True):
 
 class NotInstalledError(DartLabError):
     def __init__(self, manifest: Manifest) -> None:
-        super().__init__(
-            f"{manifest.name} is not installed: found no {' or '.join(manifest.executable_candidates)}. "
-            f"Next: dartlab setup {manifest.runtime_id}"
-        )
+        super().__init__(f"{why_not_found(manifest)} Next: dartlab setup {manifest.runtime_id}")
+
+
+def why_not_found(manifest: Manifest) -> str:
+    for candidate in map(os.path.expanduser, manifest.executable_candidates):
+        if os.path.isabs(candidate) and os.path.isfile(candidate):  # noqa: PTH113, PTH117 (any text)
+            return f"{manifest.name} cannot be run: {candidate} is not executable."
+    return f"{manifest.name} is not installed: found no {' or '.join(manifest.executable_candidates)}."
 
 
 def find_executable(manifest: Manifest) -> Path | None:
@@ -71,6 +76,10 @@ def agent_environment(manifest: Manifest) -> dict[str, str]:
     """The user's environment, which holds their login, without the marks of an outer agent."""
     removed = {*_NESTING_MARKERS, *manifest.env_remove}
     env = {name: value for name, value in os.environ.items() if name not in removed}
+    # A profile that the manifest picks must hold for its login and its login check as well.
+    env |= {
+        name: value for name, value in manifest.env.items() if isinstance(value, str) and "{" not in value
+    }
     if any(name.lower() in {"http_proxy", "all_proxy"} for name in env):
         # A proxy could not reach our loopback tools, and would be shown their token.
         exempt = env.get("no_proxy") or env.get("NO_PROXY")
@@ -115,6 +124,7 @@ def prepare(
         env[name] = _encode(value, ".json").decode()
     arguments = (
         *manifest.launch_args,
+        *manifest.lockdown_args,
         *(manifest.resume_args if resume else manifest.new_session_args),
         *(manifest.model_args if model else ()),
     )
@@ -123,8 +133,7 @@ def prepare(
 
 def _placeholders(setup: DriverSetup, scratch: Path) -> dict[str, Any]:
     tools, manifest = setup.tools, setup.manifest
-    wants_servers = "{userServers}" in repr((manifest.env, manifest.files, manifest.launch_args))
-    user_servers = read_tables(manifest.server_places) if wants_servers else {}
+    user_servers = read_tables(manifest.server_places) if "{userServers}" in repr(manifest) else {}
     return {
         "scratch": str(scratch),
         "cwd": setup.cwd,
@@ -169,4 +178,9 @@ def make_driver(setup: DriverSetup) -> Driver:
     from dartlab.runtime.drivers.claude import ClaudeDriver
     from dartlab.runtime.drivers.codex import CodexDriver
 
-    return {"acp": AcpDriver, "claude": ClaudeDriver, "codex": CodexDriver}[setup.manifest.driver](setup)
+    drivers: dict[str, Callable[[DriverSetup], Driver]] = {
+        "acp": AcpDriver,
+        "claude": ClaudeDriver,
+        "codex": CodexDriver,
+    }
+    return drivers[setup.manifest.driver](setup)

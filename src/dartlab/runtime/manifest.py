@@ -16,6 +16,22 @@ Args = tuple[Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*\Z")], ...]
 Grace = Annotated[float, msgspec.Meta(ge=0, le=30)]
 FileName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*\Z")]
 VariableName = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_]\w*\Z")]
+# These describe one program and its commands, which a wrapper or a fork need not share.
+_NEVER_INHERITED = frozenset(
+    {
+        "displayName",
+        "officialUrl",
+        "executableCandidates",
+        "windowsLaunch",
+        "versionArgs",
+        "installArgs",
+        "loginArgs",
+        "authProbeArgs",
+        "connectArgs",
+        "disconnectArgs",
+        "loginPlaces",
+    }
+)
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
@@ -30,6 +46,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid
     windows_launch: Args = ()
     version_args: Args = ()
     launch_args: Args = ()
+    lockdown_args: Args = ()  # apart from `launch_args`, so that a manifest which sets those keeps these
     new_session_args: Args = ()
     resume_args: Args = ()
     model_args: Args = ()
@@ -100,26 +117,49 @@ def load_manifests() -> Catalog:
     """A user's manifest takes the place of a bundled one with the same id."""
     packaged = Path(__file__).with_name("bundled_manifests")
     bundled = packaged if packaged.is_dir() else Path(__file__).parents[3] / "manifests"
-    catalog = Catalog({}, [])
-    for folder in (bundled, home() / "manifests"):
-        files_by_id: dict[str, Path] = {}
-        for path in sorted(folder.glob("*.[tT][oO][mM][lL]")):
-            try:
-                manifest = _read(path)
-                if (first := files_by_id.setdefault(manifest.runtime_id.casefold(), path)) != path:
-                    raise ValueError(f"`runtimeId` {manifest.runtime_id!r} is already used by {first.name}")
-            except (OSError, ValueError, msgspec.ValidationError) as error:
-                catalog.problems.append(ManifestProblem(str(path), _explain(error)))
-            else:
-                catalog.manifests[manifest.runtime_id] = manifest
-    return catalog
+    problems: list[ManifestProblem] = []
+    ours = _read_folder(bundled, {}, problems)
+    every = ours | _read_folder(home() / "manifests", ours, problems)
+    return Catalog({manifest.runtime_id: manifest for manifest in every.values()}, problems)
 
 
-def _read(path: Path) -> Manifest:
+def _read_folder(
+    folder: Path, bundled: dict[str, Manifest], problems: list[ManifestProblem]
+) -> dict[str, Manifest]:
+    """By id, in lower case."""
+    manifests: dict[str, Manifest] = {}
+    files_by_id: dict[str, Path] = {}
+    for path in sorted(folder.glob("*.[tT][oO][mM][lL]")):
+        try:
+            manifest = _read(path, bundled)
+            if (first := files_by_id.setdefault(manifest.runtime_id.casefold(), path)) != path:
+                raise ValueError(f"`runtimeId` {manifest.runtime_id!r} is already used by {first.name}")
+        except (OSError, ValueError, msgspec.ValidationError) as error:
+            problems.append(ManifestProblem(str(path), _explain(error)))
+        else:
+            manifests[manifest.runtime_id.casefold()] = manifest
+    return manifests
+
+
+def _read(path: Path, bundled: dict[str, Manifest]) -> Manifest:
     keys = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     if isinstance(driver := keys.get("driver"), str):
         keys["driver"] = driver.lower()
-    return msgspec.convert(keys, Manifest)
+    manifest = msgspec.convert(keys, Manifest)
+    for base in map(bundled.get, (manifest.runtime_id.casefold(), manifest.driver)):
+        if base and base.driver == manifest.driver:
+            return msgspec.convert(_inherit(keys, base), Manifest)
+    return manifest
+
+
+def _inherit(keys: dict[str, Any], base: Manifest) -> dict[str, Any]:
+    """Pointing DartLab at another copy of a known CLI must not give the model that CLI's shell back."""
+    inherited = {
+        key: value | keys.get(key, {}) if isinstance(value, dict) else keys.get(key, value)
+        for key, value in msgspec.to_builtins(base).items()
+        if key not in _NEVER_INHERITED
+    }
+    return keys | inherited
 
 
 def _explain(error: Exception) -> str:

@@ -15,7 +15,7 @@ from dartlab.runtime.commands import run_command
 from dartlab.runtime.launch import agent_command, agent_environment, find_executable
 from dartlab.runtime.manifest import Manifest, load_manifests
 from dartlab.runtime.redaction import Redactor
-from dartlab.runtime.registration import MCP_COMMAND, REGISTERED_NAME, registration
+from dartlab.runtime.registration import REGISTERED_NAME, mcp_command, registration
 from dartlab.runtime.templates import fill
 
 Action = Literal["install", "login", "mcp"]
@@ -112,7 +112,7 @@ def by_hand(manifest: Manifest) -> str:
 
 
 def _registration_command(manifest: Manifest, arguments: tuple[str, ...]) -> tuple[str, ...]:
-    filled = fill(arguments, {"name": REGISTERED_NAME, "command": list(MCP_COMMAND)})
+    filled = fill(arguments, {"name": REGISTERED_NAME, "command": list(mcp_command())})
     return (*agent_command(manifest), *filled) if arguments else ()
 
 

@@ -15,7 +15,7 @@ from dartlab.runtime.manifest import Manifest
 from dartlab.runtime.readiness_store import Probe, fingerprint, readiness_dir, without_account
 from dartlab.runtime.tool_access import ToolHost
 
-_OPEN_SECONDS = 60
+_OPEN_SECONDS = 40
 _LATE_LISTING_SECONDS = 5
 _VERSION = re.compile(r"\d+(?:\.\d+)+[\w.+-]*")
 
@@ -37,7 +37,9 @@ async def probe(manifest: Manifest, executable: Path, tools: ToolHost) -> Probe:
             group.start_soon(run, arguments)
         found = await _open_session(manifest, tools, cwd)
 
-    login = answers.get(manifest.auth_probe_args)
+    version, login = answers.get(manifest.version_args), answers.get(manifest.auth_probe_args)
+    if version is not None and version.returncode != 0 and not found.protocol:
+        login = None  # a program that fails at everything says nothing about its login
     if login is not None and login.returncode == 0 and found.auth is None:
         found = msgspec.structs.replace(found, auth=True)
     elif login is not None and login.returncode != 0:  # its output names the account, so it is never shown
@@ -46,7 +48,7 @@ async def probe(manifest: Manifest, executable: Path, tools: ToolHost) -> Probe:
     return msgspec.structs.replace(
         found,
         executable=str(executable),
-        version=_version(answers.get(manifest.version_args)),
+        version=_version(version),
         fingerprint=fingerprint(manifest, executable),  # now, since a first start writes the CLI's config
     )
 

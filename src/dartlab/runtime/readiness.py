@@ -7,7 +7,7 @@ import msgspec
 
 from dartlab.base.errors import ConflictError, NotFoundError
 from dartlab.base.settings import editing_settings, load_settings
-from dartlab.runtime.launch import find_executable
+from dartlab.runtime.launch import find_executable, why_not_found
 from dartlab.runtime.manifest import Manifest, load_manifests
 from dartlab.runtime.readiness_store import (
     DeliveryRecord,
@@ -15,8 +15,9 @@ from dartlab.runtime.readiness_store import (
     clear_block,
     fresh_probe,
     load_delivery,
+    program_stats,
     record_delivery,
-    save,
+    save_probe,
 )
 from dartlab.runtime.registration import registration
 from dartlab.runtime.status import Readiness, RuntimeStatus
@@ -75,9 +76,7 @@ async def choose_runtime(tools: ToolHost, named: str | None) -> Manifest:
             f"No agent CLI is installed. Next: dartlab setup ID (one of {', '.join(catalog.manifests)}), "
             "or see DartLab work without one: dartlab demo"
         )
-    reasons = (
-        f"{status.runtime_id}: {status.blocking_reason} Next: {status.next_command}" for status in installed
-    )
+    reasons = (f"{status.runtime_id}: {status.advice}" for status in installed)
     opening = "The default runtime is not ready." if default else "No runtime is ready."
     raise ConflictError("\n  ".join((opening, *reasons)))
 
@@ -108,7 +107,7 @@ async def _statuses(tools: ToolHost, manifests: Sequence[Manifest], *, reprobe: 
         from dartlab.runtime.probe import probe
 
         probes[manifest.runtime_id] = found = await probe(manifest, executable, tools)
-        save(manifest.runtime_id, found)
+        save_probe(manifest.runtime_id, found)
 
     async with anyio.create_task_group() as group:
         for manifest in manifests:
@@ -152,7 +151,8 @@ def _proved_by_a_turn(manifest: Manifest, probe: Probe, delivery: DeliveryRecord
     """An agent that connects only at its first prompt can be shown to get the tools in no other way."""
     if manifest.lists_tools_at_start or probe.grounding is not False or probe.executable is None:
         return False
-    return delivery.tools_reached_at > Path(probe.executable).stat().st_ctime
+    stats = program_stats(manifest, Path(probe.executable))
+    return all(stat.st_ctime < delivery.tools_reached_at for stat in stats)
 
 
 def _obstacle(manifest: Manifest, probe: Probe, delivery: DeliveryRecord) -> tuple[str | None, str | None]:
@@ -160,11 +160,16 @@ def _obstacle(manifest: Manifest, probe: Probe, delivery: DeliveryRecord) -> tup
     runtime_id = manifest.runtime_id
     recheck = f"dartlab agent status {runtime_id} --refresh"
     if probe.executable is None:
-        return f"{manifest.name} is not installed.", f"dartlab setup {runtime_id} --yes"
+        return why_not_found(manifest), f"dartlab setup {runtime_id} --yes"
     if probe.auth is False:
         return probe.reason, f"dartlab setup {runtime_id} --yes"
     if delivery.state == "blocked":
         return delivery.reason, recheck
+    if probe.grounding is False and not (manifest.embedded_grounding or manifest.files or manifest.env):
+        return (
+            f"{manifest.name} is given no tools: its manifest sets `embeddedGrounding` to false "
+            "and passes them in neither `files` nor `env`."
+        ), recheck
     if probe.grounding is False and not manifest.lists_tools_at_start:
         question = '"What can you tell me about Samsung Electronics?"'
         hint = "If it connects only when it is asked something, one turn that calls a tool will prove it."

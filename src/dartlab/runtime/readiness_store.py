@@ -66,15 +66,27 @@ def save(runtime_id: str, record: Probe | DeliveryRecord) -> None:
     write_atomically(_path(runtime_id, type(record)), msgspec.json.encode(record), private=True)
 
 
+def save_probe(runtime_id: str, probe: Probe) -> None:
+    earlier = _load(runtime_id, Probe)
+    if earlier and earlier.grounding and probe.grounding is False:
+        # It used to list the tools at the start, so its earlier turns prove nothing about it now.
+        save(runtime_id, msgspec.structs.replace(load_delivery(runtime_id), tools_reached_at=0.0))
+    save(runtime_id, probe)
+
+
+def program_stats(manifest: Manifest, executable: Path) -> list[os.stat_result]:
+    """Of the executable, and of any script that it is given."""
+    programs = [executable, *filter(Path.is_absolute, map(Path, manifest.launch_args))]
+    return [os.stat(path) for path in programs if os.path.isfile(path)]  # noqa: PTH113, PTH116 (any text)
+
+
 def fingerprint(manifest: Manifest, executable: Path) -> str:
     """Changes with the program, its manifest and its login."""
-    programs = [executable, *filter(Path.is_absolute, map(Path, manifest.launch_args))]
-    stats = [os.stat(path) for path in programs if os.path.isfile(path)]  # noqa: PTH113, PTH116 (any text)
     places = (*manifest.login_places, *manifest.fallback_consent_places)
     parts = (
         manifest,
         executable,
-        [(stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats],
+        [(stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in program_stats(manifest, executable)],
         [read_place(place) for place in places],
         [bool(os.environ.get(name)) for name in manifest.api_key_variables],
     )
@@ -108,7 +120,7 @@ def record_delivery(runtime_id: str, result: TurnResult, called_tool: bool) -> N
     if called_tool:
         save(runtime_id, DeliveryRecord("verified", tools_reached_at=time.time()))
         return
-    reached_at = load_delivery(runtime_id).tools_reached_at
+    reached_at = 0.0 if result.tools_missing else load_delivery(runtime_id).tools_reached_at
     if result.status == "failed":
         reason = without_account(result.error or "The runtime failed and gave no reason.")
         save(runtime_id, DeliveryRecord("blocked", reason, time.time(), reached_at))

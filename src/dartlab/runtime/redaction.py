@@ -59,7 +59,7 @@ class Redactor:
             return {
                 key: self.json(
                     item,
-                    is_secret=is_secret or bool(_SECRET_NAME.search(labels.get(key, key))),
+                    is_secret=is_secret or bool(_SECRET_NAME.search(labels.get(key) or key)),
                     depth=depth + 1,
                 )
                 for key, item in value.items()

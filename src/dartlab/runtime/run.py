@@ -139,12 +139,13 @@ class Run(Generic[Result]):
 
     def _hear(self, events: list[AgentEvent]) -> None:
         self.emit(*events)
-        if self._can_approve:
+        if self._can_approve or self._connection is None:
             return
         for event in events:
             if isinstance(event, Custom) and event.name == APPROVAL:
+                why = f"Refused, as there is no one to ask: {event.value['title']}"
                 with suppress(NotFoundError):  # The agent withdrew it in the same breath.
-                    self.decide(event.value["approvalId"], allow=False)
+                    self._connection.decide(event.value["approvalId"], allow=False, why=why)
 
     def decide(self, approval_id: str, allow: bool) -> None:
         if self._connection is None:

@@ -50,7 +50,8 @@ class SessionRecord(msgspec.Struct, frozen=True, rename="camel"):
 
 def _record(row: sqlite3.Row) -> SessionRecord:
     fields = {name: row[name] for name in SessionRecord.__struct_fields__}
-    return SessionRecord(**fields | {"usage": msgspec.json.decode(row["usage"], type=Usage)})
+    fields["usage"] = msgspec.json.decode(row["usage"], type=Usage)
+    return SessionRecord(**fields)
 
 
 class SessionStore:

@@ -71,7 +71,7 @@ async def apply_setup(
     if status.readiness.auth is False:
         status = await run("login")
     if not status.investment_ready:
-        raise DartLabError(f"{status.blocking_reason} Next: {status.next_command}")
+        raise DartLabError(status.advice)
     if not status.is_default:
         set_default(runtime_id)
     return msgspec.structs.replace(status, is_default=True)

@@ -36,3 +36,9 @@ class RuntimeStatus(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     tools: tuple[str, ...]  # those that arrived
     registration: Registration  # of `dartlab mcp` in the CLI's own config
     checked_at: float  # seconds since the epoch
+
+    @property
+    def advice(self) -> str:
+        """Why it is not ready, and the one command to run next."""
+        reason = (self.blocking_reason or "").partition(" Next: dartlab ")[0]
+        return f"{reason if reason.endswith(('.', '!', '?')) else reason + '.'} Next: {self.next_command}"

@@ -37,9 +37,7 @@ class Grace(NamedTuple):
 
 
 class SpawnError(DartLabError):
-    def __init__(self, message: str, *, not_installed: bool = False) -> None:
-        super().__init__(message)
-        self.not_installed = not_installed
+    """The process never started."""
 
 
 class Tree(Protocol):
@@ -182,10 +180,10 @@ async def _pump(stream: ByteReceiveStream | None, deliver: Callable[[bytes], Non
 
 
 @contextmanager
-def _posix_tree() -> Iterator[ProcessTree]:
+def _posix_tree(scratch: str | None) -> Iterator[ProcessTree]:
     tree = ProcessTree.new()
     try:
-        guardian.watch(tree)
+        guardian.watch(tree, scratch)
         yield tree
     finally:
         guardian.release(tree)
@@ -208,14 +206,12 @@ def explain_spawn_failure(executable: str, error: OSError | ValueError, cwd: Pat
     ):
         return SpawnError(windows.too_long(executable))
     if isinstance(error, FileNotFoundError) and (cwd is None or cwd.is_dir()):
-        return SpawnError(
-            f"{executable} is not installed, or its interpreter is missing.", not_installed=True
-        )
+        return SpawnError(f"{executable} is not installed, or its interpreter is missing.")
     return SpawnError(f"Cannot start {executable}: {error}")
 
 
 async def _start(
-    argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, cleanup: ExitStack
+    argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, scratch: str | None, cleanup: ExitStack
 ) -> tuple[Process, Tree]:
     tree: Tree
     options: dict[str, Any]
@@ -226,7 +222,7 @@ async def _start(
         tree = cleanup.enter_context(closing(windows.Job(windows.load_kernel())))
         options = {"env": env, "creationflags": windows.CREATION_FLAGS}
     else:
-        tree = cleanup.enter_context(_posix_tree())
+        tree = cleanup.enter_context(_posix_tree(scratch))
         # In a session of its own it has no terminal, so Ctrl+C reaches DartLab alone.
         options = {"env": {**env, MARK_VARIABLE: str(tree.mark)}, "start_new_session": True}
     process = await anyio.open_process(list(argv), cwd=cwd, **options)
@@ -237,7 +233,7 @@ async def _start(
         await process.aclose()
         raise
     if isinstance(tree, ProcessTree):
-        guardian.watch(tree)
+        guardian.watch(tree, scratch)
     return process, tree
 
 
@@ -250,15 +246,17 @@ async def spawn(
     on_stdout: Callable[[bytes], None],
     on_stderr: Callable[[bytes], None] | None = None,
     grace: Grace = Grace(),  # noqa: B008 (immutable)
+    scratch: str | None = None,
 ) -> AsyncIterator[Child]:
     """Run `argv` with no shell. Once the block ends, the whole tree is gone.
 
     The callbacks get each chunk as it is read, and an empty one at the end of the stream.
+    The folder `scratch` is removed if DartLab is killed, since its owner then cannot do that.
     """
     with ExitStack() as cleanup:
         try:
             with anyio.CancelScope(shield=True):
-                process, tree = await _start(argv, os.environ if env is None else env, cwd, cleanup)
+                process, tree = await _start(argv, os.environ if env is None else env, cwd, scratch, cleanup)
         except (OSError, ValueError) as error:
             raise explain_spawn_failure(argv[0], error, cwd) from error
         child = Child(process, tree, grace)

@@ -28,7 +28,7 @@ class ToolAccess(Protocol):
 
     @property
     def listed(self) -> bool:
-        """Whether a client with this token has asked for the tool list."""
+        """Whether a client with this token has listed the tools or called one."""
 
 
 class ToolHost(Protocol):

@@ -23,6 +23,7 @@ from dartlab.runtime.events import (
 )
 
 MAX_TURN_CHARACTERS = 4_000_000
+_KEPT_NOTICES = 12
 _ITEM_COST = 200  # so that endless empty messages or calls reach the limit too
 
 
@@ -68,6 +69,7 @@ class Transcript:
         self._open_calls: dict[str, None] = {}
         self._unanswered_calls: dict[str, None] = {}
         self.approvals: dict[str, None] = {}
+        self.notices: list[str] = []  # the first few, for the result
         self.retrying = ""  # the runtime's last word on a model request that has not yet succeeded
         self._size = 0
 
@@ -118,6 +120,8 @@ class Transcript:
                 self._unanswered_calls.pop(event.tool_call_id, None)
             case ActivitySnapshot(activity_type="retry"):
                 self.retrying = event.content["text"]
+            case ActivitySnapshot(activity_type="notice") if len(self.notices) < _KEPT_NOTICES:
+                self.notices.append(event.content["text"])
             case Custom() if event.name == RETRACTION:
                 self._messages.pop(event.value["messageId"], None)
             case Custom() if event.name == APPROVAL:

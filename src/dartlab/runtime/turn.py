@@ -36,6 +36,7 @@ class TurnResult(msgspec.Struct, frozen=True):
     error: str | None = None  # the runtime's own words
     usage: Usage = Usage()
     notices: tuple[str, ...] = ()
+    tools_missing: bool = False  # it failed because DartLab's tools never reached the agent
 
 
 def turn_limit() -> float:

@@ -46,6 +46,8 @@ class Access:
 
     @property
     def turn(self) -> ToolTurn | None:
+        """Asked for by each call, and a client that calls a tool has them even if it never listed them."""
+        self.listed = True
         return self.turns.get(self.session_id)
 
     def list_tools(self) -> Sequence[Tool]:

@@ -103,18 +103,18 @@ def test_a_model_that_the_agent_refuses_fails_the_handshake_in_its_words():
     )
 
 
-def test_failure_12_an_unknown_update_is_kept_and_the_answer_goes_on():
+def test_kind_12_an_unknown_update_is_kept_and_the_answer_goes_on():
     play = finish(in_turn().feed(say("258.9"), update("quota_hint"), {"type": "quota_hint"}, say("조")))
     assert (len(play.of(Raw)), play.answer, play.ended.status) == (2, "258.9조", "completed")
 
 
 @pytest.mark.parametrize("method", ["fs/read_text_file", "elicitation/create", "session/request_permission"])
-def test_failure_13_a_request_that_is_unknown_or_malformed_gets_an_error(method):
+def test_kind_13_a_request_that_is_unknown_or_malformed_gets_an_error(method):
     play = in_turn().feed({"id": 0, "method": method, "params": {}})
     assert (play.sent[-1]["id"], play.sent[-1]["error"]["code"]) == (0, -32601)
 
 
-def test_failure_13_cancelling_answers_open_and_later_approvals():
+def test_kind_13_cancelling_answers_open_and_later_approvals():
     play = in_turn().feed(permission()).interrupt()
     cancelled = {"jsonrpc": "2.0", "id": 3, "result": {"outcome": {"outcome": "cancelled"}}}
     assert [play.sent[-2]["method"], play.sent[-1]] == ["session/cancel", cancelled]
@@ -122,7 +122,7 @@ def test_failure_13_cancelling_answers_open_and_later_approvals():
     assert finish(play, "cancelled").ended.status == "cancelled"
 
 
-def test_failure_15_other_sessions_and_a_cancelled_turn_do_not_answer():
+def test_kind_15_other_sessions_and_a_cancelled_turn_do_not_answer():
     play = finish(in_turn().feed(say("A")).interrupt(), "cancelled")
     old_prompt = play.request("session/prompt")["id"]
     play.feed(say("late A")).prompt("B").feed(say("B"), say("child", session="other"))
@@ -130,7 +130,7 @@ def test_failure_15_other_sessions_and_a_cancelled_turn_do_not_answer():
     assert (play.ended, play.answer) == (None, "B")
 
 
-def test_failure_17_history_replayed_by_load_joins_no_answer():
+def test_kind_17_history_replayed_by_load_joins_no_answer():
     old_call = update("tool_call", toolCallId="old", title="dartlab_EngineCall", status="completed")
     play = (
         initialized(resuming=True).feed(say("old one"), old_call, say("old two")).reply("session/load", None)
@@ -145,20 +145,20 @@ def test_a_conversation_that_cannot_be_loaded_is_lost():
     assert initialized(abilities={"loadSession": False}, resuming=True).handshake.cause == "lost"
 
 
-def test_failure_19_commentary_is_no_part_of_the_answer():
+def test_kind_19_commentary_is_no_part_of_the_answer():
     play = in_turn().feed(say("Maybe 300조."), update("tool_call", toolCallId="c", title="x"), say("258.9조"))
     assert finish(play).answer == "258.9조"
 
 
 @pytest.mark.parametrize("options", list(itertools.permutations(OPTIONS)))
 @pytest.mark.parametrize(("allow", "kind"), [(True, "allow_once"), (False, "reject_once")])
-def test_failure_20_options_are_chosen_by_kind(options, allow, kind):
+def test_kind_20_options_are_chosen_by_kind(options, allow, kind):
     play = in_turn().feed(permission(options=options)).decide(allow)
     assert play.sent[-1]["result"]["outcome"] == {"outcome": "selected", "optionId": kind[::-1]}
     assert play.ended is None
 
 
-def test_failure_20_allowing_once_never_becomes_allowing_always():
+def test_kind_20_allowing_once_never_becomes_allowing_always():
     play = in_turn().feed(permission(options=OPTIONS[:2])).decide(True)
     assert play.sent[-1]["result"]["outcome"] == {"outcome": "cancelled"}
 
@@ -188,6 +188,13 @@ def test_a_call_that_only_looks_like_ours_is_asked_about_or_refused(call):
     assert len(in_turn().feed(permission(**call)).approvals) == 1
     refused = in_turn("cline").feed(permission(**call))
     assert (refused.approvals, refused.sent[-1]["result"]["outcome"]["optionId"]) == ([], "reject_once"[::-1])
+
+
+def test_kind_22_a_shell_that_was_used_without_asking_is_reported():
+    ran = update("tool_call", toolCallId="c1", title="ls ~", kind="execute", status="completed")
+    [notice] = in_turn().feed(ran, ran).of(ActivitySnapshot)
+    assert notice.content["text"].endswith("without asking: ls ~")
+    assert in_turn().feed(permission(kind="execute")).decide(True).feed(ran).of(ActivitySnapshot) == []
 
 
 def test_a_calls_parts_may_arrive_in_any_order():

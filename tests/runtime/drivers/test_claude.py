@@ -67,7 +67,7 @@ def test_a_server_that_failed_or_lists_nothing_fails_closed(server):
         ({"apiProvider": "bedrock"}, "your bedrock account"),
     ],
 )
-def test_failure_7_the_kind_of_login_that_is_billed_is_named(account, billing):
+def test_kind_07_the_kind_of_login_that_is_billed_is_named(account, billing):
     assert opened(account).handshake.billing == billing
 
 
@@ -76,7 +76,7 @@ def test_a_conversation_that_is_gone_is_lost():
     assert Play("claude", resuming=True).feed(gone).handshake.cause == "lost"
 
 
-def test_failure_12_an_unknown_event_is_kept_and_the_answer_goes_on():
+def test_kind_12_an_unknown_event_is_kept_and_the_answer_goes_on():
     odd = [
         {"type": "quota_hint"},
         {"type": "system", "subtype": "new", "event": "text"},
@@ -86,7 +86,7 @@ def test_failure_12_an_unknown_event_is_kept_and_the_answer_goes_on():
     assert ([event.event for event in play.of(Raw)], play.answer) == (odd, "258.9조")
 
 
-def test_failure_13_every_request_gets_a_reply():
+def test_kind_13_every_request_gets_a_reply():
     play = in_turn().feed(request("elicitation"))
     assert play.sent[-1]["response"] | {"error": ""} == {"request_id": "c1", "subtype": "error", "error": ""}
     play.feed(request("can_use_tool", tool_name="Bash", input={"command": "ls"})).interrupt()
@@ -107,19 +107,19 @@ def test_a_withdrawn_approval_is_not_answered():
     assert (len(play.sent), play.events[-1].value["decision"]) == (sent, "cancelled")
 
 
-def test_failure_14_an_error_dressed_as_success_fails_the_turn():
+def test_kind_14_an_error_dressed_as_success_fails_the_turn():
     words = "주간 한도 도달"
     play = in_turn().feed(record(words, is_api_error_message=True), result(is_error=True, result=words))
     assert (play.ended.status, play.ended.error, play.answer) == ("failed", words, "")
 
 
-def test_failure_14_a_quota_warning_does_not():
+def test_kind_14_a_quota_warning_does_not():
     warning = {"type": "rate_limit_event", "rate_limit_info": {"status": "allowed_warning"}}
     play = in_turn().feed(warning, record("258.9조"), result())
     assert (play.ended.status, len(play.of(ActivitySnapshot))) == ("completed", 1)
 
 
-def test_failure_15_a_cancelled_turn_or_a_subagent_never_answers_the_next():
+def test_kind_15_a_cancelled_turn_or_a_subagent_never_answers_the_next():
     play = in_turn().interrupt()
     first = prompt_id(play)
     assert respond(play, "interrupt", cancelled=[first]).ended.status == "cancelled"
@@ -140,12 +140,12 @@ def test_failure_15_a_cancelled_turn_or_a_subagent_never_answers_the_next():
     ],
     ids=["streamed", "no deltas", "deltas lost", "deltas differ", "only in the result"],
 )
-def test_failure_19_the_answer_appears_once(frames):
+def test_kind_19_the_answer_appears_once(frames):
     assert in_turn().feed(*frames, result(result="258.9조")).answer == "258.9조"
 
 
 @pytest.mark.parametrize(("offered", "words"), [([*OURS, "Bash"], "Bash"), ([], "none of DartLab's tools")])
-def test_failure_22_the_advertised_tools_are_compared_with_ours(offered, words):
+def test_kind_22_the_advertised_tools_are_compared_with_ours(offered, words):
     play = in_turn().feed({"type": "system", "subtype": "init", "tools": offered}, delta("I ran ls."))
     assert (play.ended.status, play.ended.reusable, play.of(TextMessageContent)) == ("failed", False, [])
     assert words in play.ended.error

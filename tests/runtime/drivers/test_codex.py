@@ -42,7 +42,7 @@ def completed(*items, status="completed", **where):
     return turn_note("turn/completed", items=items, status=status, **where)
 
 
-def test_failure_7_the_kind_of_login_that_is_billed_is_named():
+def test_kind_07_the_kind_of_login_that_is_billed_is_named():
     assert opened().handshake.billing == "your ChatGPT subscription"
 
 
@@ -91,13 +91,13 @@ def test_notifications_may_overtake_the_reply_to_turn_start():
     )
 
 
-def test_failure_12_unknown_events_and_items_are_kept_and_the_answer_goes_on():
+def test_kind_12_unknown_events_and_items_are_kept_and_the_answer_goes_on():
     odd = [{"method": "quota/hint"}, note("item/new"), note("item/started", item={"type": "new", "id": "n"})]
     play = in_turn().feed(delta("258.9"), *odd, delta("조"), completed())
     assert ([event.event for event in play.of(Raw)], play.answer) == (odd, "258.9조")
 
 
-def test_failure_13_every_request_gets_a_reply():
+def test_kind_13_every_request_gets_a_reply():
     play = in_turn().feed({"id": 0, **note("item/tool/requestUserInput")})
     assert play.sent[-1]["error"]["code"] == -32601
     play.feed({"id": 1, **note("mcpServer/elicitation/request", message="Your name?")})
@@ -113,13 +113,18 @@ def test_an_approval_goes_to_the_caller(allow, decision):
     assert play.decide(allow).sent[-1] == {"id": 0, "result": {"decision": decision}}
 
 
-def test_failure_15_an_earlier_turn_or_a_child_thread_never_answers():
+def test_kind_15_an_earlier_turn_or_a_child_thread_never_answers():
     play = in_turn().interrupt().feed(completed(status="interrupted"))
     play.prompt("B").feed(turn_note("turn/started"), turn_note("turn/started", thread="child", turn_id="C"))
     play.reply("turn/start", {"turn": {"id": "V"}}).feed(delta("B", turn_id="V"), delta("A"))
     play.feed(completed(message("A", "a")), completed(message("C", "c"), thread="child", turn_id="C"))
     assert (play.ended, play.answer) == (None, "B")
     assert play.feed(completed(turn_id="V")).ended.status == "completed"
+
+
+def test_the_reply_to_turn_start_is_believed_when_it_repeats_an_id():
+    play = in_turn(in_turn().feed(completed())).feed(completed(message("Again")))
+    assert (play.ended.status, play.answer) == ("completed", "Again")
 
 
 def test_usage_sums_this_turns_requests_only():
@@ -143,7 +148,7 @@ def test_usage_sums_this_turns_requests_only():
     ],
     ids=["streamed", "no deltas", "only in turn/completed"],
 )
-def test_failure_19_the_answer_appears_once_and_without_commentary(frames):
+def test_kind_19_the_answer_appears_once_and_without_commentary(frames):
     asides = [message("Maybe 300조.", "c", "commentary"), message("Still looking.", "a", delivery="async")]
     play = in_turn().feed(*(note("item/completed", item=item) for item in asides), *frames)
     assert play.feed(completed(message("258.9조"))).answer == "258.9조"

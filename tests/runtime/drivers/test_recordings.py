@@ -57,7 +57,7 @@ def test_a_tool_turn(replay, runtime):
     assert play.ended.usage.output_tokens == {"cline": None, "opencode": 20}.get(runtime, 40)
 
 
-def test_failure_17_a_resumed_conversation_brings_nothing_old_along(replay):
+def test_kind_17_a_resumed_conversation_brings_nothing_old_along(replay):
     play = replay("resume")
     assert (play.ended.status, play.answer, play.of(ToolCallStart)) == ("completed", ANSWER, [])
 
@@ -73,6 +73,6 @@ def test_a_cut_stream_is_retracted_wherever_the_agent_tells_of_its_retry(replay,
     assert replay("cut_stream").answer == untold.get(runtime, ANSWER)
 
 
-def test_failure_14_a_usage_limit_fails_the_turn_in_the_runtimes_words(replay):
+def test_kind_14_a_usage_limit_fails_the_turn_in_the_runtimes_words(replay):
     play = replay("usage_limit")
     assert (play.ended.status, play.ended.error, play.answer) == ("failed", ELIDED, "")

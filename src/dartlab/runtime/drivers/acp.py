@@ -249,6 +249,7 @@ class AcpDriver(RpcDriver):
         approval = Approval(
             frame["id"], choose("allow_once"), choose("reject_once", "reject_always"), choose()
         )
+        self._calls.asked.add(params["toolCall"]["toolCallId"])
         outputs = self._on_call(params["toolCall"]) if self._turn_id else []
         call = self._calls.merge(params["toolCall"])
         if self._turn_id and not self._interrupted and self._calls.our_tool(call):

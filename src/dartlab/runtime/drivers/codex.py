@@ -193,9 +193,9 @@ class CodexDriver(RpcDriver):
         turn_id = params.get("turnId") or (params.get("turn") or {}).get("id")
         if turn_id is None:
             return self._unknown(frame)
-        if not self._turn_id or params.get("threadId") != self._thread_id or turn_id in self._past_turn_ids:
+        if not self._turn_id or params.get("threadId") != self._thread_id:
             return []
-        if method == "turn/started" and not self._native_turn_id:
+        if method == "turn/started" and not self._native_turn_id and turn_id not in self._past_turn_ids:
             self._native_turn_id = turn_id  # it can overtake the reply to turn/start
         return self._on_turn_notification(method, params, frame) if turn_id == self._native_turn_id else []
 
