@@ -138,3 +138,9 @@ def test_profile_and_peers_come_from_the_listing(tmp_path):
     about = companies.profile(resolve("누리소재"))
     assert (about.exchange, about.year_end_month, about.listed_on) == ("KOSDAQ", 3, "2025-01-13")
     assert [peer.name for peer in companies.peers(about.company)] == ["한빛전자"]
+
+
+@pytest.mark.parametrize("name", ["삼성전자우", "현대차2우B"])
+def test_a_preferred_share_by_name_points_to_its_issuer(name):
+    with pytest.raises(LookupError, match=r"preferred share of .*\(005\d\d0\)"):
+        companies.resolve(name)

@@ -12,7 +12,7 @@ from dartlab.data.formats import limits, table
 from dartlab.data.importing import import_paths
 from dartlab.data.status import status
 from tests.support.command import DARTLAB
-from tests.support.invented import standard_row
+from tests.support.invented import standard_row, store_company, store_us_company
 from tests.support.needs import shared
 from tests.support.real_store import real_store  # noqa: F401
 from tests.support.sample_files import LISTING, corp_codes, imported, parquet, report_table, zipped
@@ -129,3 +129,16 @@ def test_a_killed_import_is_completed_by_the_next(tmp_path):
 
 def test_a_workbook_is_named_for_what_it_is(tmp_path):
     assert "CSV UTF-8" in imported(tmp_path, "list.xlsx", zipped({"xl/workbook.xml": ""})).detail
+
+
+def test_status_gives_each_markets_latest_period():
+    store_company({"2024": {"revenue": 1}, "2025Q2": {"revenue": 1}})
+    store_company({"2023": {"revenue": 1}}, code="900002")
+    store_us_company({"2022": {"revenue": 1}})
+    assert [each.latest for each in status().holdings] == ["2025-06-30", "2022-12-31"]
+
+
+def test_status_counts_what_is_still_in_the_write_ahead_log():
+    before = status().size_bytes
+    store_company({str(year): {"revenue": year} for year in range(2015, 2025)})
+    assert status().size_bytes > before + 10_000

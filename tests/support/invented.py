@@ -5,6 +5,7 @@ company = store_company({"2023": {"revenue": 100, "total_assets": 500}, "2024": 
 
 import datetime as dt
 import json
+import re
 import zipfile
 from decimal import Decimal
 
@@ -12,7 +13,7 @@ from dartlab.data import companies
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.statements.ingest import ingest_companyfacts, ingest_dart_rows
 from dartlab.data.statements.load import load_book
-from dartlab.data.statements.periods import month_end, month_start, parse_period
+from dartlab.data.statements.periods import first_day, last_day, parse_period
 
 REPORT_CODES = {1: "11013", 2: "11012", 3: "11014", 4: "11011"}
 NO_ID = "-표준계정코드 미사용-"
@@ -52,10 +53,10 @@ def store_us_company(figures, *, cik=9000001, name="Harbor Robotics Inc.", ticke
         last = year * 12 + quarter * 3 - 1
         for account, value in values.items():
             standard = ACCOUNTS[account]
-            start = None if standard.statement == "BS" else month_start(last - 3 * length + 1)
+            start = None if standard.statement == "BS" else first_day(last - 3 * length + 1)
             unit = {"amount": "USD", "per_share": "USD/shares", "shares": "shares"}[standard.unit]
             form, filed = "10-K" if quarter == 4 else "10-Q", filing_day(year, quarter)
-            facts.append(sec_fact(standard.us_gaap[0], start, month_end(last), value, form, filed, unit=unit))
+            facts.append(sec_fact(standard.us_gaap[0], start, last_day(last), value, form, filed, unit=unit))
     identifier = f"{cik:010d}"
     companies.remember(
         [companies.Sighting(identifier, name, tickers=[ticker], **{"listed": True, **profile})]
@@ -75,6 +76,34 @@ def us_book(*facts):
     """Stores facts made by `sec_fact`, and returns the company's FactBook."""
     ingest_companyfacts(companyfacts(facts))
     return load_book(store_us_company({}))
+
+
+def statement(kind, *lines):
+    """Lines are (id, label, amount), for the year 2024."""
+    return korean_book(
+        *(
+            dart_row(kind, f"ifrs-full_{tag}" if tag else NO_ID, label, 2024, thstrm_amount=amount, ord=place)
+            for place, (tag, label, amount) in enumerate(lines)
+        )
+    )
+
+
+def us_filing(**amounts):
+    """A 10-K for 2024 with these US GAAP elements."""
+    balances = re.compile("Assets|Liabilities|Equity|Minority")
+    return us_book(
+        *(
+            sec_fact(
+                tag,
+                None if balances.search(tag) else "2024-01-01",
+                "2024-12-31",
+                amount,
+                "10-K",
+                "2025-02-01",
+            )
+            for tag, amount in {"OperatingIncomeLoss": 1, **amounts}.items()
+        )
+    )
 
 
 def filing_day(year, quarter):

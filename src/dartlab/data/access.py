@@ -217,25 +217,28 @@ def search_text(query: str, entity: Entity | None = None, *, limit: int = 10) ->
     return _dated(search_sections(query, entity, limit), retrieval)
 
 
-def _market_wide(topic: Topic, wording: str) -> Retrieval:
+def _market_wide(topic: Topic, wording: str, market: Market | None = None) -> Retrieval:
     if retrieval := last_stored(topic):
         return retrieval
-    raise NotFoundError(f"No {wording} is stored. Run `dartlab data sync COMPANY` or `dartlab data import`.")
+    subject = "--market KR" if market == "KR" else "COMPANY..."  # only Korea's come market-wide
+    raise NotFoundError(
+        f"No {wording} is stored. Run `dartlab data sync {subject}` or `dartlab data import`."
+    )
 
 
 def market_audits(market: Market = "KR") -> Dated[Document]:
     """Every stored opinion of a market, of all years, without the key audit matters."""
-    retrieval = _market_wide("audit", "audit opinion")
+    retrieval = _market_wide("audit", "audit opinion", market)
     return _dated(market_wide.opinions(state(), market), retrieval)
 
 
 def market_dividends(market: Market = "KR") -> Dated[Fact]:
     """Every stored whole-year dividend of a market's common shares, per share and in total."""
-    retrieval = _market_wide("dividends", "dividend")
+    retrieval = _market_wide("dividends", "dividend", market)
     return _dated(market_wide.dividends(state(), market), retrieval)
 
 
 def market_caps(market: Market = "KR", *, on: dt.date | None = None) -> Dated[Fact]:
     """Each listed company's last stored market capitalisation up to `on`. A market sync fetches Korea's."""
-    retrieval = _market_wide("quotes", "market capitalisation")
+    retrieval = _market_wide("quotes", "market capitalisation", market)
     return _dated(market_wide.market_caps(state(), market, on), retrieval)

@@ -19,6 +19,7 @@ from dartlab.data.sightings import remember as remember
 MAX_QUERY_CHARACTERS = 200
 STOCK_CODE = re.compile(r"\d[0-9A-Z]{5}", re.ASCII)
 _DECORATED_CODE = re.compile(r"(?:A|KRX:)?(\d[0-9A-Z]{5})(?:\.K[SQ])?", re.ASCII)
+_PREFERRED_NAME = re.compile(r"(.+?)\s*\d?우(?:B|선주)?", re.IGNORECASE)
 _CIK = re.compile(r"(?:CIK[ :]*)?(\d{1,10})", re.ASCII)
 
 
@@ -90,6 +91,10 @@ def resolve(query: str) -> Entity:
     if STOCK_CODE.fullmatch(query) and (common := by_id(query[:5] + "0")):
         raise NotFoundError(
             f"No company has the code {query}. Is it a preferred share of {_listing([common])}?"
+        )
+    if (preferred := _PREFERRED_NAME.fullmatch(query)) and (issuers := _matches(preferred[1])):
+        raise NotFoundError(
+            f"No company is called '{query}'. Is it a preferred share of {_listing(issuers)}?"
         )
     similar = search(query, 5)
     advice = f"Did you mean {_listing(similar)}?" if similar else "Try its stock code, ticker or CIK."

@@ -4,6 +4,7 @@ import calendar
 import datetime as dt
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import Generic, Literal, TypeVar
 
 from dartlab.data.model import DataAsOf, Entity, Fact, Period, Record, Source, Unit
@@ -32,6 +33,7 @@ def day_period(day: dt.date) -> Period:
     return Period("day", day.year, day)
 
 
+@lru_cache(maxsize=4096)
 def month_end(year: int, month: int) -> dt.date:
     """`month` may run past either end of the year: month 0 is the December before."""
     year, month = year + (month - 1) // 12, (month - 1) % 12 + 1

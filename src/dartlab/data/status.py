@@ -8,7 +8,8 @@ from dartlab.data.keys import KeyStatus, key_statuses
 from dartlab.data.model import Record
 from dartlab.data.records import records
 from dartlab.data.statements import archive
-from dartlab.data.store import FORMAT_VERSION
+from dartlab.data.statements.load import latest_period_end
+from dartlab.data.store import FORMAT_VERSION, stamp
 
 # Each query gives how many companies or series there are, how many items, and the latest date among them.
 _FIGURES = "SELECT count(DISTINCT company), count(*), max(end) FROM figures WHERE account"
@@ -44,19 +45,18 @@ class DataStatus(Record, frozen=True):
 
 
 def status() -> DataStatus:
-    holdings = [
-        Holding(f"{held.market} statements", held.companies, held.statements, "", held.stored_at)
-        for held in archive.summary()
-    ]
+    holdings = []
+    for market, count, statements, retrieved_at in archive.summary():
+        latest = str(latest_period_end(market) or "")
+        holdings.append(Holding(f"{market} statements", count, statements, latest, retrieved_at))
     for name, (topic, query) in _HOLDINGS.items():
         subjects, items, latest = records().query(query)[0]
         if subjects:
             retrieval = last_stored(topic)
             holdings.append(Holding(name, subjects, items, latest or "", retrieval.at if retrieval else None))
     counted = records().query("SELECT market, count(*) FROM companies GROUP BY market")
-    size = sum(
-        path.stat().st_size for pattern in ("*.sqlite", "*.parquet") for path in data_dir().rglob(pattern)
-    )
+    kinds = ("*.sqlite", "*.sqlite-wal", "*.parquet")  # a small store may be all in its write-ahead log
+    size = sum(found[2] for kind in kinds for path in data_dir().rglob(kind) if (found := stamp(path)))
     companies = {"KR": 0, "US": 0} | {row[0]: row[1] for row in counted}
     return DataStatus(
         str(data_dir()), FORMAT_VERSION, size, offline(), companies, tuple(holdings), tuple(key_statuses())

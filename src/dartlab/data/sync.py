@@ -117,6 +117,8 @@ def _market_tasks(market: str, tell: Progress) -> Iterator[_Task]:
         yield _Task("KR", "listing", "kind", keyless.fetch_listing)
         yield _Task("KR", "market", "KR", partial(mirror.fetch_market_statements, tell))
         yield _Task("KR", "quotes", "KR", partial(mirror.fetch_market_quotes, tell))
+        yield _Task("KR", "audit", "KR", partial(mirror.fetch_market_table, "auditOpinion", tell))
+        yield _Task("KR", "dividends", "KR", partial(mirror.fetch_market_table, "dividend", tell))
     else:
         yield _Task("US", "listing", "sec", sec.fetch_tickers)
         for year in range(now().year, now().year - MARKET_YEARS, -1):

@@ -114,3 +114,7 @@ def test_real_splits_are_found_and_no_others():
 def test_the_sec_data_set_gives_consolidated_figures_of_its_filers():
     ford = load_book(companies.entity("0000037996")).value("revenue", "2010Q1")
     assert (ford.value, ford.source.date) == (31_566_000_000, dt.date(2010, 5, 7))
+
+
+def test_a_balance_keeps_its_own_date_when_the_data_set_has_the_same_filing():
+    assert str(book("INTC").value("total_assets", "2009").period.end) == "2009-12-26"

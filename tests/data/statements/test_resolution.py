@@ -1,44 +1,16 @@
 """Finding the standard accounts among filed lines."""
 
-import re
 from collections import Counter
 
 import pytest
 
 from dartlab.data.accounts import ACCOUNTS, find_account, name_key
 from dartlab.data.statements.labels import normalise_label
-from tests.support.invented import NO_ID, dart_row, korean_book, sec_fact, us_book
-
-
-def statement(kind, *lines):
-    """Lines are (id, label, amount), for the year 2024."""
-    return korean_book(
-        *(
-            dart_row(kind, f"ifrs-full_{tag}" if tag else NO_ID, label, 2024, thstrm_amount=amount, ord=place)
-            for place, (tag, label, amount) in enumerate(lines)
-        )
-    )
+from tests.support.invented import NO_ID, dart_row, korean_book, statement, us_filing
 
 
 def values(book, *accounts):
     return [fact.value if (fact := book.get(account, "2024")) else None for account in accounts]
-
-
-def us_filing(**amounts):
-    balances = re.compile("Assets|Liabilities|Equity|Minority")
-    return us_book(
-        *(
-            sec_fact(
-                tag,
-                None if balances.search(tag) else "2024-01-01",
-                "2024-12-31",
-                amount,
-                "10-K",
-                "2025-02-01",
-            )
-            for tag, amount in {"OperatingIncomeLoss": 1, **amounts}.items()
-        )
-    )
 
 
 def test_no_name_belongs_to_two_accounts():

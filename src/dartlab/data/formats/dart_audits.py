@@ -1,7 +1,8 @@
 """OpenDART's table of audit opinions, in which the year and the opinion are both free text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from dartlab.data.formats.dart_reports import Report, mark_filers, reports
 from dartlab.data.formats.table import Table
@@ -78,7 +79,8 @@ def _counted_back(numbers: list[int | None], relative: list[int | None]) -> list
     return [None if number is None else current - number for number in numbers]
 
 
-def opinions(wording: str) -> dict[str, str]:
+@lru_cache(maxsize=1024)  # a few wordings fill nearly every row
+def opinions(wording: str) -> Mapping[str, str]:
     """By scope, which is empty unless the wording names one. The opinion is empty unless it is certain."""
     text = re.sub(r"[^\S\n]", "", wording)
     if "발견되지" in text.replace("\n", "") and "적정" not in text:
@@ -98,6 +100,7 @@ def _only_opinion(text: str) -> str:
     return found[0] if len(found) == 1 else ""
 
 
+@lru_cache(maxsize=1024)
 def _only_scope(text: str) -> str:
     found = [scope for scope, pattern in _SCOPES.items() if pattern.search(text)]
     return found[0] if len(found) == 1 and not re.search(r"동일|\w{2}감사보고서|의견감사보고서", text) else ""

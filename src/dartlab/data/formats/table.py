@@ -11,12 +11,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from dartlab.base.errors import DartLabError
 from dartlab.data.formats import cells
 from dartlab.data.formats.errors import Unrecognised
 from dartlab.data.formats.limits import MAX_TABLE_ROWS, MAX_WHOLE_BYTES, check_size
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Value = TypeVar("Value")
 Row = dict[str, str]
@@ -132,26 +135,28 @@ def parquet_columns(path: Path) -> dict[str, str]:
         }
 
 
-def read_parquet_table(path: Path, *, latest_periods: int | None = None) -> Table:
-    """Other columns are never read: the mirror's report files have personal data in them."""
+def read_parquet_table(path: Path, *, keep: "pl.Expr | None" = None) -> Table:
+    """Other columns are never read: the mirror's report files have personal data in them.
+
+    `keep` picks rows, by the columns' names here.
+    """
     import polars as pl
 
     columns = parquet_columns(path)
     with _naming_parquet_faults():
         frame = pl.scan_parquet(path, glob=False)
-        _check_rows(frame.select(pl.len()).collect().item())
         frame = frame.select(
             pl.col(name).cast(pl.String).str.strip_chars().fill_null("").alias(column)
             for column, name in columns.items()
         )
-        if latest_periods:
-            frame = frame.filter(pl.col("period").rank("dense", descending=True) <= latest_periods)
+        if not columns:
+            return Table([], [])
+        frame = frame if keep is None else frame.filter(keep)
+        _check_rows(frame.select(pl.len()).collect().item())
         if "market_cap" in columns and "date" in columns:
             # A year of the whole market's days is thinned to month ends, which include its last day.
             day = pl.col("date").str.replace_all("-", "")
             frame = frame.filter((pl.len() < _THINNED_FROM_ROWS) | (day == day.max().over(day.str.head(6))))
-        if not columns:
-            return Table([], [])
         rows = frame.collect()
         size = rows.select(pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64).sum())).item()
         check_size(size, MAX_WHOLE_BYTES, "Unpacked, it")

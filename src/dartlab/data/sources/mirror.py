@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from dartlab.data.formats import dart_text, quotes
 from dartlab.data.formats.recognise import take_table
@@ -18,6 +19,7 @@ SERVICE = http.Service(
     "mirror", "The DART mirror", "https://huggingface.co/datasets/eddmpython/dartlab-data/resolve/main", 0.1
 )
 _LATEST_FILINGS = 5  # of text, which always reaches back to an annual report
+_MARKET_TABLE_YEARS = 4
 
 
 @contextmanager
@@ -39,8 +41,11 @@ def fetch_tables(code: str) -> None:
 
 
 def fetch_text(code: str) -> None:
+    import polars as pl
+
     with _file(f"dart/panel/{code}") as file:
-        dart_text.store_mirror_text(read_parquet_table(file, latest_periods=_LATEST_FILINGS), code)
+        latest = pl.col("period").rank("dense", descending=True) <= _LATEST_FILINGS
+        dart_text.store_mirror_text(read_parquet_table(file, keep=latest), code)
 
 
 def fetch_quotes(code: str) -> None:
@@ -52,6 +57,17 @@ def fetch_market_statements(progress: Callable[[str], None]) -> None:
     with _file("dart/scan/finance", progress) as file:
         progress("Reading the market's statements")
         recorded(ingest.ingest_dart_table(file))
+
+
+def fetch_market_table(name: Literal["auditOpinion", "dividend"], progress: Callable[[str], None]) -> None:
+    """Only the annual reports of recent years, and of dividends only the two lines that are read."""
+    import polars as pl
+
+    keep = (pl.col("quarter") == "4분기") & (pl.col("rcept_no") >= str(now().year - _MARKET_TABLE_YEARS))
+    if name == "dividend":
+        keep &= pl.col("se").str.replace_all(" ", "").str.contains("현금배당금")
+    with _file(f"dart/scan/report/{name}", progress) as file:
+        take_table(read_parquet_table(file, keep=keep), file.name)
 
 
 def fetch_market_quotes(progress: Callable[[str], None]) -> None:

@@ -14,13 +14,13 @@ import msgspec
 
 from dartlab.base.database import Database
 from dartlab.data.accounts import ACCOUNTS_FILE
-from dartlab.data.model import Market, Record
-from dartlab.data.statements.filing import Filed, Filing, Line, Resolved
+from dartlab.data.model import Market
+from dartlab.data.statements.filing import Filed, Filing, Line, Resolved, unlisted_key
 from dartlab.data.statements.resolve import resolve
 from dartlab.data.store import store_path
 
 # Raise this with any change to how accounts are found. A change to accounts.toml is noticed by itself.
-RULES_VERSION = 3
+RULES_VERSION = 4
 _BATCH = 500
 _OPEN_DATABASES = 4
 _MIGRATIONS = [
@@ -30,7 +30,8 @@ _MIGRATIONS = [
         """CREATE TABLE filings (
             company TEXT NOT NULL, key TEXT NOT NULL, cells INTEGER NOT NULL, digest TEXT NOT NULL,
             rules TEXT NOT NULL, resolved BLOB NOT NULL, lines BLOB NOT NULL, PRIMARY KEY (company, key))""",
-    ]
+    ],
+    ["ALTER TABLE companies ADD COLUMN reaches TEXT NOT NULL DEFAULT ''"],
 ]
 _databases: dict[Path, tuple[Database, int]] = {}
 _opening = threading.Lock()
@@ -48,7 +49,7 @@ class Revision(NamedTuple):
     stored_at: dt.datetime
 
 
-class Holding(Record, frozen=True):
+class Holding(NamedTuple):
     market: Market
     companies: int
     statements: int
@@ -115,12 +116,13 @@ def _save_batch(batch: Sequence[Filed]) -> int:
         INSERT INTO filings VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET cells = excluded.cells,
         digest = excluded.digest, rules = excluded.rules, resolved = excluded.resolved, lines = excluded.lines
         WHERE (excluded.cells, excluded.digest) > (cells, digest)"""
-    now = dt.datetime.now(dt.UTC)
+    now = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")
     with database.transaction() as connection:
         changed = [filing for filing, row in rows if connection.execute(keep_fuller, row).rowcount]
         connection.executemany(
-            "INSERT OR REPLACE INTO companies VALUES (?, ?, hex(randomblob(8)), ?)",
-            {(filing.company, filing.market, now.isoformat(timespec="seconds")) for filing in changed},
+            """INSERT OR REPLACE INTO companies VALUES (?1, ?2, hex(randomblob(8)), ?3,
+                   max(?4, coalesce((SELECT reaches FROM companies WHERE id = ?1), '')))""",
+            [(filing.company, filing.market, now, str(filing.rough_end)) for filing in changed],
         )
     return len(changed)
 
@@ -172,6 +174,12 @@ def last_revision() -> str:
     """Changes whenever any filing does, since a replaced row goes to the end of the table."""
     rows = _database().query("SELECT revision FROM companies ORDER BY rowid DESC LIMIT 1")
     return rows[0][0] if rows else ""
+
+
+def most_recent(market: Market, count: int) -> list[str]:
+    """The companies whose filings seem to reach furthest."""
+    query = "SELECT id FROM companies WHERE market = ? AND id NOT LIKE ? ORDER BY reaches DESC LIMIT ?"
+    return [row[0] for row in _database().query(query, [market, unlisted_key("%"), count])]
 
 
 def summary() -> list[Holding]:

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from dartlab.data.accounts import ACCOUNTS, Statement
-from dartlab.data.model import Entity, Fact, Nature, Scope, Unit
-from dartlab.data.statements.breaks import ShareBreak, find_share_breaks, scale_doubts
+from dartlab.data.model import Entity, Fact, Scope, Unit
+from dartlab.data.statements.breaks import ShareBreak, find_share_breaks, scale_doubts, without_parts
 from dartlab.data.statements.filing import Figure, Filing, Line
 from dartlab.data.statements.history import History
 from dartlab.data.statements.lines import FiledLine, LineIndex
@@ -21,6 +23,7 @@ MAINSTAYS: dict[Statement, tuple[str, ...]] = {
     "CF": ("operating_cash_flow",),
     "BS": ("total_assets",),
 }
+_ONLY_A_PART = "The line with its id is less than amortization alone, so it is only a part."
 
 
 class Basis:
@@ -43,6 +46,8 @@ class Basis:
             figures = ((sheet, figure) for sheet in self.sheets for figure in sheet.figures.get(account, ()))
             standard = ACCOUNTS[account]
             history = self._history_of(account, standard.statement, standard.unit, figures)
+            if account == "depreciation_amortization":
+                history = without_parts(history, self.history("amortization"), _ONLY_A_PART)
             history.only_grows = standard.sign == "outflow" or account in ("revenue", "cost_of_sales")
             self._histories[account] = history
         return self._histories[account]
@@ -87,28 +92,16 @@ class Basis:
         filing = sheet.filing
         currency = filing.currency if unit in ("amount", "per_share") else None
         company, period, scope, source = self.company, slot.period, filing.scope, filing.source
-        inputs = tuple(
-            Fact(
-                company, part.account, part.label, part.value, period, unit, currency, scope, "filed", source
-            )
-            for part in figure.parts
-        )
-        label = ACCOUNTS[account].ko if inputs and company.market == "KR" else figure.label
-        nature: Nature = "derived" if inputs else "filed"
         fact = Fact(
-            company,
-            account,
-            label,
-            figure.value,
-            period,
-            unit,
-            currency,
-            scope,
-            nature,
-            source,
-            figure.formula,
-            inputs,
+            company, account, figure.label, figure.value, period, unit, currency, scope, "filed", source
         )
+        if figure.parts:
+            inputs = tuple(
+                replace(fact, account=part.account, label=part.label, value=part.value)
+                for part in figure.parts
+            )
+            label = ACCOUNTS[account].ko if company.market == "KR" else figure.label
+            fact = replace(fact, label=label, nature="derived", formula=figure.formula, inputs=inputs)
         return warned(fact, figure.warning, slot.warning) if figure.warning or slot.warning else fact
 
     @staticmethod
@@ -130,13 +123,13 @@ class Basis:
 
     def _without_strays(self, span: Span, readings: list[Reading]) -> list[Reading]:
         """A balance quoted in a note never overrides one from a balance sheet."""
-        whole = [each for each in readings if (each.sheet, span) in self._whole_balance_sheets]
+        whole = [each for each in readings if (each.sheet.report, span) in self._whole_balance_sheets]
         return whole or readings
 
     @cached_property
-    def _whole_balance_sheets(self) -> set[tuple[Sheet, Span]]:
+    def _whole_balance_sheets(self) -> set[tuple[str, Span]]:
         return {
-            (sheet, slot.span)
+            (sheet.report, slot.span)
             for sheet in self.sheets
             for figure in sheet.figures.get("liabilities_and_equity", ())
             if (slot := sheet.slots[figure.column])

@@ -11,7 +11,7 @@ from dartlab.data.accounts import ACCOUNTS, Statement, find_account
 from dartlab.data.model import DataAsOf, Entity, Fact, Period, Scope
 from dartlab.data.statements.basis import MAINSTAYS, Basis
 from dartlab.data.statements.filing import Filing, Line
-from dartlab.data.statements.lookup import Found, look_up
+from dartlab.data.statements.lookup import Found, as_filed, look_up
 from dartlab.data.statements.periods import Freq, Span, VintageChoice, span_of
 from dartlab.data.statements.reasons import why_missing
 from dartlab.data.statements.selection import comparable, finish
@@ -140,7 +140,12 @@ class FactBook:
         for period in (earlier, later):
             self.value(account, period, scope=scope, vintage=vintage, as_of=as_of)
         before, after = (self.known_on(as_of)._find(account, span_of(p), scope) for p in (earlier, later))
-        readings = comparable(before, after, vintage)
+        readings = (
+            comparable(after.basis, before.readings, after.readings, vintage)
+            if before.basis is after.basis
+            else f"the first is {before.basis.scope} and the second {after.basis.scope}. "
+            "Ask for the separate figures of both"
+        )
         if isinstance(readings, str):
             subject = f"{self.company.name}: {before.asked.label} and {after.asked.label}"
             raise NotFoundError(f"{subject} cannot be compared: {readings}.")
@@ -153,14 +158,15 @@ class FactBook:
         """
         span = span_of(period)
         for statement in MAINSTAYS:
-            covering = [basis for basis in self._bases.values() if span[:2] in basis.ends(statement)]
-            for account in covering[0].accounts(statement) if covering else ():
-                if (after := look_up(covering[0], account, span)).readings:
-                    fact, before = (
-                        pick(after.readings, "latest").fact,
-                        look_up(covering[0], account, span.year_before),
-                    )
-                    both = comparable(before, after, "latest") if before.readings else ""
+            basis = next((each for each in self._bases.values() if span[:2] in each.ends(statement)), None)
+            if basis is None:
+                continue
+            later, earlier = as_filed(span, statement), as_filed(span.year_before, statement)
+            for account in basis.accounts(statement):
+                history = basis.history(account)
+                if after := history.readings(later):
+                    fact, before = pick(after, "latest").fact, history.readings(earlier)
+                    both = comparable(basis, before, after, "latest") if before else ""
                     yield fact, None if isinstance(both, str) or both[1].value != fact.value else both[0].fact
 
     def periods(

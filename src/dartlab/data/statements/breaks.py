@@ -1,4 +1,4 @@
-"""Discontinuities that show only when filings are compared: share splits, and reports in the wrong unit."""
+"""What shows only when filings are compared: share splits, wrong units, and a part tagged as its whole."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,8 @@ from dartlab.data.statements.vintages import Reading, cite
 
 _SMALLEST_SPLIT = Decimal("1.15")  # six for five, less the noise of rounded per-share figures
 _SMALLEST_JUMP = Decimal("1.8")  # between different periods, whose share counts also drift
+_PRECISE, _ROUGH = 20, 5  # a per-share figure, in the won or cents to which it is rounded
+_ROUNDED_UP = Decimal("1.05")  # a note may give a figure less exactly than the statement does
 _UNIT_SLIPS = (1_000, 1_000_000)
 
 
@@ -28,14 +30,17 @@ class ShareBreak(NamedTuple):
 def find_share_breaks(per_share: History, profit: History) -> list[ShareBreak]:
     """A split shows when a filing presents an earlier period again, with another share count behind it."""
     counts: dict[Sheet, dict[Span, Decimal]] = defaultdict(dict)
-    for span, readings in per_share.filed.items():
+    latest: dict[Sheet, Decimal] = {}  # may be rougher, since it only has to bear a split out
+    for span, readings in sorted(per_share.filed.items()):
         profits = {each.sheet: each.value for each in profit.filed.get(span, ())}
         for fact, sheet in readings:
-            precise = abs(fact.value) >= (20 if fact.currency in ("KRW", "JPY") else Decimal("0.2"))
-            if precise and profits.get(sheet, 0) * fact.value > 0:
-                counts[sheet][span] = profits[sheet] / fact.value
+            steps = abs(fact.value) * (1 if fact.currency in ("KRW", "JPY") else 100)
+            if steps >= _ROUGH and profits.get(sheet, 0) * fact.value > 0:
+                latest[sheet] = profits[sheet] / fact.value
+                if steps >= _PRECISE:
+                    counts[sheet][span] = latest[sheet]
     sheets = sorted(counts, key=lambda sheet: sheet.order)
-    own = [counts[sheet][max(counts[sheet])] for sheet in sheets]
+    own = [latest[sheet] for sheet in sheets]
     breaks = []
     for place, sheet in enumerate(sheets[1:], 1):
         factor, smallest = own[place] / own[place - 1], _SMALLEST_JUMP
@@ -43,15 +48,26 @@ def find_share_breaks(per_share: History, profit: History) -> list[ShareBreak]:
             if shared := counts[sheet].keys() & counts[other].keys():
                 factor, smallest = counts[sheet][max(shared)] / counts[other][max(shared)], _SMALLEST_SPLIT
                 break
-        # A slip in one filing is no new basis: the counts on either side must differ the same way.
+        # A slip in one filing is no new basis: the counts on either side must differ the same way,
+        # and by a good part of the factor.
         sides = product(own[max(place - 2, 0) : place], own[place : place + 2])
         changes = [factor / smallest if factor > 1 else 1 / factor / smallest]
-        changes += [
-            (after / before if factor > 1 else before / after) / _SMALLEST_SPLIT for before, after in sides
-        ]
+        least = max(_SMALLEST_SPLIT, max(factor, 1 / factor).sqrt())
+        changes += [(after / before if factor > 1 else before / after) / least for before, after in sides]
         if min(changes) >= 1:
             breaks.append(ShareBreak(sheet, factor))
     return breaks
+
+
+def without_parts(whole: History, part: History, reason: str) -> History:
+    """Refuses the periods in which any filing shows the whole to be less than one of its parts."""
+    smaller = {
+        span: reason
+        for span in whole.filed.keys() & part.filed.keys()
+        if abs(whole.filed[span][-1].value) * _ROUNDED_UP < part.filed[span][-1].value
+    }
+    kept = {span: readings for span, readings in whole.filed.items() if span not in smaller}
+    return History(kept, {**whole.refusals, **smaller})
 
 
 def scale_doubts(periods: Iterable[Sequence[Reading]]) -> dict[Sheet, bool]:

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import repeat
 
 from dartlab.base.errors import DartLabError
 from dartlab.data.accounts import Statement
@@ -33,6 +35,9 @@ SCOPES: dict[str, Scope] = {"CFS": "consolidated", "OFS": "separate"}
 QUARTERS = {"11013": 1, "11012": 2, "11014": 3, "11011": 4}
 # The statement of changes in equity is a matrix whose cells repeat the other statements' ids.
 _STATEMENTS: dict[str, Statement] = {"BS": "BS", "IS": "IS", "CIS": "IS", "CF": "CF"}
+_AMOUNTS = [
+    f"{term}_amount" for term in ("thstrm", "thstrm_add", "frmtrm", "frmtrm_q", "frmtrm_add", "bfefrmtrm")
+]
 _REPORT_FIELDS = ("rcept_no", "reprt_code", "bsns_year", "fs_div", "stock_code", "stockCode", "corp_code")
 
 
@@ -53,13 +58,18 @@ def read_rows(
     reports: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for row in rows:
         if row.get("rcept_no"):  # the mirror marks periods without a report by rows that have none
-            reports[tuple(row.get(field, "").strip().upper() for field in _REPORT_FIELDS)].append(row)
+            reports[_report_key(*map(row.get, _REPORT_FIELDS))].append(row)
     for key, report in reports.items():
         fields = dict(zip(_REPORT_FIELDS, key, strict=True))
         try:
             yield from list(_read_report(fields, report, intake, stock_code, scope))
         except DartLabError as error:
             intake.refuse(f"report {fields['rcept_no'][:20]}", error)
+
+
+@lru_cache(maxsize=256)
+def _report_key(*cells: str | None) -> tuple[str, ...]:
+    return tuple((cell or "").strip().upper() for cell in cells)
 
 
 def _read_report(
@@ -151,10 +161,7 @@ def _display_order(row: Row) -> tuple[bool, int, str, str]:
 
 def _cells(row: Row, statement: Statement, quarter: int) -> list[str]:
     """The amounts in the order of `columns_of`."""
-    now, now_to_date, before, before_quarter, before_to_date, earliest = (
-        row.get(f"{term}_amount", "")
-        for term in ("thstrm", "thstrm_add", "frmtrm", "frmtrm_q", "frmtrm_add", "bfefrmtrm")
-    )
+    now, now_to_date, before, before_quarter, before_to_date, earliest = map(row.get, _AMOUNTS, repeat(""))
     if quarter == 4:
         return [now, before, earliest]
     if statement == "BS":

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from dartlab.data.statements.filing import DartColumn, Filing, Resolved
-from dartlab.data.statements.periods import Span, month_end, month_number, month_start
+from dartlab.data.statements.periods import Span, first_day, last_day, month_number
 from dartlab.data.statements.sheet import Sheet, Slot
 
 _TRUST_NAME = re.compile(r"리츠(\d+호)?$|부동산투자회사")
@@ -51,7 +51,7 @@ def place_dart(stored: Sequence[Resolved], name: str, year_end_month: int | None
                 year_end,
                 _UNKNOWN_TERM if unsure else _REPEATED if term == 12 and _repeats_its_quarter(each) else "",
             ),
-            (month_end(end), each.filing.source.date or dt.date.min),
+            (last_day(end), each.filing.source.date or dt.date.min),
             str(end),
         )
         for each, end in zip(stored, ends, strict=True)
@@ -143,8 +143,8 @@ def _slots(
         left = (calendar_closing - last) % 12
         span = Span((last + left) // 12, 4 - left // 3, length)
         if not length:
-            return Slot(span, span.dated(None, month_end(last)))
+            return Slot(span, span.dated(None, last_day(last)))
         first = first_month - column.terms_back * term if column.shape == "to_date" else last - 2
-        return Slot(span, span.dated(month_start(first), month_end(last)), warning)
+        return Slot(span, span.dated(first_day(first), last_day(last)), warning)
 
     return tuple(slot(column) if isinstance(column, DartColumn) else None for column in filing.columns)

@@ -60,12 +60,15 @@ def parse_amount(text: str) -> Decimal | None:
 
 def make_line(tag: str, label: str, cells: Iterable[str], scale: int = 1) -> Line | None:
     """None for a heading, which has no amounts."""
+    values = {}
+    for column, cell in enumerate(cells):
+        if cell and (amount := parse_amount(cell)) is not None:
+            values[column] = amount
+    if not values:
+        return None
     unit: Unit = (
         "per_share" if "주당" in label or "PerShare" in tag else "shares" if "주식수" in label else "amount"
     )
-    values = {
-        column: amount * scale if scale > 1 and unit == "amount" else amount
-        for column, cell in enumerate(cells)
-        if cell and (amount := parse_amount(cell)) is not None
-    }
-    return Line(tag if _STANDARD_ID.fullmatch(tag) else "", label.strip(), values, unit) if values else None
+    if scale > 1 and unit == "amount":
+        values = {column: amount * scale for column, amount in values.items()}
+    return Line(tag if _STANDARD_ID.fullmatch(tag) else "", label.strip(), values, unit)

@@ -8,6 +8,7 @@ import msgspec
 
 from dartlab.data.accounts import Statement
 from dartlab.data.model import Market, Scope, Source, Unit
+from dartlab.data.results import month_end
 
 Origin = Literal["dart_api", "dart_bulk", "companyfacts", "data_set", "frames"]
 Shape = Literal["to_date", "quarter", "balance", "year_end"]
@@ -55,6 +56,15 @@ class Filing(Packed, frozen=True):
     @property
     def market(self) -> Market:
         return "KR" if self.origin in ("dart_api", "dart_bulk") else "US"
+
+    @property
+    def rough_end(self) -> dt.date:
+        """About when its own period ends, without the company's calendar to tell."""
+        filed = self.source.date or dt.date.max
+        if self.market == "KR":
+            return self.end or min(filed, month_end(self.year or 1, 3 * (self.quarter or 4)))
+        ends = (column.end for column in self.columns if isinstance(column, SecColumn))
+        return max((end for end in ends if end <= filed), default=dt.date.min)
 
     @property
     def key(self) -> str:

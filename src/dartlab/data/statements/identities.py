@@ -1,14 +1,17 @@
 """Choosing among one column's candidates with the sums that every statement must satisfy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from dartlab.data.statements.matching import Basis, Candidate, Candidates
 
 _LARGEST_ROUNDING_UNIT = 10**6
 _MOST_CANDIDATES = 6
+_DEDUCTIONS = ("income_tax", "net_income_nci")
 
 
 class Term(NamedTuple):
@@ -44,7 +47,7 @@ _IDENTITIES = tuple(
         "total_liabilities - current_liabilities - noncurrent_liabilities",
     )
 )
-_REQUIRED = [{term.name for term in identity if not term.optional} for identity in _IDENTITIES]
+_REQUIRED = {identity: {term.name for term in identity if not term.optional} for identity in _IDENTITIES}
 
 
 def rounding_unit(value: Decimal) -> int:
@@ -60,7 +63,7 @@ def adds_up(*signed: Decimal) -> bool:
     gap = abs(sum(signed, Decimal(0)))
     if not gap:
         return True
-    if gap * 200 > max(abs(value) for value in signed):
+    if gap * 200 > max(map(abs, signed)):
         return False
     return gap <= len(signed) * min(map(rounding_unit, signed))
 
@@ -68,37 +71,46 @@ def adds_up(*signed: Decimal) -> bool:
 def confirm(candidates: Candidates) -> dict[str, Candidate]:
     """The candidates that an identity bears out, preferring those that id and label already favour."""
     confirmed: dict[str, Candidate] = {}
-    for identity, required in zip(_IDENTITIES, _REQUIRED, strict=True):
-        if not required <= candidates.keys():
-            continue
-        for choice in _choices(identity, candidates, confirmed):
-            values = [term.sign * candidate.value for term, candidate in choice]
-            if any(values) and adds_up(*values):
-                confirmed.update((term.name, candidate) for term, candidate in choice)
-                break
+    for identity, required in _REQUIRED.items():
+        if required <= candidates.keys():
+            # Nearly every statement adds up as it first reads, which is quick to see.
+            terms = [term for term in identity if term.name in candidates]
+            favourites = [confirmed.get(name) or candidates[name][0] for _, name, _ in terms]
+            if not _settle(terms, favourites, confirmed):
+                for picked in product(*(_options(term, candidates, confirmed) for term in terms)):
+                    if _settle(terms, picked, confirmed):
+                        break
     return confirmed
 
 
-def _choices(
-    identity: Sequence[Term], candidates: Candidates, confirmed: dict[str, Candidate]
-) -> Iterator[list[tuple[Term, Candidate]]]:
-    options: list[Sequence[Candidate | None]] = []
-    for term in identity:
-        found = candidates.get(term.name, [])[:_MOST_CANDIDATES]
-        if term.name in confirmed:
-            options.append([confirmed[term.name]])
-        elif term.optional and all(each.basis is Basis.UNPROVEN or not each.value for each in found):
-            options.append([*found, None])
-        else:
-            options.append([*found, *_sign_slips(term.name, found)])
-    for picked in product(*options):
-        yield [(term, each) for term, each in zip(identity, picked, strict=True) if each]
+def _settle(
+    terms: Sequence[Term], picked: Iterable[Candidate | None], confirmed: dict[str, Candidate]
+) -> bool:
+    chosen, values = {}, []
+    for (sign, name, _), each in zip(terms, picked, strict=True):
+        if each:
+            chosen[name] = each
+            values.append(each.value if sign > 0 else -each.value)
+    if settled := any(values) and adds_up(*values):
+        confirmed.update(chosen)
+    return settled
+
+
+def _options(
+    term: Term, candidates: Candidates, confirmed: dict[str, Candidate]
+) -> Sequence[Candidate | None]:
+    if term.name in confirmed:
+        return [confirmed[term.name]]
+    found = candidates[term.name][:_MOST_CANDIDATES]
+    if term.optional and all(each.basis is Basis.UNPROVEN or not each.value for each in found):
+        return [*found, None]
+    return [*found, *_sign_slips(term.name, found)]
 
 
 def _sign_slips(account: str, found: Sequence[Candidate]) -> list[Candidate]:
-    """Filers print tax with either sign, and now and then a loss without one."""
+    """Filers print what they deduct with either sign, and now and then a loss without one."""
     return [
-        Candidate(each.basis, each.preference, -each.value, each.label, each.element)
+        replace(each, value=-each.value)
         for each in found
-        if account == "income_tax" or (each.value > 0 and each.label.replace(" ", "").endswith("손실"))
+        if account in _DEDUCTIONS or (each.value > 0 and each.label.replace(" ", "").endswith("손실"))
     ]

@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from dartlab.base.home import data_dir
-from dartlab.data.companies import Profile, profile
-from dartlab.data.model import Entity
+from dartlab.data.companies import Profile, entity, profile
+from dartlab.data.model import Entity, Market
 from dartlab.data.statements import archive
 from dartlab.data.statements.book import FactBook
 from dartlab.data.statements.dart_calendar import place_dart
@@ -14,12 +14,20 @@ from dartlab.data.statements.filing import unlisted_key
 from dartlab.data.statements.sec_calendar import place_sec
 
 _CACHED_BOOKS = 32
+_RECENT_BOOKS = 3
 
 
 def load_book(company: Entity) -> FactBook:
     """Empty if nothing is stored. The same object until the company's filings change."""
     about = profile(company)
     return _cached_book(data_dir(), company, about, archive.revision(_stored_under(about)))
+
+
+def latest_period_end(market: Market) -> dt.date | None:
+    """Of any stored statement of the market."""
+    books = (load_book(entity(company)) for company in archive.most_recent(market, _RECENT_BOOKS))
+    ends = (period.end for book in books for period in (*book.periods("Q"), *book.periods("Y")))
+    return max(ends, default=None)
 
 
 def _stored_under(about: Profile) -> list[str]:

@@ -1,12 +1,14 @@
 """Which lines of a filing could be which standard account, judged by id and label alone."""
 
 import re
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
+
+import msgspec
 
 from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.statements.filing import Filing, Line
@@ -39,7 +41,7 @@ class Basis(IntEnum):
     UNPROVEN = 4  # taken only if an accounting identity confirms it
 
 
-class Candidate(NamedTuple):
+class Candidate(msgspec.Struct, frozen=True, order=True, gc=False):
     basis: Basis
     preference: int  # its place in the account's list of ids or labels
     value: Decimal
@@ -113,25 +115,19 @@ def find_candidates(filing: Filing, lines: Sequence[Line]) -> list[Candidates]:
         max(line.values.values()) < 0 for line in lines if "InterestPaid" in line.tag
     )
     for line in lines:
-        claims = _claims(filing.statement, line.tag, line.label)
-        if not claims:
-            continue
-        label, element = plain_label(line.label), element_of(line.tag)
-        for account, basis, place in claims:
+        for account, basis, place in _claims(filing.statement, line.tag, line.label):
             if not korean and line.unit != ACCOUNTS[account].unit:
                 continue
+            label, element = plain_label(line.label), element_of(line.tag)
             # XBRL fixes the sign of each element for SEC filers; DART leaves it to the filer.
-            for column, value in (
-                _signed(account, line, payments_negative) if korean else line.values
-            ).items():
-                if korean and not value and account in _NEVER_ZERO:
-                    continue
-                columns[column].setdefault(account, []).append(Candidate(basis, place, value, label, element))
+            values = _signed(account, line, payments_negative) if korean else line.values
+            for column, value in values.items():
+                if value or not (korean and account in _NEVER_ZERO):
+                    found = columns[column].setdefault(account, [])
+                    insort(found, Candidate(basis, place, value, label, element))
     for candidates in columns:
         if not any(each.value for found in candidates.values() for each in found):
             candidates.clear()  # a column of zeros stands for a period that the filer had nothing for
-        for found in candidates.values():
-            found.sort()
     return columns
 
 

@@ -1,6 +1,5 @@
 """Fiscal periods: how they are named, and month arithmetic."""
 
-import calendar
 import datetime as dt
 import re
 from functools import lru_cache
@@ -8,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from dartlab.base.errors import UsageError
 from dartlab.data.model import Period, PeriodKind
+from dartlab.data.results import month_end
 
 Freq = Literal["Y", "Q", "YTD", "TTM"]
 VintageChoice = Literal["latest", "first"]
@@ -83,11 +83,9 @@ def month_number(day: dt.date) -> int:
     return day.year * 12 + day.month - 1
 
 
-@lru_cache(maxsize=4096)
-def month_end(number: int) -> dt.date:
-    year, month = divmod(number, 12)
-    return dt.date(year, month + 1, calendar.monthrange(year, month + 1)[1])
+def last_day(number: int) -> dt.date:
+    return month_end(0, number + 1)
 
 
-def month_start(number: int) -> dt.date:
-    return month_end(number).replace(day=1)
+def first_day(number: int) -> dt.date:
+    return last_day(number).replace(day=1)

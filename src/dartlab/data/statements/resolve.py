@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import get_args
 
 from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.statements.filing import Figure, Filing, Line, Part, Resolved
@@ -21,6 +22,14 @@ _SPLITS = (
     ("net_income", "net_income_parent", "net_income_nci"),
     ("total_equity", "equity_parent", "equity_nci"),
 )
+_OPTIONAL = {term.name for _, terms in _SUMS for term in terms if term.optional}
+_DECISIVE = _OPTIONAL.union(*_SPLITS)  # the names of which it matters whether the filer has them
+_SUMS_IN: dict[Statement | None, list[tuple[str, tuple[Term, ...]]]] = {
+    statement: [each for each in _SUMS if statement in (None, ACCOUNTS[each[0]].statement)]
+    for statement in (*get_args(Statement), None)
+}
+_LOSS_UNSIGNED = "Filed without its minus sign; the statement's own sums show a loss."
+_DEDUCTED = "Filed as a deduction, with a minus sign; the statement's own sums show a profit."
 
 
 def resolve(filing: Filing, lines: Sequence[Line]) -> Resolved:
@@ -28,7 +37,7 @@ def resolve(filing: Filing, lines: Sequence[Line]) -> Resolved:
     if filing.market == "US":
         for found in candidates:
             _drop_partial_revenue(found)
-    columns = [_choose(column, found) for column, found in enumerate(candidates)]
+    columns = [_choose(column, found) if found else {} for column, found in enumerate(candidates)]
     elements = {name: line for line in lines if (name := element_of(line.tag)) in _SUMMED_ELEMENTS}
     # A DART column is a whole statement. An SEC column may be a few figures from a note.
     anywhere = _reported(candidates, columns) | elements.keys() if filing.market == "US" else None
@@ -52,7 +61,7 @@ def _choose(column: int, candidates: Candidates) -> Figures:
     for account, found in candidates.items():
         if pick := confirmed.get(account):
             slipped = pick not in found and account != "income_tax"
-            warning = "Filed without its minus sign; the statement's own sums show a loss." if slipped else ""
+            warning = (_LOSS_UNSIGNED if pick.value < 0 else _DEDUCTED) if slipped else ""
             chosen[account] = Figure(column, pick.value, pick.label, warning=warning)
         elif found and found[0].basis is not Basis.UNPROVEN:
             chosen[account] = _best_of(column, found)
@@ -61,7 +70,10 @@ def _choose(column: int, candidates: Candidates) -> Figures:
 
 def _best_of(column: int, found: Sequence[Candidate]) -> Figure:
     best = found[0]
-    rivals = [each for each in found if each[:2] == best[:2] and each.value]
+    if len(found) == 1:
+        return Figure(column, best.value, best.label)
+    rank = best.basis, best.preference
+    rivals = [each for each in found if (each.basis, each.preference) == rank and each.value]
     if len({each.value for each in rivals}) > 1:
         reason = f"The statement has {len(rivals)} different lines that could be it ({best.label})."
         return Figure(column, best.value, best.label, warning=reason, refused=True)
@@ -91,7 +103,13 @@ def _drop_partial_revenue(candidates: Candidates) -> None:
 
 def _reported(candidates: Sequence[Candidates], columns: Sequence[Figures]) -> set[str]:
     """The accounts that the filer has, even where their figure could not be told."""
-    names = {name for column in candidates for name, found in column.items() if any(c.value for c in found)}
+    names = {
+        name
+        for found in candidates
+        for name in _DECISIVE & found.keys()
+        for each in found[name]
+        if each.value
+    }
     for total, parent, others in _SPLITS:
         equal = [
             each[total].value == each[parent].value for each in columns if total in each and parent in each
@@ -104,10 +122,8 @@ def _reported(candidates: Sequence[Candidates], columns: Sequence[Figures]) -> s
 def _derive(
     statement: Statement | None, column: int, chosen: Figures, elements: dict[str, Line], reported: set[str]
 ) -> None:
-    for account, terms in _SUMS:
-        if account in chosen or statement not in (None, ACCOUNTS[account].statement):
-            continue
-        if not (parts := _parts(column, terms, chosen, elements, reported)):
+    for account, terms in _SUMS_IN[statement]:
+        if account in chosen or not (parts := _parts(column, terms, chosen, elements, reported)):
             continue
         value = sum((sign * part.value for sign, part in parts), Decimal(0))
         if len(parts) == 1:

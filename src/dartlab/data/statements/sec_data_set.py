@@ -6,14 +6,16 @@ import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 
 from dartlab.base.errors import DartLabError
 from dartlab.data.statements.filing import Filed, Filer
 from dartlab.data.statements.intake import MAX_BULK_BYTES, Intake, opened_zip
-from dartlab.data.statements.periods import month_number, month_start
+from dartlab.data.statements.periods import first_day, month_number
 from dartlab.data.statements.sec_api import padded_cik
-from dartlab.data.statements.sec_filing import SecFiling, is_statement_form
+from dartlab.data.statements.sec_filing import Dates, SecFiling, is_statement_form
 
 _TAXONOMIES = {"us-gaap": "us-gaap", "ifrs": "ifrs-full"}
 _UNITS = {"perShare": "{}/shares", "shares": "shares"}
@@ -31,7 +33,7 @@ def read_data_set(path: Path, intake: Intake) -> Iterator[Filed]:
             yield filed
 
 
-def _table(zipped: zipfile.ZipFile, name: str, fields: Sequence[str]) -> Iterator[list[str]]:
+def _table(zipped: zipfile.ZipFile, name: str, fields: Sequence[str]) -> Iterator[Sequence[str]]:
     """The named fields of each row; one that this edition lacks is empty."""
     member = next((each for each in zipped.namelist() if PurePosixPath(each).name == name), None)
     if member is None:
@@ -41,10 +43,10 @@ def _table(zipped: zipfile.ZipFile, name: str, fields: Sequence[str]) -> Iterato
         header = next(rows, [])
         if fields[0] not in header:
             raise DartLabError(f"{name} lacks the column {fields[0]}.")
-        places = [header.index(field) if field in header else None for field in fields]
+        wanted = itemgetter(*(header.index(field) if field in header else -1 for field in fields))
         for row in rows:
             if len(row) == len(header):
-                yield ["" if place is None else row[place] for place in places]
+                yield wanted([*row, ""])
 
 
 def _read_filings(zipped: zipfile.ZipFile, intake: Intake) -> dict[str, SecFiling]:
@@ -64,6 +66,14 @@ def _read_filings(zipped: zipfile.ZipFile, intake: Intake) -> dict[str, SecFilin
     return filings
 
 
+@lru_cache(maxsize=4096)
+def _dates(ended: str, quarters: str) -> Dates | None:
+    end, length = dt.date.fromisoformat(ended), int(quarters)
+    if end.year < 1990 or length > 4:
+        return None
+    return first_day(month_number(end) - 3 * length + 1) if length else None, end
+
+
 def _read_numbers(zipped: zipfile.ZipFile, filings: dict[str, SecFiling]) -> None:
     elements = {
         (tag, version): (label, _UNITS.get(datatype, "{}"))
@@ -77,14 +87,10 @@ def _read_numbers(zipped: zipfile.ZipFile, filings: dict[str, SecFiling]) -> Non
     ):
         if segments or other_filer or not value or accession not in filings:
             continue
-        end = dt.date.fromisoformat(ended)
-        if end.year < 1990 or int(quarters) > 4:
+        if (dates := _dates(ended, quarters)) is None:
             continue
-        start = month_start(month_number(end) - 3 * int(quarters) + 1) if int(quarters) else None
         label, unit_form = elements.get((tag, version), ("", "{}"))
         taxonomy = _TAXONOMIES.get(version.partition("/")[0], "custom")
         amount = Decimal(value.rstrip("0").rstrip(".") or "0") if "." in value else Decimal(value)
         if amount.is_finite():
-            filings[accession].add(
-                f"{taxonomy}:{tag}", label or tag, unit_form.format(unit), (start, end), amount
-            )
+            filings[accession].add(f"{taxonomy}:{tag}", label or tag, unit_form.format(unit), dates, amount)

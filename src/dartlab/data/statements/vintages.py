@@ -27,6 +27,8 @@ class Reading(NamedTuple):
 
 
 def warned(fact: Fact, *warnings: str) -> Fact:
+    if not any(warnings):
+        return fact
     added = tuple(dict.fromkeys(warning for warning in (*fact.warnings, *warnings) if warning))
     return fact if added == fact.warnings else replace(fact, warnings=added)
 
