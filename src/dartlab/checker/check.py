@@ -69,6 +69,7 @@ def check(
         around = bisect_right(starts, claim.start)
         if not (around and claim.exempt and claim.end <= about_documents[around - 1].end):
             figures.append(judge.judge(claim))
+    figures += judge.false_movements(reading.movements)
     for start, end, ref_ids in reading.citations:
         if not evidence.in_conversation:
             figures.append(

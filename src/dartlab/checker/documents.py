@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from dartlab.checker.evidence import Evidence
 from dartlab.checker.quotations import title_of
+from dartlab.checker.reading.claims import Remark
 from dartlab.checker.reading.neighbours import ends_clause
 from dartlab.checker.reading.periods import When
-from dartlab.checker.reading.reader import Remark
 from dartlab.checker.verdicts import Figure, Verdict
 from dartlab.data.model import Document, Entity
 from dartlab.engines.measures import name_of
@@ -27,6 +27,7 @@ _DENIED_BEFORE = re.compile(
     r"(?:\bno|\bnot|n't|\bnever|\bwithout|rather than|instead of)\b[^.,;]{0,40}$", re.IGNORECASE
 )
 _NAMES = {"unqualified": "적정", "qualified": "한정", "adverse": "부적정", "disclaimer": "의견거절"}
+_AUDITOR = re.compile(r"(?<![가-힣])([가-힣]{2,8})회계법인")
 _MATTERS = re.compile(r"핵심 ?감사 ?사항|(?:key|critical) audit matters?|\bKAMs?\b", re.IGNORECASE)
 _NO_MATTERS = re.compile(r"없|않|\bno\b|\bnot\b|\bnone\b", re.IGNORECASE)
 _MATTER_LEAD = re.compile(
@@ -66,6 +67,7 @@ class DocumentJudge:
             ):
                 yield self._opinion(remark, match)
             yield from self._matters(remark, start, end)
+            yield from self._false_auditor(remark, start, end)
         if self._evidence.in_conversation:
             yield from self._attributions(remark, start, end)
 
@@ -186,6 +188,23 @@ class DocumentJudge:
                 )
         self.established += [group[0][1] for group in groups]
         return self._figure(remark, match.span(), "supported", title_of(document), ref_id, filed)
+
+    def _false_auditor(self, remark: Remark, start: int, end: int) -> Iterator[Figure]:
+        """Two firms in one sentence tell of a change of auditor, whose years are not read."""
+        named = list(_AUDITOR.finditer(remark.passage.text, start, end))
+        groups = self._filed(remark, named[0].start(), "audit_opinion")[0] if len(named) == 1 else []
+        filed = [(ref_id, each, _AUDITOR.match(each.title)) for group in groups for ref_id, each in group]
+        if filed and all(
+            firm and firm[1] not in named[0][1] and named[0][1] not in firm[1] for *_, firm in filed
+        ):
+            ref_id, document, _ = filed[0]
+            yield self._figure(
+                remark,
+                named[0].span(),
+                "contradicted",
+                f"the auditor is another: {title_of(document)}",
+                ref_id,
+            )
 
     def _matters(self, remark: Remark, start: int, end: int) -> Iterator[Figure]:
         text = remark.passage.text

@@ -1,16 +1,16 @@
 """A verdict for each claim. In doubt it is unsupported."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from dartlab.checker import citations, explain
-from dartlab.checker.compare import matches, rising, values_of
+from dartlab.checker.compare import matches, values_of
+from dartlab.checker.directions import wrong_direction, wrong_movement
 from dartlab.checker.evidence import Conversation, Evidence
 from dartlab.checker.quotations import quoted_from
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.mentions import COUNT
-from dartlab.checker.reading.periods import When
 from dartlab.checker.recompute import Calculator, editions
 from dartlab.checker.verdicts import Figure, Verdict
 from dartlab.data.model import Entity, Fact
@@ -47,6 +47,18 @@ class Judge:
         ):
             return Figure(figure.text, claim.start, claim.end, "supported", found[0], None, found[1])
         return figure
+
+    def false_movements(self, claims: list[Claim]) -> Iterator[Figure]:
+        """A true one states no figure, so it earns nothing."""
+        for claim in claims:
+            facts = [
+                fact
+                for fact in self._calculator.levels(claim.subjects[0])
+                if citations.may_state(claim, fact)
+            ]
+            faults = [wrong_movement(claim, fact, self._calculator) for fact in facts]
+            if faults and all(faults):
+                yield self._figure(claim, "contradicted", faults[0], facts[0])
 
     def _at_once(self, claim: Claim) -> list[Figure]:
         """A cell quoted as a tool showed it, or one figure for a whole span of years, such as a CAGR."""
@@ -169,44 +181,9 @@ class Judge:
                 return self._figure(claim, "unsupported", reason, found[0][0])
             found = fitting
         edition, fact = found[0]
-        if claim.operation == "level" and (wrong := self._wrong_direction(claim, subject, fact)):
+        if claim.operation == "level" and (wrong := wrong_direction(claim, subject, fact, self._calculator)):
             return self._figure(claim, "contradicted", wrong, edition)
         return self._figure(claim, "supported", explain.supported_note(edition, editions(fact)[0]), edition)
-
-    def _wrong_direction(self, claim: Claim, subject: Subject, fact: Fact) -> str:
-        """ "Rose to X" must have risen, where the evidence can tell."""
-        expected = rising(
-            claim,
-            fact.account,
-            bool(subject.metric and subject.metric.loss) or (claim.sign < 0 and fact.value < 0),
-        )
-        if not expected:
-            return ""
-        baselines = (
-            [claim.against]
-            if claim.against
-            else [Subject(when=When(years_back=1)), Subject(when=When(quarters_back=1))]
-        )
-        changes = []
-        for baseline in baselines:
-            pairs = [
-                pair for pair in self._calculator.pairs(subject, baseline) if pair[1].account == fact.account
-            ]
-            if not pairs or (
-                pairs[0][0].value < 0
-                and pairs[0][1].value < 0
-                and not claim.merit
-                and not (subject.metric and subject.metric.loss)
-            ):
-                return ""
-            try:
-                changes += editions(measures.difference(*pairs[0]))
-            except Gap:
-                return ""
-        if any(change.value * expected > 0 for change in changes):
-            return ""
-        earlier = changes[0].inputs[1]
-        return f"the direction is wrong: {explain.describe(earlier)} is {write_fact(earlier)}"
 
     def _contradict(self, claim: Claim, subject: Subject, fact: Fact) -> Figure:
         cause = explain.slip(claim, fact)

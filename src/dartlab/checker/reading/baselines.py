@@ -60,6 +60,15 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and not tokens[index - 1].value.since
         ):
             tokens[index - 1].baseline = True
+    elif (
+        token.kind == "company" and particle_of(tokens, index) in ("을", "를") and _is_outdone(tokens, index)
+    ):
+        token.passing = False
+        for each in (
+            token,
+            *takewhile(lambda other: other.depth > token.depth, tokens[index + 1 : index + 9]),
+        ):
+            each.baseline = True
     elif token.kind == "number" and token.value.kind in ("times", "percent"):
         owner = step(tokens, index, -1)
         while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
@@ -73,6 +82,12 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and not at(tokens, following).korean
         ):
             _mark_following(tokens, index)
+
+
+def _is_outdone(tokens: list[Token], index: int) -> bool:
+    """누리화학을 3%p 앞선다."""
+    rest = [token.kind for token in tokens[index + 1 : index + 9] if token.depth <= tokens[index].depth]
+    return rest[:2] == ["number", "higher"]
 
 
 def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:

@@ -5,9 +5,11 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from dartlab.checker.reading.layout import Passage
 from dartlab.checker.reading.lexicon import Metric
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity, Units
+from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity, Scope
 
 # change: against another period, company or account, in percent, points, money or times.
@@ -34,6 +36,7 @@ class Claim(Struct):
     direction: int = 0  # rose or fell
     merit: int = 0  # improved or worsened
     sign: int = 0  # from a word such as 적자 or "outflow"
+    turned: bool = False  # 흑자 전환: the period before had the other sign
     unsigned: bool = False  # a gap, which is the same either way round
     forecast: bool = False
     variants: frozenset[str] = frozenset()
@@ -79,3 +82,27 @@ class Context(Struct):
     @property
     def when(self) -> When | None:
         return max(self.whens, key=lambda when: when.order) if self.whens else None
+
+
+class Remark(Struct):
+    """A sentence or a cell, with what it is about: for the claims that are not numbers."""
+
+    passage: Passage
+    tokens: list[Token]
+    context: Context
+    heading: str  # the words of the heading, lead-in or headers above it
+    leads_in: bool = False  # to a list or a table
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """In the passage."""
+        return self.tokens[0].start, min(
+            self.tokens[-1].end + len(self.tokens[-1].particle), len(self.passage.text)
+        )
+
+
+class Reading(Struct):
+    claims: list[Claim] = field(default_factory=list)  # with offsets into the source
+    movements: list[Claim] = field(default_factory=list)  # stated in words alone
+    citations: list[tuple[int, int, tuple[str, ...]]] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)

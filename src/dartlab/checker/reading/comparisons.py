@@ -30,7 +30,7 @@ class Comparisons:
         self._tokens, self._drafts, self._scene = tokens, drafts, scene
         self._context, self._this_year = context, this_year
         self._kinds = {token.kind for token in tokens}
-        self._baselines = find_baselines(tokens, drafts, context)
+        self.baselines = find_baselines(tokens, drafts, context)
         for number, draft in enumerate(drafts):
             if draft.token.baseline:
                 self._date_baseline(number)
@@ -74,7 +74,7 @@ class Comparisons:
         ):
             return
         elif partner or "metric" not in draft.named:
-            floating = [item.subject.when for item in self._baselines if not item.draft and item.subject.when]
+            floating = [item.subject.when for item in self.baselines if not item.draft and item.subject.when]
             start = (when and when.since) or (floating and floating[-1]) or self._usual_baseline(when)
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
@@ -92,9 +92,16 @@ class Comparisons:
         return carried.when if carried and carried.when and same_period else A_YEAR_EARLIER
 
     def baseline_of(self, draft: Draft) -> Baseline | None:
-        middle = bisect_left(self._baselines, draft.index, key=lambda item: item.start)
-        nearby = self._baselines[max(middle - NEIGHBOURS, 0) : middle + NEIGHBOURS]
+        middle = bisect_left(self.baselines, draft.index, key=lambda item: item.start)
+        nearby = self.baselines[max(middle - NEIGHBOURS, 0) : middle + NEIGHBOURS]
         return nearest_baseline(self._tokens, draft, nearby)
+
+    def baseline_between(self, figure: Token, word: Token) -> Baseline | None:
+        """12조 원으로 누리화학보다 많다."""
+        return next(
+            (item for item in self.baselines if figure.start < self._tokens[item.start].start < word.start),
+            None,
+        )
 
     def each_subject(self, draft: Draft) -> tuple[Subject, ...]:
         scene = draft.scene
@@ -111,10 +118,7 @@ class Comparisons:
 
     def _names_a_range(self) -> bool:
         return len(self._drafts) == 1 and any(
-            token.kind == "period"
-            and token.value.since
-            and token.text[-1:].isascii() != token.text.isalpha()
-            and any(map(str.isdigit, token.text))
+            token.kind == "period" and token.value.since and any(map(str.isdigit, token.text))
             for token in self._tokens
         )
 
@@ -125,6 +129,8 @@ class Comparisons:
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         claim.unsigned = is_gap and not claim.direction
         pair = self._pair(number, subject, is_gap, claim.operation == "cagr")
+        if pair and claim.operation == "level" and pair[0].when != subject.when:
+            pair = None  # a level is of its own period, whatever else the sentence compares
         if other and other.when and other.when.length:
             span = subject.when if subject.when and subject.when.since else context.span
             fits = (

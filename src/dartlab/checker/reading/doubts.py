@@ -17,6 +17,7 @@ from dartlab.checker.reading.neighbours import (
     beside,
     ends_clause,
     is_verb,
+    words,
 )
 from dartlab.checker.reading.tokens import Token
 
@@ -34,91 +35,20 @@ _COMPANY_LIKE = re.compile(
 )
 _ORDINARY = re.compile(r"(?:ly|ing|ed|[ts]ions?|ments?|ness|ity|[ae]nce|ive|ous|ful|able|ship|ism|wise)$")
 _COPULAS = frozenset(["is", "are", "was", "were", "stood", "stands", "totaled", "totalled", "reached", "hit"])
-_POINTING_BACK = frozenset(
-    [
-        "it",
-        "that",
-        "this",
-        "they",
-        "these",
-        "those",
-        "there",
-        "both",
-        "figure",
-        "figures",
-        "number",
-        "numbers",
-        "result",
-        "results",
-        "ratio",
-        "rate",
-        "level",
-        "balance",
-        "value",
-        "amount",
-        "metric",
-        "measure",
-        "answer",
-        "company",
-        "peak",
-        "high",
-        "low",
-        "trough",
-        "has",
-        "have",
-        "had",
-        "then",
-        "now",
-        "again",
-        "actually",
-        "line",
-        "이",
-        "그",
-        "이는",
-        "이것",
-        "그것",
-        "것",
-        "수치",
-        "숫자",
-        "값",
-        "비율",
-        "지표",
-        "잔액",
-        "실적",
-        "결과",
-        "회사",
-        "동사",
-        "답",
-        "최고치",
-        "최대치",
-        "최저치",
-        "정점",
-        "저점",
-        "고점",
-        "때",
-        "경우",
-        "당시",
-        "실제",
-        "사실",
-        "공시",
-    ]
+_POINTING_BACK = words(
+    "it that this they these those there both figure figures number numbers "
+    "result results ratio rate level balance value amount metric measure "
+    "answer company peak high low trough has have had then now again "
+    "actually line 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
+    "최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
-_COMPANIES_DO = frozenset(
-    [
-        "reported",
-        "reports",
-        "posted",
-        "had",
-        "has",
-        "generated",
-        "recorded",
-        "booked",
-        "delivered",
-        "saw",
-        "also",
-        "did",
-    ]
-)
+_COMPANIES_DO = words("reported reports posted had has generated recorded booked delivered saw also did")
+_RESTATING = words(
+    "adjusted non-gaap excluding combined together average averaged "
+    "averaging calendar 제외 빼면 빼고 합산 합쳐 합치 더하면 합하 환산 평균"
+) | {"constant currency", "pro forma"}
+# Harmless elsewhere, but not as the word before an account.
+_NARROWING = words("other new lost korea korean 본사 단독")
 
 
 def is_unknown(token: Token) -> bool:
@@ -209,6 +139,32 @@ def unknown_words(tokens: list[Token], draft: Draft) -> tuple[str, ...]:
     return tuple(dict.fromkeys(token.text for token in found))
 
 
+def spans_years(tokens: list[Token], draft: Draft) -> bool:
+    """3년간 영업이익, "net income over three years": a sum or an average, and no one year's figure."""
+    if draft.token.baseline or draft.metric_at < 0 or draft.named & {"period", "placed"}:
+        return False
+    sides = (
+        beside(tokens, draft.metric_at, -1),
+        *(beside(tokens, each, 1, ("at", "glue")) for each in (draft.metric_at, draft.index)),
+    )
+    return any(
+        side.kind == "period" and side.value.length > 1 and not side.value.year and side.text[-1] != "r"
+        for side in sides
+    )
+
+
+def unknown_move(tokens: list[Token], draft: Draft, operation: str) -> str:
+    """A verb that we do not know, where only a rise or a fall can stand: 9% 깎였다, "tanked 9%"."""
+    figure = draft.token
+    if at(tokens, draft.index + 1).korean:
+        verb = beside(tokens, draft.index, 1)
+        moves = not figure.particle and is_verb(verb)
+    else:
+        verb = beside(tokens, draft.index, -1, ("glue", "by"))
+        moves = operation == "change" and verb.text.endswith("ed")
+    return f'"{verb.text}" may be a rise or a fall' if moves and verb.kind == "word" else ""
+
+
 def _before(tokens: list[Token], index: int, metric_at: int) -> Iterator[Token]:
     """Nouns between the figure and its account, or the start of its clause."""
     depth = tokens[index].depth
@@ -223,12 +179,18 @@ def _before(tokens: list[Token], index: int, metric_at: int) -> Iterator[Token]:
             waiting.clear()  # "revenue rose on strong demand to $5B"
         elif (
             token.korean
-            and (is_verb(token) or token.particle in ("로", "으로", "에", "에도", "을", "를"))
+            and (
+                is_verb(token)
+                or token.particle in ("로", "으로", "에", "에도", "을", "를")
+                or token.text == "덕에"
+            )
             and token.kind in ("word", "plain", "part", "up", "down", "better", "worse")
         ):
             if token.kind == "part" and is_verb(token):
                 waiting.append(token)
             break
+        elif token.kind == "word" and token.text.islower() and tokens[position + 1].kind == "company":
+            continue  # "Google parent Alphabet"
         elif token.kind == "word" and position == index - 1 and at(tokens, position - 1).text in ("a", "an"):
             continue  # "a paltry $93 million"
         elif is_unknown(token) and not (
@@ -264,7 +226,7 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
     """반도체 부문의 2024년 매출, "adjusted operating income"."""
     for position in range(index - 1, max(index - 10, -1), -1):
         token = tokens[position]
-        if token.text.lower() == "other" and position == index - 1:
+        if token.text.lower() in _NARROWING and not token.particle and position == index - 1:
             yield token
         if token.kind == "colon":  # a label counts if it names a part, or says nothing that we know
             label = [each for each in tokens[max(position - 4, 0) : position] if each.kind not in _FRAME]
@@ -319,6 +281,8 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
         ):
             if token.text.lower() not in ("paid", "spent", "returned", "invested"):
                 yield token
+        elif linked and head.kind != "number" and token.text == "Korea":
+            yield token
         elif is_unknown(token):
             acts = (
                 token.kind == "word"
@@ -372,30 +336,3 @@ def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             and not verb
         ):
             yield token
-
-
-_RESTATING = frozenset(
-    [
-        "adjusted",
-        "non-gaap",
-        "excluding",
-        "pro forma",
-        "combined",
-        "together",
-        "average",
-        "averaged",
-        "averaging",
-        "constant currency",
-        "calendar",
-        "제외",
-        "빼면",
-        "빼고",
-        "합산",
-        "합쳐",
-        "합치",
-        "더하면",
-        "합하",
-        "환산",
-        "평균",
-    ]
-)

@@ -88,6 +88,9 @@ def read_bound(tokens: list[Token], index: int) -> None:
             word, position = at(tokens, after), after
             if word.kind not in BOUNDS or not (word.korean or word.text.startswith("or ")):
                 return
+            if token.particle == "밖에":  # 28%밖에 안 된다 is "only 28%"
+                word.kind = "plain"
+                return
     tight = "just" in (at(tokens, position - 1).kind, at(tokens, position - 2).kind)
     if word.kind == "band":
         quantity.bound, quantity.upper = "just_over", None

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import beside
+from dartlab.checker.reading.neighbours import at, beside, step
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -96,9 +96,39 @@ def _follows(tokens: list[Token], earlier: Draft, draft: Draft) -> bool:
     return alike and listed and all(token.kind in _SEPARATORS for token in between)
 
 
+def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
+    """2022년 3조 원, 2023년 4조 원의 영업손실."""
+    between = {token.kind for token in tokens[draft.index + 1 : later.index]}
+    listed = draft.token.particle in ("", "와", "과") and between <= _SEPARATORS | {"period"}
+    if (
+        listed
+        and "metric" in later.trailing
+        and draft.metric_at < 0
+        and draft.token.value.kind == later.token.value.kind
+    ):
+        draft.scene.metrics, draft.metric_at, draft.sign = later.scene.metrics, later.metric_at, later.sign
+        draft.named.add("metric")
+        draft.trailing.add("metric")
+
+
+def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
+    """7조 원의 적자를 냈던 2023년: a Korean relative clause is said of the noun that follows it."""
+    for draft in drafts:
+        verb_at = step(tokens, draft.tail - 1, 1)
+        verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
+        if verb.kind != "plain" or not (verb.text + verb.particle).endswith(("던", "한", "낸", "둔", "린")):
+            continue
+        if head.kind == "period" and head.value.year and "period" not in draft.named and head.particle:
+            draft.scene.whens, draft.dated_here = (head.value,), True
+            draft.named.add("placed")
+        elif head.kind == "company" and "company" not in draft.named:
+            draft.scene.companies = head.value
+
+
 def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
     """In "revenue rose 2% to $391B in 2024" the year is said last, and holds for both."""
     for later, draft in zip(drafts[:0:-1], drafts[-2::-1], strict=True):
+        _share_account(tokens, draft, later)
         for kind, part in (("period", "whens"), ("company", "companies"), ("scope", "scope")):
             offered = kind in later.trailing and not (later.token.baseline and kind in later.named)
             same = [each.accounts for each in draft.scene.metrics] == [

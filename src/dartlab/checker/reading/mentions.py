@@ -191,7 +191,7 @@ def mention(tokens: list[Token], index: int, scene: Scene, has_metric: bool = Fa
     metric = _metric(tokens, index, scene, has_metric)
     if metric is None and token.kind not in METRICS:
         return ""
-    scene.metrics = _listed(tokens, index, scene.metrics, (metric,)) if metric else ()
+    scene.metrics = _listed(tokens, index, scene.metrics if has_metric else (), (metric,)) if metric else ()
     if metric and (metric.accounts[0] in _PROFITS or metric.accounts[0] in MARGINS):
         scene.profit = replace(metric, loss=False) if metric.accounts[0] in _PROFITS else scene.profit
     return "metric"

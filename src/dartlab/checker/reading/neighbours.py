@@ -7,6 +7,11 @@ from functools import lru_cache
 from dartlab.checker.reading.korean import VERB_ENDING
 from dartlab.checker.reading.tokens import Token
 
+
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 NOTHING = Token("", " ", 0, 0)
 REACH = 40  # tokens; keeps the work linear in a sentence that never ends
 NEIGHBOURS = 12  # figures on either side that may take part in one comparison

@@ -59,9 +59,8 @@ class When(Struct, frozen=True):
             year, index = divmod((self.year - years) * 4 + (self.quarter or 4) - 1 - quarters, 4)
             return When(year, "quarter", index + 1)
         if self.year is not None:
-            return When(
-                self.year - years, self.part, self.quarter, month=None if self.quarter else self.month
-            )
+            month = None if self.quarter or self.day or self.closing else self.month
+            return When(self.year - years, self.part, self.quarter, month=month)
         year, index = divmod(((self.end_year or 0) - years) * 12 + (self.month or 12) - 1 - 3 * quarters, 12)
         return When(None, self.part, end_year=year, month=index + 1, closing=self.closing)
 
@@ -204,10 +203,13 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(closing=True)),
     (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)|([1-9][0-9]?)년 ?전(?!체|[년망])",
      lambda a, b: When(years_back=_count(a or b))),
+    (r"전년(?: ?동기)?[비比](?![가-힣])|(?:twelve|12) months (?:earlier|ago|before)",
+     lambda: When(years_back=1)),
+    (r"전분기[비比](?![가-힣])", lambda: When(quarters_back=1)),
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
-     r"|year[ -](?:before|earlier|ago|prior)|YoY|Y/Y"
+     r"|year[ -](?:before|earlier|ago|prior)|YoY|Y[/-]Y"
      r"|year[ -](?:over|on)[ -]year", lambda: When(years_back=1)),
-    (rf"(?:전|직전|이전|지난|앞선) ?분기|{_PRIOR}[ -]quarter|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q/Q"
+    (rf"(?:전|직전|이전|지난|앞선) ?분기|{_PRIOR}[ -]quarter|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
      r"|quarter[ -](?:over|on)[ -]quarter|sequential(?:ly)?", lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later|1년 (?:뒤|후)",
@@ -226,7 +228,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to))",
      lambda: When(part="year")),
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),
-    (r"분기(?![가-힣])", lambda: When(part="some_quarter")),
+    (r"분기별|매 ?분기|분기(?![가-힣])", lambda: When(part="some_quarter")),
 ]  # fmt: skip
 
 
@@ -245,7 +247,9 @@ _SHORT_RANGE_END = re.compile(rf" ?[~∼–-] ?([0-9]{{2}})(?:년|{_NO_AMOUNT})"
 _DURATION = re.compile(
     rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE
 )
-_COMPARISONS = re.compile(r"yoy|qoq|./.|.*[ -](?:over|on)[ -].*|sequential.*", re.IGNORECASE)
+_COMPARISONS = re.compile(
+    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|sequential.*", re.IGNORECASE
+)
 
 
 def read_period(text: str, start: int) -> tuple[When, int] | None:

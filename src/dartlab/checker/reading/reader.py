@@ -2,10 +2,10 @@
 
 import re
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.afterthoughts import doubt_disowned, fill_in
+from dartlab.checker.reading.claims import Claim, Context, Reading, Remark
 from dartlab.checker.reading.figures import settle_numbers
 from dartlab.checker.reading.labels import read_label, set_frame
 from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
@@ -16,39 +16,10 @@ from dartlab.checker.reading.roles import assign_roles, place_periods, sentences
 from dartlab.checker.reading.sentence import Sentence
 from dartlab.checker.reading.tables import cell_contexts
 from dartlab.checker.reading.tokens import Lexer, Token
-from dartlab.data.model import Scope
 
 _LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")
-_ALL_SEPARATE = re.compile(
-    r"(?:위|이상|상기|모두|모든|※|주[:)]).{0,30}별도(?: ?재무제표)? ?기준(?:입니다|이다|임|이에요)?[.)]?$"
-    r"|(?:all|these|above).{0,30} (?:are|is) (?:on a )?(?:separate|standalone|parent-only)",
-    re.IGNORECASE,
-)
 _DIGIT = re.compile(r"\d")
 _NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
-
-
-class Remark(Struct):
-    """A sentence or a cell, with what it is about: for the claims that are not numbers."""
-
-    passage: Passage
-    tokens: list[Token]
-    context: Context
-    heading: str  # the words of the heading, lead-in or headers above it
-    leads_in: bool = False  # to a list or a table
-
-    @property
-    def span(self) -> tuple[int, int]:
-        """In the passage."""
-        return self.tokens[0].start, min(
-            self.tokens[-1].end + len(self.tokens[-1].particle), len(self.passage.text)
-        )
-
-
-class Reading(Struct):
-    claims: list[Claim] = field(default_factory=list)  # with offsets into the source
-    citations: list[tuple[int, int, tuple[str, ...]]] = field(default_factory=list)
-    remarks: list[Remark] = field(default_factory=list)
 
 
 class Reader:
@@ -72,47 +43,10 @@ class Reader:
                 self._end_frame()
             else:
                 self._line(block, following)
-        self._apply_afterthoughts()
         self._reading.claims.sort(key=lambda claim: claim.start)
+        fill_in(self._reading)
+        doubt_disowned(self._reading)
         return self._reading
-
-    def _apply_afterthoughts(self) -> None:
-        """A company or period named only once holds for the figures before it too, as does a closing note."""
-        remarks = self._reading.remarks
-        named = [
-            token for remark in remarks for token in remark.tokens if not (token.passing or token.baseline)
-        ]
-        companies = {company for token in named if token.kind == "company" for company in token.value}
-        whens = {
-            replace(token.value, closing=False)
-            for token in named
-            if token.kind == "period" and token.value.year
-        }
-        company = companies.pop() if len(companies) == 1 else None
-        when = whens.pop() if len(whens) == 1 and not next(iter(whens)).since else None
-        noted = [
-            remark.passage.source_span(*remark.span)[0]
-            for remark in remarks
-            if not remark.leads_in
-            and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
-            and not any(token.kind == "number" for token in remark.tokens)
-        ]
-        apart = {  # 산일전기는 별도 기준입니다
-            remark.tokens[0].value[0]
-            for remark in remarks
-            if [token.kind for token in remark.tokens] == ["company", "separate"] and not remark.leads_in
-        }
-        for claim in self._reading.claims:
-            scope: Scope | None = "separate" if noted and claim.start < noted[-1] else None
-            claim.subjects = tuple(
-                Subject(
-                    each.company or company,
-                    each.metric,
-                    each.when or when,
-                    each.scope or ("separate" if each.company in apart else scope),
-                )
-                for each in claim.subjects
-            )
 
     def _line(self, line: Line, following: Line | Grid | None) -> None:
         if line.kind == "heading":
@@ -161,9 +95,11 @@ class Reader:
 
     def _sentence(self, passage: Passage, tokens: list[Token], context: Context) -> None:
         place_periods(tokens, context.when, context.span, self._this_year)
-        for claim in Sentence(tokens, context, self._this_year, self._asked).claims():
+        claims, movements = Sentence(tokens, context, self._this_year, self._asked).read()
+        for claim in (*claims, *movements):
             claim.start, claim.end = passage.source_span(claim.start, claim.end)
-            self._reading.claims.append(claim)
+        self._reading.claims += claims
+        self._reading.movements += movements
         for token in tokens:
             if token.kind == "cite":
                 self._reading.citations.append((*passage.source_span(token.start, token.end), token.value))

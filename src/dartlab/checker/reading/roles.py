@@ -20,7 +20,18 @@ from dartlab.checker.reading.periods import When, is_comparison, place
 from dartlab.checker.reading.tokens import Token
 
 _LONGEST_SENTENCE = 250  # tokens; beyond it a text is read on as new sentences, which keeps the work linear
-_AMBIGUOUS = BOUNDS | {"dash", "cagr", "loss", "profit", "forecast", "part", "company", "units", "word"}
+_AMBIGUOUS = BOUNDS | {
+    "dash",
+    "cagr",
+    "loss",
+    "profit",
+    "forecast",
+    "part",
+    "company",
+    "units",
+    "word",
+    "metric",
+}
 
 
 def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -135,7 +146,24 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
 def _disambiguate(tokens: list[Token], index: int) -> None:
     token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
     word = token.text.lower()
-    if token.kind == "dash":
+    if token.kind == "metric":
+        if (
+            token.value.accounts == ("equity_parent",)
+            and not token.particle
+            and after.text in ("기준", "귀속")
+        ):
+            token.kind = "owners"
+    elif word == "attributable" and after.kind == "to" and at(tokens, index + 2).kind == "company":
+        token.kind, after.kind, tokens[index + 2].kind = "owners", "glue", "glue"
+    elif (
+        token.kind == "word"
+        and before.kind == "number"
+        and after.kind in ("up", "down")
+        and token.korean
+        and not (token.particle or before.particle)
+    ):
+        token.kind = "glue"  # 63% 껑충 뛴
+    elif token.kind == "dash":
         ranged = (
             before.kind == "number"
             and after.kind == "number"
@@ -162,7 +190,12 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             token.kind, token.value = "against", {"over": 1, "under": -1}[token.kind]
         elif after.kind not in BOUNDS and before.kind != "number":
             token.kind = "plain"
-    elif token.kind in ("loss", "profit") and before.kind == "open" and after.kind == "close":
+    elif (
+        token.kind in ("loss", "profit")
+        and before.kind == "open"
+        and after.kind == "close"
+        and "전" not in word
+    ):
         token.kind = "glue"  # 영업이익(손실), "income (loss)"
     elif token.kind == "forecast" and (
         beside(tokens, index, 1).kind in ("than", "over", "under")
@@ -230,6 +263,11 @@ def _is_passing(tokens: list[Token], index: int) -> bool:
         ):
             return after.kind != "plain"
         return after.kind == "passing" or (before.kind in ("aside", "to") and token.particle != "'s")
+    if token.particle in ("과는", "와는"):
+        return True
+    if after.text in ("이후", "이래") and token.value.year and _starts_a_change(tokens, index + 2):
+        token.baseline = True
+        return False
     if (
         after.kind == "passing"
         or before.kind == "filing"
@@ -257,6 +295,16 @@ def _is_passing(tokens: list[Token], index: int) -> bool:
         and cause.kind in ("word", "plain", *DIRECTIONS)
         and cause.particle in ("으로", "로", "에", "에도")
         and cause.text not in ("실적", "결산", "보고서")
+    )
+
+
+def _starts_a_change(tokens: list[Token], index: int) -> bool:
+    """2022년 이후 매출은 9% 늘었다, but not 2022년 이후 처음으로."""
+    rest = tokens[index : index + 3]
+    return (
+        bool(rest)
+        and rest[0].kind in (*METRICS, "number", "cagr")
+        and any(each.kind == "number" for each in rest)
     )
 
 

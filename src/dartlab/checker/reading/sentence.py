@@ -13,9 +13,10 @@ from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.figures import read_bound, relates_two_figures
 from dartlab.checker.reading.lexicon import squeeze
-from dartlab.checker.reading.lists import distribute, share_trailing
+from dartlab.checker.reading.lists import attach_heads, distribute, share_trailing
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
-from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, at, beside
+from dartlab.checker.reading.movements import MOVING, movements
+from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, beside
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.tokens import Token
@@ -36,13 +37,11 @@ class Sentence:
             for index, token in enumerate(tokens)
             if token.kind == "company" and not token.passing and not token.baseline and not token.depth
         ]
+        self._directed: set[int] = set()  # where the direction words are that figures have taken
 
-    def claims(self) -> list[Claim]:
-        """Offsets are into the passage. The context is brought up to date for the next sentence."""
+    def read(self) -> tuple[list[Claim], list[Claim]]:
+        """The figures and the movements, with offsets into the passage. The context is brought up to date."""
         tokens, drafts = self._tokens, self._drafts
-        if not drafts:
-            self._carry_on([])
-            return []
         distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
             self._apply_units(draft)
@@ -51,19 +50,27 @@ class Sentence:
                 draft.named.add("placed")
             else:
                 read_bound(tokens, draft.index)
+        attach_heads(tokens, drafts)
         share_trailing(tokens, drafts)
         comparisons = Comparisons(tokens, drafts, self._scene, self._context, self._this_year)
         claims = [self._claim(number, comparisons) for number in range(len(drafts))]
         self._attach_citations(claims)
+        strange = self._strangers or not self._kinds & MOVING
+        moves = (
+            [] if strange else list(movements(tokens, comparisons.baselines, self._directed, self._context))
+        )
         self._carry_on(claims)
-        return claims
+        return claims, moves
 
     def _apply_units(self, draft: Draft) -> None:
         quantity: Quantity = draft.token.value
         written = beside(self._tokens, draft.index, 1, ("open",))
         units: Units | None = written.value if written.kind == "units" else self._context.units
-        for token in self._tokens[max(draft.index - 6, 0) : draft.index]:
-            units = token.value if token.kind == "units" else units
+        for index, token in enumerate(self._tokens[: draft.index] if "units" in self._kinds else ()):
+            if token.kind == "units" and (
+                index >= draft.index - 6 or (token.depth and token.value.scale > 1)
+            ):
+                units = token.value
         unit = draft.scene.metrics[-1].unit if draft.scene.metrics else "amount"
         if units is None or quantity.kind not in ("bare", "money"):
             return
@@ -86,6 +93,10 @@ class Sentence:
         claim.operation = operation_of(tokens, draft, context, baseline)
         claim.dated_here = draft.dated_here or "period" in draft.trailing or context.in_table
         word = direction_of(tokens, draft, claim.operation)
+        if word.kind:
+            self._directed.add(word.start)
+        if claim.operation == "level" and word.start > token.start:
+            baseline = comparisons.baseline_between(token, word) or baseline
         if word.kind in ("better", "worse"):
             claim.merit = way(word)
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
@@ -93,22 +104,20 @@ class Sentence:
             comparisons.compare(number, claim, baseline)
         else:
             claim.subjects = comparisons.each_subject(draft)
-            span = at(tokens, draft.metric_at - 1)
-            if (
-                span.kind == "period"
-                and span.value.length > 1
-                and not span.value.year
-                and not (token.baseline or draft.named & {"period", "placed"})
-            ):
+            if doubts.spans_years(tokens, draft):
                 claim.doubt = "it is said of several years at once"
+        if not (claim.direction or claim.merit or token.value.sign):
+            claim.doubt = claim.doubt or doubts.unknown_move(tokens, draft, claim.operation)
         claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:
             claim.months = months_in(
                 "".join(each.text + " " for each in tokens[max(draft.index - 6, 0) : draft.index])
                 + context.row
             )
-        claim.forecast = context.forecast or (
-            "forecast" in self._kinds and stances.is_forecast(tokens, draft)
+        claim.forecast = (
+            context.forecast
+            or stances.is_future(tokens, draft)
+            or ("forecast" in self._kinds and stances.is_forecast(tokens, draft))
         )
         claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()

@@ -85,6 +85,12 @@ def is_forecast(tokens: list[Token], draft: Draft) -> bool:
     return _governing(tokens, draft, "forecast")
 
 
+def is_future(tokens: list[Token], draft: Draft) -> bool:
+    """12조 원에 달하겠다, 12조 원일 것."""
+    after = beside(tokens, draft.index, 1)
+    return "겠" in after.particle or (draft.token.particle == "일" and after.text.startswith("것"))
+
+
 def is_asked(draft: Draft) -> bool:
     return draft.token.particle in ("일까요", "일까", "인가요", "인가", "입니까", "인지")
 
@@ -107,8 +113,13 @@ def _is_assumed(tokens: list[Token], draft: Draft) -> bool:
         if token.kind == "assume" and not (token.korean and is_verb(token)):
             return True
         # What follows from an assumption is not assumed: "assuming 9%, the value is 80,000".
-        if ends_clause(token) or (
-            token.kind == "comma" and not any(other.kind == "and" for other in tokens[index - 4 : index + 6])
+        if (
+            ends_clause(token)
+            or (token.kind == "colon" and beside(tokens, tokens.index(token), -1).kind == "plain")
+            or (
+                token.kind == "comma"
+                and not any(other.kind == "and" for other in tokens[index - 4 : index + 6])
+            )
         ):
             break
     for token in tokens[index + 1 : index + REACH]:
@@ -159,6 +170,15 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
     ).text in ("기준", "limit")
     if quantity.bound and follows_a_figure and not conditional and "metric" not in draft.named:
         return False  # "243%, well above the usual 100%" says something of the company
+    said_of_it = draft.scene.companies and not (
+        quantity.bound
+        or conditional
+        or "rule" in kinds
+        or any(token.text.lower() in ("a", "an") for token in clause[: index - start - 1])
+        or (draft.token.particle in ("을", "를", "이", "가") and "threshold" in kinds)
+    )
+    if said_of_it and "metric" in draft.named and not named_limit:
+        return False  # 영업이익률은 30%로 양호하다고 본다
     return (
         "threshold" in kinds
         or named_limit

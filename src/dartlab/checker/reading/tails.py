@@ -18,7 +18,7 @@ MENTIONS = METRICS | SCOPES | SIGNS | {"company", "period", "per_share", "dilute
 _IN_A_TAIL = (
     MENTIONS | SKIPPABLE | {"of", "at", "plain", "word", "part", "units", "whole", "vague", "code", "change"}
 )
-_MODIFYING = ("", "의", "인", "이던", "였던", "이었던", "'s")
+_MODIFYING = ("", "의", "인", "이던", "였던", "이었던", "이라는", "라는", "'s")
 
 
 def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
@@ -27,12 +27,12 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
     end = position = index + 1
     if (
         figure.particle in ("은", "는")
-        and at(tokens, position).kind == "period"
+        and at(tokens, position).kind in ("period", "company")
         and at(tokens, position + 1).kind == "plain"
     ):
         return position + 1  # 12.7조 원은 2023년 수치다
     korean = figure.korean or at(tokens, position).korean
-    linked, seen = figure.particle == "의", set[str]()
+    linked, seen = figure.particle in ("의", "이라는", "라는"), set[str]()
     open_ended = figure.particle in _MODIFYING or (
         figure.particle in ("에", "을", "를", "이", "가") and _modifies(at(tokens, position))
     )
@@ -54,7 +54,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             open_ended = open_ended and tokens[closing].particle in _MODIFYING
             continue
         if token.kind in SIGNS and korean and not open_ended:
-            turned = (
+            turned = (token.kind == "negative" and figure.particle in ("을", "를")) or (
                 particle_of(tokens, index).endswith("로") and token.particle != "에서" and not token.baseline
             )
             return position + 1 if turned and beside(tokens, position, 1).kind != "number" else end
@@ -72,7 +72,12 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             seen.discard("period")
         elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):
             stays = token.kind in DIRECTIONS and not korean and position == index + 1
-            spent_on = token.kind == "on" and not has_metric and beside(tokens, index, -1).kind == "vague"
+            verb = beside(tokens, index, -1)
+            acts = verb.kind == "vague" or (verb.kind in ("word", "plain") and verb.text.endswith("ed"))
+            spent_on = (
+                token.kind in ("on", "to") and token.text != "with" and acts and not (has_metric or seen)
+            )
+            linked = linked or spent_on
             if not (stays or spent_on or (token.kind == "on" and beside(tokens, position, 1).kind in SCOPES)):
                 break
         kind = "metric" if token.kind in METRICS else token.kind

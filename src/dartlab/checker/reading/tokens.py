@@ -94,7 +94,7 @@ _NO_ENTRIES: list[tuple[int, Entry]] = []
 
 
 _READERS: tuple[tuple[str, Callable[[str, int], tuple[object, int] | None], str], ...] = (
-    ("period", read_period, "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분"),
+    ("period", read_period, "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매"),
     ("number", read_spelled, "수한두세네다여일아열스서마쉰예갑반절이삼사오육칠팔구십백천"),
     ("units", read_units, "십백천만억조원달미불대엔위유파홍캐호싱"),
 )

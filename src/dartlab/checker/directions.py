@@ -1,0 +1,65 @@
+"""Whether an account moved the way that the words say. Where the evidence cannot tell, nothing is said."""
+
+from dartlab.checker.compare import rising
+from dartlab.checker.explain import describe
+from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.periods import When
+from dartlab.checker.recompute import Calculator, editions
+from dartlab.data.model import Fact
+from dartlab.data.notation import write_fact
+from dartlab.engines import measures
+from dartlab.engines.formula import Gap
+
+
+def wrong_direction(claim: Claim, subject: Subject, fact: Fact, calculator: Calculator) -> str:
+    """ "Rose to X" must have risen."""
+    as_loss = bool(subject.metric and subject.metric.loss)
+    expected = rising(claim, fact.account, as_loss or (claim.sign < 0 and fact.value < 0))
+    pairs = _pairs(claim, subject, fact, calculator) if expected else []
+    if not (as_loss or claim.merit) and any(
+        earlier.value < 0 and later.value < 0 for earlier, later in pairs
+    ):
+        return ""  # a negative figure "grows" either way
+    try:
+        changes = [edition for pair in pairs for edition in editions(measures.difference(*pair))]
+    except Gap:
+        return ""
+    if not changes or any(change.value * expected > 0 for change in changes):
+        return ""
+    return f"the direction is wrong: {_stated(changes[0].inputs[1])}"
+
+
+def wrong_movement(claim: Claim, fact: Fact, calculator: Calculator) -> str:
+    """For a rise, a fall or a turn to profit or loss that has no figure."""
+    subject = claim.subjects[0]
+    if not claim.sign:
+        wrong = wrong_direction(claim, subject, fact, calculator)
+        return wrong and f"{wrong}, and {_stated(fact)}"
+    if not _has_sign(fact, claim.sign):
+        return f"the sign is wrong: {_stated(fact)}"
+    earlier = [pair[0] for pair in _pairs(claim, subject, fact, calculator)] if claim.turned else []
+    if earlier and not any(_has_sign(each, -claim.sign) for each in earlier):
+        return f"there was no turn: {_stated(earlier[0])}"
+    return ""
+
+
+def _pairs(claim: Claim, subject: Subject, fact: Fact, calculator: Calculator) -> list[tuple[Fact, Fact]]:
+    """The fact with each thing that it may be compared with; none if any of them is missing."""
+    whens = [When(years_back=1), *([When(quarters_back=1)] if fact.period.quarter else [])]
+    found = []
+    for baseline in [claim.against] if claim.against else [Subject(when=when) for when in whens]:
+        pair = next(
+            (each for each in calculator.pairs(subject, baseline) if each[1].account == fact.account), None
+        )
+        if pair is None:
+            return []
+        found.append(pair)
+    return found
+
+
+def _has_sign(fact: Fact, sign: int) -> bool:
+    return any(edition.value * sign > 0 for edition in editions(fact))
+
+
+def _stated(fact: Fact) -> str:
+    return f"{describe(fact)} is {write_fact(fact)}"

@@ -1,0 +1,98 @@
+"""What a text says later about figures that it has already given."""
+
+import re
+from bisect import bisect_left
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.claims import Reading, Remark, Subject
+from dartlab.checker.reading.neighbours import SCOPES, words
+from dartlab.checker.reading.tokens import Token
+from dartlab.data.model import Scope
+
+_ALL_SEPARATE = re.compile(
+    r"(?:위|이상|상기|모두|모든|주[:)]).{0,30}별도(?: ?재무제표)? ?기준(?:입니다|이다|임|이에요)?[.)]?$"
+    r"|(?:all|these|above).{0,30} (?:are|is) (?:on a )?(?:separate|standalone|parent-only)",
+    re.IGNORECASE,
+)
+_POINTERS = words("이 이는 위 이상 상기 모두 모든 that this these those all above")
+_IN_A_NOTE = _POINTERS | words("수치 숫자 값 실적 입니다 이다 is are was were figure figures number numbers")
+_FRAME = SCOPES | words("period company glue open close colon comma at of")
+_MOST_NOTED = 200  # figures that one note speaks for
+
+
+def fill_in(reading: Reading) -> None:
+    """A company or period named only once holds for the figures before it too, as does a closing note."""
+    remarks = reading.remarks
+    named = [token for remark in remarks for token in remark.tokens if not (token.passing or token.baseline)]
+    companies = {company for token in named if token.kind == "company" for company in token.value}
+    whens = {
+        replace(token.value, closing=False) for token in named if token.kind == "period" and token.value.year
+    }
+    company = companies.pop() if len(companies) == 1 else None
+    when = whens.pop() if len(whens) == 1 and not next(iter(whens)).since else None
+    noted = [
+        remark.passage.source_span(*remark.span)[0]
+        for remark in remarks
+        if not remark.leads_in
+        and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
+        and not any(token.kind == "number" for token in remark.tokens)
+    ]
+    apart = {  # 산일전기는 별도 기준입니다
+        remark.tokens[0].value[0]
+        for remark in remarks
+        if [token.kind for token in remark.tokens] == ["company", "separate"] and not remark.leads_in
+    }
+    for claim in reading.claims:
+        scope: Scope | None = "separate" if noted and claim.start < noted[-1] else None
+        claim.subjects = tuple(
+            Subject(
+                each.company or company,
+                each.metric,
+                each.when or when,
+                each.scope or ("separate" if each.company in apart else scope),
+            )
+            for each in claim.subjects
+        )
+
+
+def doubt_disowned(reading: Reading) -> None:
+    """ "That was in 2023" or "※ 3분기 누적 기준", after figures of which none was read so."""
+    claims = [claim for claim in reading.claims if claim.subjects and not claim.exempt]
+    starts = [claim.start for claim in claims]
+    for before, remark in zip(reading.remarks, reading.remarks[1:], strict=False):
+        inline = before.passage is remark.passage
+        if not _only_frames(remark):
+            continue
+        last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
+        opening = remark.tokens[0]
+        closes = last == len(claims) and any(token.text.endswith("기준") for token in remark.tokens)
+        if not (closes or opening.text.lower() in _POINTERS or (inline and opening.kind == "open")):
+            continue  # it may be the title of what follows
+        first = bisect_left(starts, before.passage.source_span(*before.span)[0]) if inline else 0
+        noted = claims[max(first, last - _MOST_NOTED) : last]
+        for token in remark.tokens:
+            if token.kind in ("period", "company", "separate") and not any(
+                _agrees(token, subject) for claim in noted for subject in claim.subjects
+            ):
+                for claim in noted:
+                    claim.doubt = f'a later note says "{token.text}", but it reads as something else'
+
+
+def _only_frames(remark: Remark) -> bool:
+    return not (remark.leads_in or remark.context.in_table) and all(
+        token.kind in _FRAME or token.text.lower() in _IN_A_NOTE for token in remark.tokens
+    )
+
+
+def _agrees(token: Token, subject: Subject) -> bool:
+    if token.kind == "separate":
+        return subject.scope == "separate"
+    if token.kind == "company":
+        return subject.company is None or subject.company in token.value
+    noted, when = token.value, subject.when
+    if when is None or when.year is None or noted.month or noted.since or noted.closing:
+        return True
+    return noted.year in (None, when.year) and (
+        not noted.quarter or (noted.quarter, noted.part) == (when.quarter, when.part)
+    )

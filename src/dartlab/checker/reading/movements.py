@@ -1,0 +1,171 @@
+"""Rises, falls, profits and losses that are stated in words, with no figure of their own.
+
+They are checked only where the words plainly say of which account and period, and otherwise stay remarks.
+"""
+
+from collections.abc import Iterator
+
+from dartlab.checker.reading.changes import Baseline, against, way
+from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.doubts import unknown_words
+from dartlab.checker.reading.mentions import Draft, walk
+from dartlab.checker.reading.neighbours import (
+    DIRECTIONS,
+    SCOPES,
+    SIGNS,
+    SKIPPABLE,
+    at,
+    beside,
+    is_verb,
+    words,
+)
+from dartlab.checker.reading.tokens import Token
+
+MOVING = DIRECTIONS | words("against loss positive")
+_NOT_STATED = words("forecast negation assume rule threshold each cagr")
+_BETWEEN = SKIPPABLE | SCOPES | words("number period than against comma of at open close colon")
+_LEADING = SKIPPABLE | SCOPES | words("company period stop")
+_COPULAS = words("is was were are came stood")
+_TURNS = ("전환", "적전", "흑전", "돌아")
+_PROFITS = words("operating_income net_income net_income_parent pretax_income")
+_UNSETTLED = (
+    "면",
+    "수록",
+    "는",
+    "려고",
+    "도록",
+    "야",
+    "까",
+    "까요",
+    "나",
+    "나요",
+    "는지",
+    "다가",
+    "기",
+    "지",
+)
+_MOST = 4  # in one sentence
+
+
+def movements(
+    tokens: list[Token], baselines: list[Baseline], used: set[int], context: Context
+) -> Iterator[Claim]:
+    """`used` holds the starts of the direction words that a figure has taken."""
+    if context.forecast or context.assumed or context.unknown or context.stranger or context.variants:
+        return
+    found = [
+        index for index, token in enumerate(tokens) if token.start not in used and _states(tokens, index)
+    ]
+    if not found or any(token.kind in _NOT_STATED or _is_loose_period(token) for token in tokens):
+        return
+    for index in found[:_MOST]:
+        if context.in_table and len(tokens) == 1:
+            subject = _only(context) if context.operation == "change" else None
+            claim = subject and _claim(tokens, index, subject, context.baseline)
+        else:
+            claim = _in_a_clause(tokens, index, baselines, context)
+        if claim:
+            yield claim
+
+
+def _states(tokens: list[Token], index: int) -> bool:
+    """Whether the word is the predicate of its clause, and not a noun or a condition."""
+    token = tokens[index]
+    if token.kind == "against":
+        return bool(token.value) and token.text.endswith(("than", "above", "below"))
+    is_sign = token.kind in ("loss", "positive") and token.text[0] in "적흑" and "폭" not in token.text
+    if not (is_sign or token.kind in DIRECTIONS) or token.baseline or token.value == "noun":
+        return False
+    after = at(tokens, index + 1)
+    if not token.korean:
+        return not token.text.endswith("ing") and after.kind in ("", "comma", "at", "from", "period", "stop")
+    last = after if is_sign and after.text.startswith(_TURNS) else token
+    closes = not last.particle and beside(tokens, index + (last is after), 1).kind in ("", "close")
+    return closes or (is_verb(last) and not (last.text + last.particle).endswith(_UNSETTLED))
+
+
+def _is_loose_period(token: Token) -> bool:
+    when = token.value
+    return token.kind == "period" and bool(
+        token.passing or when.length or when.since or when.latest or (token.looks_back and not token.baseline)
+    )
+
+
+def _only(scene: Context | Draft) -> Subject | None:
+    held = scene.scene if isinstance(scene, Draft) else scene
+    if len(held.companies) == len(held.metrics) == len(held.whens) == 1:
+        return Subject(held.companies[0], held.metrics[0], held.whens[0], held.scope)
+    return None
+
+
+def _in_a_clause(
+    tokens: list[Token], index: int, baselines: list[Baseline], context: Context
+) -> Claim | None:
+    metric_at = _account_before(tokens, index)
+    if metric_at < 0:
+        return None
+    word, end = tokens[index], index + 1
+    while not word.korean and (
+        at(tokens, end).baseline or at(tokens, end).kind in _BETWEEN - {"comma", "number"}
+    ):
+        end += 1
+    if not word.korean and at(tokens, end).kind not in ("", "comma", "stop", "aside"):
+        return None
+    drafts, scene = walk(tokens[:end], context)
+    draft = Draft(index, word, end, scene, {"metric"}, metric_at=metric_at)
+    subject = _only(draft)
+    if (
+        subject is None
+        or unknown_words(tokens, draft)
+        or any(t.kind in ("word", "part") for t in tokens[:metric_at])
+    ):
+        return None
+    if word.kind in SIGNS and drafts and drafts[-1].tail > index and not _turns(tokens, index):
+        return None  # it is the sign of that figure
+    baseline = next((item for item in reversed(baselines) if metric_at - 4 <= item.start < end), None)
+    dated = any(token.kind == "period" and not token.baseline for token in tokens[:end])
+    has_figure = bool(drafts) and drafts[-1].index > metric_at
+    opens = all(token.kind in _LEADING for token in tokens[:metric_at]) and not context.span
+    if not (dated or has_figure or baseline or opens):
+        return None
+    other = baseline and (baseline.draft.scene.subject() if baseline.draft else baseline.subject)
+    if other is None and (
+        word.kind in ("higher", "lower", "against") or len(drafts) > 1 or any(t.baseline for t in tokens)
+    ):
+        return None
+    return _claim(tokens, index, subject, other)
+
+
+def _account_before(tokens: list[Token], index: int) -> int:
+    """Where the account is named, if no other noun and no contrast stands between it and the word."""
+    for position in range(index - 1, max(index - 14, -1), -1):
+        token = tokens[position]
+        written = token.text + token.particle
+        if written.endswith(("에서", "던", "지만", "으나", "는데", "다가")):
+            break
+        if token.kind == "metric" and not token.baseline:
+            is_subject = token.particle in ("", "은", "는", "이", "가", "도")
+            return position if is_subject and token.depth <= tokens[index].depth else -1
+        links = token.kind == "plain" and (is_verb(token) or token.text in ("기록", *_COPULAS))
+        if not (token.kind in _BETWEEN or token.baseline or links):
+            break
+    return -1
+
+
+def _turns(tokens: list[Token], index: int) -> bool:
+    return any(turn in tokens[index].text + at(tokens, index + 1).text for turn in _TURNS)
+
+
+def _claim(tokens: list[Token], index: int, subject: Subject, other: Subject | None) -> Claim | None:
+    word = tokens[index]
+    claim = Claim(word.start, word.end, subjects=(subject,), against=other and against(subject, other))
+    if word.kind in ("loss", "positive"):
+        if subject.metric is None or subject.metric.accounts[0] not in _PROFITS:
+            return None
+        claim.sign = -1 if word.kind == "loss" else 1
+        claim.turned = _turns(tokens, index)
+    elif word.kind in ("better", "worse"):
+        claim.merit = way(word)
+    else:
+        claim.direction = way(word) or word.value
+    return claim
