@@ -9,6 +9,7 @@ import pytest
 
 from dartlab.evidence.outcomes import OutcomeLedger
 from dartlab.evidence.schema import open_database
+from dartlab.research.live_text import UNCHECKED
 from dartlab.research.templates import find_template
 from tests.support.command import DARTLAB, dartlab, dartlab_json
 from tests.support.fake_agent import FakeAgent
@@ -147,3 +148,15 @@ def test_invest_reports_missing_sections_and_facts_need_no_agent(home):
         "Missing sections: Thesis, WACC, Reverse DCF, Scenario drivers, Lineage, Gaps."
     ]
     assert "한빛전자 투자 판단 브리프" in agent.prompts()[0]
+
+
+def test_commentary_that_reached_a_pipe_is_set_apart_from_the_checked_answer(home, tmp_path):
+    FakeAgent(
+        home, turn=[["say", WRONG + "\n"], ["wait_for_file", str(tmp_path / "go")], LOOK, ["say", RIGHT]]
+    )
+    with subprocess.Popen(
+        [*DARTLAB, *ASK], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as asking:
+        assert asking.stdout.readline() == WRONG + "\n"
+        (tmp_path / "go").touch()
+        assert asking.stdout.read() == f"{UNCHECKED}{RIGHT}\n"

@@ -1,4 +1,4 @@
-from dartlab.research.live_text import WITHDRAWN, LiveText
+from dartlab.research.live_text import UNCHECKED, WITHDRAWN, LiveText
 from dartlab.runtime import events
 
 
@@ -34,3 +34,9 @@ def test_retracted_text_is_dropped_or_if_too_late_said_to_be_withdrawn():
 def test_a_snapshot_adds_only_what_was_missed():
     snapshot = events.MessagesSnapshot([events.SnapshotMessage("a", "assistant", "하나 둘 셋")])
     assert taken(says("a", "하나"), [snapshot], says("a", " 넷")) == "하나 둘 셋 넷"
+
+
+def test_commentary_that_is_already_out_is_said_to_be_unchecked():
+    call = [events.ToolCallStart("c", "EngineCall")]
+    for answer_id in ("a", "b"):
+        assert taken(says("a", "About 285."), call, says(answer_id, "258.")) == f"About 285.{UNCHECKED}258."

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from dartlab.checker.verdicts import Figure
 from dartlab.cli.output import console, printable, progress, say
+from dartlab.research.live_text import UNCHECKED
 from dartlab.research.result import AskResult
 
 _BADGES = {"verified": ("ok", "green"), "unverified": ("unverified", "yellow"), "failed": ("failed", "red")}
@@ -18,7 +19,7 @@ def print_answer(result: AskResult, streamed: str = "") -> None:
         # The end of what was streamed is the start of the answer, unless it turned out to be commentary.
         starts = (0, *(at + 2 for at in range(len(streamed)) if streamed.startswith("\n\n", at)))
         shown = next((streamed[at:] for at in starts if result.answer.startswith(streamed[at:])), None)
-        say(f"\n\n{result.answer}" if shown is None else result.answer[len(shown) :])
+        say(UNCHECKED + result.answer if shown is None else result.answer[len(shown) :])
     elif result.answer and sys.stdout.isatty():
         from rich.markdown import Markdown
 

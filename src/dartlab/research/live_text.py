@@ -13,6 +13,7 @@ from dartlab.runtime.events import (
     ToolCallStart,
 )
 
+UNCHECKED = "\n\n[The text above came before a tool call. It is not the answer, and is not checked.]\n\n"
 WITHDRAWN = "\n\n[The agent withdrew its last passage and started it again.]\n\n"
 
 
@@ -26,7 +27,7 @@ class LiveText:
         self._declared_answers: set[str] = set()
         self._taken: list[str] = []
         self._is_drafting = False
-        self._break = ""
+        self._warning = ""  # about text that is already out
 
     @property
     def is_holding(self) -> bool:
@@ -46,13 +47,15 @@ class LiveText:
                     elif phase == "answer":
                         self._declared_answers.add(message_id)
                 case ToolCallStart():
+                    if self._taken and self._taken[-1] not in self._declared_answers:
+                        self._warning = UNCHECKED
                     self._held = {
                         key: text for key, text in self._held.items() if key in self._declared_answers
                     }
                 case Custom(name=name, value=value) if name == RETRACTION:
                     self._held.pop(value["messageId"], None)
                     if value["messageId"] in self._taken:
-                        self._break = WITHDRAWN
+                        self._warning = WITHDRAWN
                 case MessagesSnapshot(messages=messages):
                     for message in messages:
                         self._add(message.id, message.content[self._lengths.get(message.id, 0) :])
@@ -67,10 +70,10 @@ class LiveText:
     def take(self) -> str:
         parts: list[str] = []
         for message_id, text in self._held.items():
-            if not self._taken or self._taken[-1] != message_id:
-                parts.append(self._break)
+            is_another = bool(self._taken) and self._taken[-1] != message_id
+            parts += [self._warning or "\n\n" * is_another, *text]
+            self._warning = ""
+            if is_another or not self._taken:
                 self._taken.append(message_id)
-                self._break = "\n\n"
-            parts.extend(text)
         self._held.clear()
         return "".join(parts)
