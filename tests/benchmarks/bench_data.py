@@ -68,24 +68,33 @@ def peer_environment(bench, statements):
 
 
 def growth_rows(bench, statements):
-    imports, homes = [], []
-    for name, file in (("one", shared(BULK)), ("ten", tenfold(shared(BULK), bench.scratch))):
-        homes.append({"DARTLAB_HOME": str(bench.scratch / name)})
-        imports.append(bench.ours.command("data", "import", file, env=homes[-1]))
-        bench.ours.command("data", "import", statements, env=homes[-1])
-    one, ten = imports
+    def home(name):
+        return {"DARTLAB_HOME": str(bench.scratch / name)}
+
+    def imported(file, name):
+        return bench.ours.command("data", "import", file, env=home(name))
+
+    # One short run is at the mercy of the machine's speed that second, so several surround the long one.
+    larger = tenfold(shared(BULK), bench.scratch)
+    runs = [imported(shared(BULK), name) for name in ("one", "two")]
+    ten = imported(larger, "ten")
+    runs += [imported(shared(BULK), name) for name in ("three", "four", "five")]
+    one = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+    for name in ("one", "ten"):
+        imported(statements, name)
+    homes = [home("one"), home("ten")]
     yield Row("import the FY2024 bulk income file", one.seconds, "s", under=10)
     yield Row("its peak memory", one.peak_megabytes, "MB", under=1024)
     once = "the file itself"
     yield Row("import ten times the companies", ten.seconds, "s", one.seconds, once, at_most=10)
     yield Row("peak memory at ten times", ten.peak_megabytes, "MB", one.peak_megabytes, once, at_most=10)
     small, large = medians_of(
-        *(lambda home=home: bench.ours.script(WARM_PANEL, CODE, "Y", env=home) for home in homes), repeat=3
+        *(lambda env=env: bench.ours.script(WARM_PANEL, CODE, "Y", env=env) for env in homes), repeat=3
     )
     # A quarter is allowed for the noise between processes.
     yield Row("warm panel at ten times", large, "ms", small, once, at_most=1.25)
     small, large = medians_of(
-        *(lambda home=home: shown(bench.ours.command("show", CODE, "IS", env=home)) for home in homes),
+        *(lambda env=env: shown(bench.ours.command("show", CODE, "IS", env=env)) for env in homes),
         repeat=5,
     )
     yield Row("cold dartlab show at ten times", large, "s", small, once, at_most=1.25)
