@@ -5,7 +5,7 @@ from tests.benchmarks.harness import Row, milliseconds
 from tests.support.needs import shared
 
 # Both products, after another axis has loaded the code and the statements: milliseconds of the first call,
-# and the median of the next ones. The peer answers a repeat from a cache of results; we compute again.
+# and the median of the next ones. Both answer a repeat from a cache of results. We compute a valuation again.
 WARM_ANALYSIS = """
     import json, statistics, sys, time, dartlab
     company, (*group, axis), times = dartlab.Company(sys.argv[1]), sys.argv[2:], []
@@ -35,5 +35,5 @@ def measure(bench):
     )
     ours = bench.ours.script(WARM_ANALYSIS, CODE, "수익성")
     yield Row("first analysis of an axis, statements loaded", ours[0], "ms", peer[0])
-    yield Row("warm analysis (the peer's is a cached result)", ours[1], "ms", peer[1], under=30)
+    yield Row("warm analysis (both are cached results)", ours[1], "ms", peer[1], under=30)
     yield Row("warm valuation", bench.ours.script(WARM_ANALYSIS, CODE, "valuation")[1], "ms", under=30)

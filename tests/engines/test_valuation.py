@@ -105,7 +105,8 @@ def test_wacc_from_its_parts():
     store_series("kr_treasury_10y", {"2025-02-01": 3.5})
     result = worked_company().analysis("valuation", {"beta": 1.5, "equityRiskPremium": 5})
     assert number(result, "cost_of_equity") == 11
-    assert number(result, "wacc", variant="assumed") == approx(11 * 1800 / 2200 + 5 * 0.8 * 400 / 2200)
+    # Equity is the market's 1,800 and the non-controlling interests' 50.
+    assert number(result, "wacc", variant="assumed") == approx(11 * 1850 / 2250 + 5 * 0.8 * 400 / 2250)
     assert "government yield" in assumption(result, "riskFreeRate").origin
     assert "convention" in assumption(result, "terminalGrowth").origin
 
@@ -247,3 +248,11 @@ def test_a_bank_is_valued_on_its_book_and_has_no_dcf():
     assert gap(credit, "Altman", "withheld")
     assert not {"debt_ratio", "altman_z_book"} & {fact.account for fact in credit.facts}
     assert gap(bank.analysis("stability"), "Liabilities to equity", "withheld")
+
+
+def test_what_a_valuation_cannot_capture_is_said():
+    group = worked_company(changed={"equity_nci": 200, "equity_parent": 300})
+    result = group.analysis("valuation", {"wacc": 9, "beta": 2})
+    assert gap(result, "non-controlling interests", "book value")
+    assert any("do not move the DCF" in note for note in result.notes)
+    assert not gap(worked_company(code="900020", name="두리").analysis("valuation"), "non-controlling")

@@ -11,6 +11,7 @@ from dartlab.base.errors import UsageError
 from dartlab.data.statements.ingest import ingest_dart_rows
 from dartlab.library import statements
 from dartlab.library.company import Company
+from dartlab.library.provenance import period_dates
 from tests.support.invented import standard_row, store_company
 from tests.support.worked import (
     BILLION,
@@ -53,6 +54,8 @@ def quarterly():
         ("2023Q4~2024Q1", None, "2023Q4 2024Q1"),
         ("2", "분기", "2024Q2 2024Q3"),
         ("latest", None, "2023"),
+        ("2y", None, "2022 2023"),
+        ("TTM", None, "2024Q3TTM"),
     ],
 )
 def test_periods_as_they_are_written(quarterly, period, freq, columns):
@@ -134,8 +137,7 @@ def test_a_panel_adds_measures_trend_percentiles_and_flip_levels():
     levels = [fact.value / BILLION for fact in result.facts if fact.account == "flip_level"]
     assert levels == [800, 625, 120, 25]
     assert result.gaps == (
-        "ROE percentile (2024): too few peers have consolidated figures stored for this "
-        "period (at least 5 are needed).",
+        "ROE percentile (2024): too few peers have consolidated figures stored for this period.",
     )
     check_lineage(result)
 
@@ -227,3 +229,59 @@ def test_a_plain_statement_loads_neither_polars_nor_pydantic():
         "print(sorted({'polars', 'pydantic', 'dartlab.engines.valuation'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_a_bank_is_read_by_its_own_top_line_and_dupont():
+    figures = {
+        str(year): {
+            "net_interest_income": 50 * size,
+            "operating_income": 30 * size,
+            "net_income": 20 * size,
+            "total_assets": 2000 * size,
+            "total_equity": 200 * size,
+        }
+        for year, size in ((2022, 4), (2023, 4), (2024, 5))
+    }
+    bank = Company(store_company(figures).id)
+    profitability, growth = bank.analysis("profitability"), bank.analysis("growth")
+    assert [number(profitability, name, period="2024") for name in ("roa", "equity_multiplier", "roe")] == [
+        1,
+        10,
+        10,
+    ]
+    assert number(growth, "net_interest_income:yoy", period="2024") == 25
+    assert not any("evenue" in each for each in (*profitability.gaps, *growth.gaps))
+
+
+def test_a_printed_frame_keeps_its_labels_whole():
+    assert "Selling, general and administrative expenses (판매비와관리비)" in str(
+        worked_company().show("IS", 2024)
+    )
+
+
+def test_each_period_is_dated_once_and_never_by_a_peers_year():
+    company = worked_company()
+    store_peers([1, 2, 3, 4, 20])
+    assert str(company.context()).count("2024 = 2024-01-01..2024-12-31") == 1
+    median = find(company.context(), "operating_margin", variant="median of peers: 부품 제조업")
+    assert period_dates([median]) == {}
+
+
+def test_a_loan_that_a_later_filing_tags_differently_is_counted_once():
+    """Kia's 2023 유동성장기부채 came back as current bonds, and borrowings were that much too high."""
+    company = store_company(
+        {"2023": {"total_assets": 900, "current_assets": 300, "current_long_term_debt": 70, "bonds": 70}}
+    )
+    ingest_dart_rows(
+        [
+            standard_row(account, 2024, 4) | {"thstrm_amount": now, "frmtrm_amount": before}
+            for account, now, before in (
+                ("total_assets", 950, 900),
+                ("short_term_debt", 60, 70),
+                ("bonds", 50, 70),
+            )
+        ],
+        stock_code=company.code,
+        scope="consolidated",
+    )
+    assert Company(company.id).value("total_debt", 2023).value == 140

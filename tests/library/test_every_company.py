@@ -90,3 +90,7 @@ def test_filing_text_is_gathered_searched_and_compared():
     quoted = [each.text for each in hmm.story(2023, 2024).documents if each.text]
     assert quoted and not any(text in older for text in quoted)
     assert "판매장려활동" in Company("005930").gather("audit", period=2024).documents[0].text
+
+
+def test_a_foreign_filers_value_per_share_is_not_mistaken_for_a_depositary_shares():
+    assert any("ordinary share, in TWD" in note for note in Company("TSM").analysis("valuation").notes)

@@ -93,7 +93,7 @@ def test_value_leaves_out_losses_and_does_not_look_ahead():
         store_quote(code, 150)
     worked_company()
     assert names(scan("value")) == ["동료910000", "한빛전자"]
-    assert gap(scan("value", period=2023), "none of the 3 companies", "P/E")
+    assert gap(scan("value", period=2023), "no company stored", "P/E")
 
 
 def test_the_default_period_is_one_that_most_companies_have():
@@ -162,3 +162,33 @@ def test_finding_a_company():
     worked_company()
     assert row(searchCompany("한빛"), "한빛전자") == ("900010", "KR", "-", "부품 제조업")
     assert "No company matches" in searchCompany("없는이름").notes[0]
+
+
+def test_a_scan_of_a_small_part_of_the_market_says_so():
+    worked_company()
+    store_peers([1, 2, 3])
+    assert gap(scan("roe"), "Most listed companies", "data sync")
+    assert not gap(scan("operating_margin"), "Most listed companies")
+
+
+def test_filters_as_bounds_and_a_bare_level_that_could_be_a_ceiling():
+    store_peers([5, 10, 20])
+    assert names(scan("operating_margin", {"operating_margin": {"min": 6, "lt": 20}})) == ["동료910010"]
+    with pytest.raises(UsageError, match="debt_ratio <= 100"):
+        scan("roe", {"debt_ratio": 100})
+    with pytest.raises(UsageError, match="as its exchange"):
+        scan("roe", market="KOSPI")
+
+
+@pytest.mark.parametrize("name", ["Semiconductors", "chip industry", "반도체 업종"])
+def test_a_korean_industry_by_its_everyday_name(name):
+    store_peers([5], industry="반도체 제조업")
+    store_peers([9], first_code=920000)
+    assert names(industry(name)) == ["동료910000"]
+
+
+def test_an_operating_margin_above_revenue_is_explained():
+    store_peers([200, 10])
+    high, usual = (each.cells[1] for each in scan("operating_margin").tables[0].rows)
+    assert "associates" in high.warnings[0]
+    assert not usual.warnings

@@ -107,7 +107,7 @@ def analyse(
     from dartlab.library import analyses, narratives
     from dartlab.library.arguments import choose
 
-    engines = {"credit": "신용", "quant": "주가 퀀트", "story": "스토리"}
+    engines = analyses.OTHER_ENGINES
     axis, overrides = choose(axis, {**analyses.AXES, **engines}, "AXIS"), _overrides(settings)
     if axis == "story":
         if overrides:

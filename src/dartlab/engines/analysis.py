@@ -11,7 +11,7 @@ from dartlab.data.model import Fact
 from dartlab.engines.assuming import assumed
 from dartlab.engines.figures import Figures
 from dartlab.engines.formula import Gap
-from dartlab.engines.measures import NoRate, cagr, difference, growth, measured, name_of
+from dartlab.engines.measures import WITHHELD, NoRate, cagr, difference, growth, measured, name_of
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
 
@@ -42,7 +42,9 @@ def compound_growth(years: Sequence[Figures], name: str) -> Fact:
     return cagr(*years[-1].pair(name, years[0]))
 
 
-def _compound_and_recent(sheet: Sheet, periods: Sequence[Figures]) -> None:
+def _compound_and_recent(
+    sheet: Sheet, periods: Sequence[Figures], headline: Sequence[str] = ("revenue", "operating_income")
+) -> None:
     years = [figures for figures in periods if figures.label.isdigit()]
     spans = [years[-length:] for length in sorted({len(years), min(len(years), 4)}) if length > 2]
     rows = [
@@ -52,7 +54,7 @@ def _compound_and_recent(sheet: Sheet, periods: Sequence[Figures]) -> None:
                 sheet.cell(f"{name_of(name)} CAGR", partial(compound_growth, span, name)) for span in spans
             ),
         )
-        for name in ("revenue", "operating_income", "net_income", "total_equity")
+        for name in dict.fromkeys((*headline, "net_income", "total_equity"))
     ]
     sheet.table("Compound annual growth", (f"{span[0].label}-{span[-1].label}" for span in spans), rows)
     if not spans:
@@ -60,7 +62,7 @@ def _compound_and_recent(sheet: Sheet, periods: Sequence[Figures]) -> None:
     basis = periods[-1].basis
     quarters = [basis.at(period.label) for period in basis.periods("Q")[-4:]]
     if quarters and quarters[-1].year >= periods[-1].year:
-        sheet.by_period("Latest quarters", quarters, ("revenue:yoy", "operating_income:yoy"))
+        sheet.by_period("Latest quarters", quarters, [f"{name}:yoy" for name in headline])
 
 
 def _operating_leverage(figures: Figures) -> Fact:
@@ -166,9 +168,44 @@ AXES: Mapping[str, Axis] = {
 }
 
 
+# Banks and insurers have no revenue line. Each has one of these top lines, so the other's absence is no gap.
+_TOP_LINES = ("net_interest_income", "insurance_revenue")
+_FOR_FINANCIALS: Mapping[str, Axis] = {
+    "profitability": Axis(
+        {
+            "Earnings": "net_interest_income insurance_revenue operating_income net_income",
+            "DuPont: ROE = ROA × equity multiplier": "roa equity_multiplier roe",
+            "Other returns": "roe_parent",
+        },
+        "roe roa",
+        f"{AXES['profitability'].note} Margins and ROIC are {WITHHELD}.",
+    ),
+    "growth": Axis(
+        {
+            "Level": "net_interest_income insurance_revenue operating_income net_income",
+            "Year on year": (
+                "net_interest_income:yoy insurance_revenue:yoy operating_income:yoy net_income:yoy "
+                "eps_diluted:yoy total_assets:yoy"
+            ),
+        },
+        "operating_income:yoy net_income:yoy",
+        AXES["growth"].note,
+        partial(_compound_and_recent, headline=("operating_income", "net_income")),
+    ),
+}
+
+
+def axis_for(name: str, financial: bool) -> Axis:
+    return _FOR_FINANCIALS.get(name, AXES[name]) if financial else AXES[name]
+
+
 def read_axis(sheet: Sheet, axis: Axis, periods: Sequence[Figures]) -> None:
+    def applies(name: str) -> bool:
+        line = name.partition(":")[0]
+        return line not in _TOP_LINES or any(figures.get(line) for figures in periods)
+
     for title, names in axis.tables.items():
-        sheet.by_period(title, periods, names.split())
+        sheet.by_period(title, periods, filter(applies, names.split()))
     if axis.more:
         axis.more(sheet, periods)
     sheet.notes.append(axis.note)

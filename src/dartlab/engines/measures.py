@@ -16,6 +16,7 @@ Lookup = Callable[[str], Fact | None]
 Change = Literal["yoy", "qoq", "change"]
 
 WITHHELD = "withheld for banks, insurers and other financial companies"
+_ABOVE_REVENUE = "Operating income is above revenue: it holds other income, such as associates' profit."
 TERM = re.compile(r"(?P<sign>[+-] |/ )?\{(?P<name>\w+)(?P<mark>\?|\.average)?\}")
 _SUFFIX_NAMES = {
     "yoy": "YoY",
@@ -121,7 +122,7 @@ def _apply(measure: Measure, definition: str, term: Callable[[str], Fact], openi
             if found["mark"] == "?":
                 return ""
             raise
-        if _counted_already(fact, inputs):
+        if found["mark"] == "?" and counted_already(fact, inputs):
             return ""
         if found["mark"] == ".average":
             fact = _average(fact, opening(found["name"]) if opening else None)
@@ -144,13 +145,24 @@ def _apply(measure: Measure, definition: str, term: Callable[[str], Fact], openi
     # What depends on a price is dated by the price, since it moves every day.
     days = [fact.period for fact in inputs if fact.period.kind == "day"]
     period = days[0] if days and measure.id != "altman_z" else flows[0] if flows else None
-    return measured(measure.id, formula, inputs, period=period)
+    above_revenue = measure.id == "operating_margin" and inputs[0].value > inputs[1].value
+    return measured(measure.id, formula, inputs, period=period, warnings=[_ABOVE_REVENUE] * above_revenue)
 
 
-def _counted_already(fact: Fact, earlier: Sequence[Fact]) -> bool:
-    """US filers tag convertible notes in the notes too, as a part of their long-term debt."""
+def counted_already(fact: Fact, earlier: Sequence[Fact]) -> bool:
+    """Whether a sum of lines already holds this one under another account."""
+    if any(_retagged(fact, each) for each in earlier):
+        return True
+    # US filers tag convertible notes in the notes too, as a part of their long-term debt.
     american = fact.account == "convertible_bonds" and fact.company and fact.company.market == "US"
     return bool(american) and any(each.account == "long_term_debt" for each in earlier)
+
+
+def _retagged(one: Fact, other: Fact) -> bool:
+    """A later filing may give the same line another tag. Two real lines would be in one filing together."""
+    first, second = ({vintage.source.id for vintage in fact.vintages} for fact in (one, other))
+    alike = one.value == other.value or one.label == other.label
+    return alike and bool(first and second) and first.isdisjoint(second)
 
 
 def _average(closing: Fact, opening: Fact | None) -> Fact:

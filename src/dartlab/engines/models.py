@@ -34,6 +34,7 @@ _RISK_FREE = {"KRW": 3.0, "USD": 4.0}
 _OTHER_RISK_FREE = 4.0
 _EQUITY_PREMIUM = {"KR": 6.0, "US": 5.0}
 _CREDIT_SPREAD = 1.5
+_PARTS_OF_WACC = {"beta", "risk_free_rate", "equity_risk_premium"}
 
 
 class Worthless(Gap):
@@ -116,7 +117,11 @@ class Models:
         equity = self.quote.market_cap or self.base.need("total_equity")
         if equity.value <= 0:
             raise Gap("equity is negative and there is no market value to weigh it by; set wacc")
-        weight = measured("debt_weight", "{0} / ({0} + {1}) * 100", (self.debt, equity), period=self.day)
+        # The market prices only the owners' part, but the cash flows are the whole group's.
+        minorities = self.base.get("equity_nci") if self.quote.market_cap else None
+        capital = (self.debt, equity, *([minorities] if minorities and minorities.value > 0 else []))
+        formula = f"{{0}} / ({added(0, len(capital))}) * 100"
+        weight = measured("debt_weight", formula, capital, period=self.day)
         return self.cost_of_equity, measured("cost_of_debt", "{0} + {1}", (self.risk_free, spread)), weight
 
     @cached_property
@@ -129,6 +134,10 @@ class Models:
                 "wacc", formula, inputs
             ), f"the costs of equity and of debt after tax, at {weights} weights"
 
+        if self.overrides.wacc is not None and self.overrides.model_fields_set & _PARTS_OF_WACC:
+            self.sheet.notes.append(
+                "wacc was given, so beta, riskFreeRate and equityRiskPremium do not move the DCF."
+            )
         return self.assuming.choose("wacc", "wacc", default)
 
     @cached_property
@@ -156,6 +165,11 @@ class Models:
                 "much of current assets is in other lines, which may hold deposits that are not counted",
             )
         minorities = self.base.get("equity_nci")
+        if minorities and minorities.value * 4 > self.base.need("total_equity").value > 0:
+            self.sheet.gap(
+                "The worth of non-controlling interests",
+                "they are a large part of equity, and the DCF deducts them at book value",
+            )
         inputs = (self.base.need("liquid_funds"), self.debt, *([minorities] if minorities else []))
         return measured("prior_claims", f"{added(1, len(inputs) - 1)} - {{0}}", inputs)
 
@@ -237,6 +251,11 @@ class Models:
             return measured("value_per_share", "{0} / {1} * {2}", inputs, variant=equity.variant)
         if (shares := quote.shares()) is None:
             raise Gap("no share count is stored")
+        if self.base.basis.book.company.market == "US" and equity.currency != "USD":
+            self.sheet.notes.append(
+                f"Values per share are for an ordinary share, in {equity.currency}. "
+                "A depositary share that trades in the US may stand for several."
+            )
         return measured("value_per_share", "{0} / {1}", (equity, shares), variant=equity.variant)
 
     def upside(self, equity: Fact) -> Fact:

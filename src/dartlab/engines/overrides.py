@@ -61,7 +61,7 @@ class Overrides(BaseModel):
 
     @classmethod
     def names(cls) -> list[str]:
-        return [to_camel(name) for name in cls.model_fields]
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
     @model_validator(mode="before")
     @classmethod

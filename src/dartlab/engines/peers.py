@@ -63,10 +63,7 @@ class NamedPeers:
 def enough(peers: Peers, name: str, period: str, scope: Scope | None) -> Ranking:
     ranking = peers.ranking(name, period, scope)
     if len(ranking.values) < peers.minimum:
-        raise Gap(
-            f"too few peers have {scope or 'any'} figures stored for this period (at least "
-            f"{peers.minimum} are needed)"
-        )
+        raise Gap(f"too few peers have {scope or 'any'} figures stored for this period")
     return ranking
 
 

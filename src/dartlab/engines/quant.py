@@ -151,7 +151,7 @@ def paired(own: Window, benchmark: PriceHistory) -> tuple[Window, Window]:
 
 def beta_and_correlation(own: Window, other: Window) -> tuple[Fact, Fact]:
     if len(own.returns) < _FEWEST_FOR_BETA:
-        raise Gap(f"fewer than {_FEWEST_FOR_BETA} days have prices of both")
+        raise Gap("too few days have prices of both")
     name = other.history.symbol
     together = own.tally(
         f"Sum of products of daily deviations with {name}", _co_moment(own.returns, other.returns)

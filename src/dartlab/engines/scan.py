@@ -30,6 +30,7 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
 }
 _IN_WORDS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
 _GRAVITY = ("disclaimer", "adverse", "qualified", "unqualified")
+SYNC_ADVICE = "run `dartlab data sync --market KR` (or US)"
 CURRENCIES = {"KR": "KRW", "US": "USD"}
 MINIMUM_SIZE = {"KR": 10**11, "US": 10**8}
 
@@ -109,16 +110,26 @@ def audit_scan(sheet: Sheet, opinions: Sequence[Document], year: int | None, lim
     sheet.counts(f"Opinions of {when}", tallies, period)
 
 
+def _mainstays(names: Sequence[str]) -> list[str]:
+    """One account from each statement in use stands for it; optional lines would understate the coverage."""
+    accounts = frozenset().union(*map(leaves, names)) - {*OUTSIDE} or {"net_income"}
+    standing_for = {"IS": "net_income", "BS": "total_assets", "CF": "operating_cash_flow"}
+    return sorted({standing_for[ACCOUNTS[account].statement] for account in accounts})
+
+
+def covers_most(screen: Screen, names: Sequence[str], period: str, companies: Collection[str]) -> bool:
+    """Whether half of these companies have the statements that the names are read from."""
+    rows = screen.frame.lazy().filter(pl.col("period") == period).drop_nulls(_mainstays(names))
+    covered = set(rows.select("company").collect()["company"]).intersection(companies)
+    return len(covered) * 2 >= len(companies)
+
+
 def broadest_period(screen: Screen, names: Sequence[str]) -> str:
     """The latest period that at least half as many companies have as have the best covered one."""
-    if not (accounts := sorted(frozenset().union(*map(leaves, names)) - {*OUTSIDE})):
-        accounts = ["net_income"]
-    # One account from each statement in use stands for it; optional lines would understate the coverage.
-    mainstays = {"IS": "net_income", "BS": "total_assets", "CF": "operating_cash_flow"}
-    statements = {ACCOUNTS[account].statement for account in accounts}
-    rows = screen.frame.lazy().drop_nulls([mainstays[statement] for statement in statements])
+    needed = _mainstays(names)
+    rows = screen.frame.lazy().drop_nulls(needed)
     years = rows.filter(pl.col("quarter").is_null())
-    for candidates in (rows,) if statements == {"BS"} else (years, rows):
+    for candidates in (rows,) if needed == ["total_assets"] else (years, rows):
         counts = candidates.group_by("period").agg(
             pl.len(), pl.col("end").median(), pl.col("quarter").first()
         )
@@ -127,9 +138,7 @@ def broadest_period(screen: Screen, names: Sequence[str]) -> str:
         )
         if periods := broad.collect()["period"].to_list():
             return str(periods[-1])
-    raise Gap(
-        "no statements with these accounts are stored for this market; run `dartlab data sync --market`"
-    )
+    raise Gap(f"no statements with these accounts are stored for this market; {SYNC_ADVICE}")
 
 
 def scan(
@@ -147,10 +156,7 @@ def scan(
         query.columns[0], "company", descending=[query.descending, False]
     )
     if measurable.is_empty():
-        raise Gap(
-            f"none of the {stored} companies stored for {period} has "
-            f"{' and '.join(map(name_of, query.required))}"
-        )
+        raise Gap(f"no company stored for {period} has {' and '.join(map(name_of, query.required))}")
     shown: list[tuple[Fact, Row]] = []
     columns = list(dict.fromkeys((*query.columns, *query.required)))
     for company, scope, end in passing.select("company", "scope", "end").iter_rows():

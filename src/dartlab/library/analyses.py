@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from dartlab.base.errors import UsageError
 from dartlab.data import access
 from dartlab.data.accounts import Statement
 from dartlab.data.model import Entity
@@ -26,9 +27,10 @@ from dartlab.engines.quote import Quote, priced_figures
 from dartlab.engines.report import Assumption
 from dartlab.engines.sheet import Sheet
 from dartlab.engines.valuation import valuation
-from dartlab.library.arguments import RECENT_PERIODS, choose, read_scope
+from dartlab.library.arguments import RECENT_PERIODS, choose, read_scope, spelt
 from dartlab.library.comparing import compare_with_peers
 from dartlab.library.market_inputs import benchmark_of, quote_of, whole_market_cap
+from dartlab.library.remembered import remembered, store_state
 from dartlab.library.results import Result
 from dartlab.library.statements import find_company
 
@@ -43,17 +45,30 @@ AXES: Mapping[str, str] = {
     "forecast": "전망 예측 매출전망 실적전망",
     "valuation": "가치평가 밸류에이션 value dcf",
 }
+OTHER_ENGINES: Mapping[str, str] = {"credit": "신용", "quant": "주가 퀀트", "story": "스토리"}
 
 
 def on_statements(
-    company: Entity, title: str, work: Callable[[Sheet, Basis], object], scope: str | None = None
+    company: Entity,
+    title: str,
+    work: Callable[[Sheet, Basis], object],
+    scope: str | None = None,
+    keep_as: str | None = None,
 ) -> Result:
-    """A company whose statements cannot be had gets a result that says so."""
-    sheet, chosen = Sheet(company), read_scope(scope)
-    if book := sheet.attempt("Statements", partial(access.statements, company)):
-        sheet.data_as_of = book.data_as_of
-        sheet.attempt(title, partial(work, sheet, Basis(book, chosen)))
-    return Result.of(sheet.report(title))
+    """A company whose statements cannot be had gets a result that says so.
+
+    `keep_as` names the request, for work that reads stored statements alone and so may be remembered.
+    """
+    sheet, chosen, state = Sheet(company), read_scope(scope), store_state()
+    book = sheet.attempt("Statements", partial(access.statements, company))
+
+    def compute() -> Result:
+        if book:
+            sheet.data_as_of = book.data_as_of
+            sheet.attempt(title, partial(work, sheet, Basis(book, chosen)))
+        return Result.of(sheet.report(title))
+
+    return remembered(state, book, (title, chosen, keep_as), compute) if book and keep_as else compute()
 
 
 def _in_range(
@@ -132,6 +147,8 @@ def analysis(
         overrides: Assumptions to set. Percentages are in percent.
         scope: consolidated or separate. Default: consolidated where there is one.
     """
+    if engine := spelt(axis, OTHER_ENGINES):
+        raise UsageError(f"{engine} is not an axis, but an engine of its own: Company.{engine}.")
     axis, given = choose(axis, AXES, "axis"), AnalysisOverrides.read(overrides)
     keys = {"forecast": [*ForecastOverrides.names(), "periodRange"], "valuation": AnalysisOverrides.names()}
     given.limit_to(keys.get(axis, ComparisonOverrides.names()), f"the {axis} axis")
@@ -146,10 +163,13 @@ def analysis(
         else:
             periods = _columns(sheet, basis, years, statement)
             periods = _with_dividends(sheet, years or periods) if axis == "capitalAllocation" else periods
-            axes.read_axis(sheet, axes.AXES[axis], periods)
-            compare_with_peers(sheet, given, years or periods, axes.AXES[axis].compared.split())
+            chosen = axes.axis_for(axis, basis.book.is_financial)
+            axes.read_axis(sheet, chosen, periods)
+            compare_with_peers(sheet, given, years or periods, chosen.compared.split())
 
-    return on_statements(find_company(stockCode), f"Analysis: {axis}", work, scope)
+    reads_more = axis in ("valuation", "capitalAllocation") or given.peer_group
+    keep_as = None if reads_more else given.model_dump_json(exclude_unset=True)
+    return on_statements(find_company(stockCode), f"Analysis: {axis}", work, scope, keep_as)
 
 
 def _columns(sheet: Sheet, basis: Basis, years: Sequence[Figures], statement: Statement) -> list[Figures]:

@@ -36,7 +36,9 @@ _RANGE = re.compile(r"\s*(?:~|–|\.\.|:|\bto\b|-(?=\s*(?:FY)?\d{4}))\s*", re.IG
 def spelt(given: object, spellings: Mapping[Choice, str]) -> Choice | None:
     """The choice that is meant, given each one's other spellings with spaces between them."""
     key = name_key(str(given))
-    return next((c for c, others in spellings.items() if key in map(name_key, (c, *others.split()))), None)
+    return next(
+        (c for c, others in spellings.items() if key in map(name_key, (str(c), *others.split()))), None
+    )
 
 
 def choose(given: object, spellings: Mapping[Choice, str], argument: str) -> Choice:
@@ -54,6 +56,8 @@ def read_vintage(given: str) -> VintageChoice:
 
 
 def read_market(given: str) -> Market:
+    if given.upper() in ("KOSPI", "KOSDAQ", "KONEX", "NASDAQ", "NYSE"):
+        raise UsageError(f"market is KR or US. A scan takes {given} as its exchange.")
     return choose(given, _MARKETS, "market")
 
 
@@ -113,7 +117,12 @@ def read_periods(
     """The stored periods that are asked for, oldest first, and the labels of those that are not stored."""
     text = str(period or "").strip()
     recent = {"": RECENT_PERIODS, "latest": 1, "최근": 1, "all": 1000}.get(text.lower())
-    recent = int(text) if re.fullmatch(r"[1-9]\d?", text) else recent
+    if count := re.fullmatch(r"([1-9]\d?) ?(y|years?|년|개년)?", text, re.IGNORECASE):
+        recent = int(count[1])
+        if count[2] and freq and spelt(freq, _FREQUENCIES) != "Y":
+            recent *= 4
+    elif text.upper() in ("TTM", "LTM", "YTD"):
+        recent, freq = 1, text
     ranges = (
         [] if recent else [[read_period(end) for end in _RANGE.split(part, 1)] for part in read_names(text)]
     )

@@ -59,9 +59,11 @@ class Company:
         """
         from dartlab.library.frames import StatementFrame
 
-        day = asOf.isoformat()[:10] if isinstance(asOf, dt.date) else asOf
+        choices = scope, vintage, asOf
         return StatementFrame.of(
-            statements.show(self.entity.id, topic, period, freq, scope, vintage, day, filed)
+            statements.read_statement(
+                self.entity, topic, period, freq, choices, "filed" if filed else "standard"
+            )
         )
 
     panel = show

@@ -1,13 +1,15 @@
 """Tables as Polars frames. Amounts are decimals, so that every digit is the filed one."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import polars as pl
 
 from dartlab.data.model import DataAsOf, Fact, Scope
 from dartlab.engines.report import Cell, Report, Table
 from dartlab.engines.sheet import facts_in
-from dartlab.library.text import heading_of, period_dates, plain_number
+from dartlab.library.provenance import period_dates, scopes_of
+from dartlab.library.text import heading_of, plain_number
 
 
 def _numbers(name: str, cells: Sequence[Cell], places: int) -> pl.Series:
@@ -32,6 +34,24 @@ def table_frame(table: Table) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
+@lru_cache(maxsize=32)
+def _statement_columns(report: Report) -> pl.DataFrame:
+    names = report.tables[0].columns if report.tables else ()
+    rows = [
+        row for table in report.tables for row in table.rows if any(isinstance(c, Fact) for c in row.cells)
+    ]
+    firsts = [next(cell for cell in row.cells if isinstance(cell, Fact)) for row in rows]
+    places = _places([cell for row in rows for cell in row.cells])
+    return pl.DataFrame(
+        [
+            pl.Series("account", [fact.account for fact in firsts], pl.String),
+            pl.Series("label", [row.label for row in rows], pl.String),
+            pl.Series("unit", [_unit(fact) for fact in firsts], pl.String),
+            *(_numbers(name, [row.cells[i] for row in rows], places) for i, name in enumerate(names)),
+        ]
+    )
+
+
 class StatementFrame(pl.DataFrame):
     """`account`, `label`, `unit`, and a column for each period. A frame made from this one is a plain one."""
 
@@ -39,23 +59,7 @@ class StatementFrame(pl.DataFrame):
 
     @classmethod
     def of(cls, report: Report) -> "StatementFrame":
-        names = report.tables[0].columns if report.tables else ()
-        rows = [
-            row
-            for table in report.tables
-            for row in table.rows
-            if any(isinstance(c, Fact) for c in row.cells)
-        ]
-        firsts = [next(cell for cell in row.cells if isinstance(cell, Fact)) for row in rows]
-        places = _places([cell for row in rows for cell in row.cells])
-        frame = cls(
-            [
-                pl.Series("account", [fact.account for fact in firsts], pl.String),
-                pl.Series("label", [row.label for row in rows], pl.String),
-                pl.Series("unit", [_unit(fact) for fact in firsts], pl.String),
-                *(_numbers(name, [row.cells[i] for row in rows], places) for i, name in enumerate(names)),
-            ]
-        )
+        frame = cls(_statement_columns(report))  # a copy, which its owner may change
         frame.report = report
         return frame
 
@@ -66,7 +70,7 @@ class StatementFrame(pl.DataFrame):
 
     @property
     def scope(self) -> Scope | str:
-        return " and ".join(sorted({fact.scope for fact in facts_in(self.report.tables) if fact.scope}))
+        return " and ".join(scopes_of(facts_in(self.report.tables)))
 
     @property
     def currency(self) -> str:
@@ -103,7 +107,8 @@ class StatementFrame(pl.DataFrame):
         with pl.Config(
             tbl_rows=80,
             tbl_cols=7,
-            tbl_width_chars=200,
+            tbl_width_chars=260,
+            fmt_str_lengths=70,
             thousands_separator=True,
             tbl_hide_column_data_types=True,
         ):

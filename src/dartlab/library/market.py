@@ -21,9 +21,9 @@ from dartlab.library.arguments import (
     read_scope,
     spelt,
 )
+from dartlab.library.industries import industry_members
 from dartlab.library.market_inputs import economy_of
 from dartlab.library.market_wide import describe_industry, list_industries, members_of, run_scan
-from dartlab.library.peer_groups import industry_members
 from dartlab.library.results import Result
 from dartlab.library.screening import AXES, read_query
 from dartlab.library.side_by_side import set_side_by_side
@@ -39,7 +39,7 @@ _COMPARED = (
 
 def scan(
     axis: str = "growth",
-    filters: list[str] | str | dict[str, str | float] | None = None,
+    filters: list[str] | str | dict[str, str | float | dict[str, float]] | None = None,
     period: str | int | None = None,
     market: str = "KR",
     industry: str | None = None,
@@ -56,7 +56,7 @@ def scan(
         filters: Such as ["roe >= 10", "debt_ratio < 100", "revenue > 1조"]. Percentages are in percent.
         period: "2024" or "2025Q3". Default: the latest that most companies have.
         market: KR or US.
-        industry: Part of an industry's or a product's name, as the register has it.
+        industry: Part of an industry's or a product's name, in Korean or English.
         exchange: Such as KOSPI, KOSDAQ or Nasdaq.
         sort: The account or ratio to order by. Default: the axis's own.
         order: desc or asc.
@@ -90,7 +90,7 @@ def industry(
     """An industry's largest companies and its medians. With no name or company, the industries themselves.
 
     Args:
-        name: Part of an industry's or a product's name, as the register has it (반도체, Semiconductors).
+        name: Part of an industry's or a product's name, in Korean or English (반도체, semiconductors).
         stockCode: A company whose industry is wanted.
         period: "2024" or "2025Q3". Default: the latest that most companies have.
         market: KR or US.

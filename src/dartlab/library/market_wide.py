@@ -4,20 +4,17 @@ import datetime as dt
 from collections import Counter
 
 from dartlab.base.errors import UsageError
-from dartlab.data import companies
 from dartlab.data.model import DataAsOf, Market
 from dartlab.data.statements.load import load_book
 from dartlab.engines import groups
 from dartlab.engines import scan as scan_engine
 from dartlab.engines.formula import Gap
-from dartlab.engines.scan import CURRENCIES, Query, broadest_period
+from dartlab.engines.scan import CURRENCIES, SYNC_ADVICE, Query, broadest_period, covers_most
 from dartlab.engines.screen import OUTSIDE, IndustryPeers, leaves
 from dartlab.engines.sheet import Sheet, facts_in
-from dartlab.library.arguments import (
-    read_period,
-    spelt,
-)
-from dartlab.library.peer_groups import industry_members, outside_figures, screen_of
+from dartlab.library.arguments import read_period, spelt
+from dartlab.library.industries import industry_members, profiles_of
+from dartlab.library.peer_groups import outside_figures, screen_of
 
 _REPORTING_LAG = dt.timedelta(days=100)
 
@@ -29,7 +26,7 @@ def members_of(market: Market, industry: str | None, exchange: str | None) -> tu
             spelt(exchange, {"KOSPI": "유가 유가증권 코스피", "KOSDAQ": "코스닥", "KONEX": "코넥스"})
             or exchange.upper()
         )
-        profiles = companies.profiles(market)
+        profiles = profiles_of(market)
         traded = {key for key, each in profiles.items() if each.exchange.upper() == wanted}
         if not traded:
             known = sorted({each.exchange for each in profiles.values() if each.exchange})
@@ -59,6 +56,13 @@ def run_scan(
             f"statements of {label}."
         )
     scan_engine.scan(sheet, screen, query, label, members, outside)
+    listed = {key for key, each in profiles_of(market).items() if each.listed}
+    if not covers_most(screen, query.required, label, listed if members is None else listed & members):
+        sheet.gap(
+            "Most listed companies",
+            f"their statements for this scan are not stored, so it ranks only the rest; {SYNC_ADVICE}",
+            label,
+        )
     _date(sheet, market, label, period)
 
 
@@ -82,7 +86,7 @@ def list_industries(sheet: Sheet, market: Market, period: str | int | None, limi
     screen, members = screen_of(market), dict[str, list[str]]()
     label = read_period(period).label if period else broadest_period(screen, ["operating_margin"])
     reporting = screen.values("operating_margin", label)
-    for key, each in companies.profiles(market).items():
+    for key, each in profiles_of(market).items():
         if each.industry and key in reporting:
             members.setdefault(each.industry, []).append(key)
     if not members:

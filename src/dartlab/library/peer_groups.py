@@ -1,7 +1,6 @@
 """The market and its industries, as the engines take them."""
 
 import datetime as dt
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -13,8 +12,7 @@ from dartlab.data.model import Entity, Fact, Market
 from dartlab.data.statements.load import load_book
 from dartlab.engines.formula import Gap
 from dartlab.engines.screen import IndustryPeers, Outside, Screen
-
-_MOST_SUGGESTIONS = 8
+from dartlab.library.industries import industry_members
 
 
 def screen_of(market: Market, only: Iterable[str] | None = None) -> Screen:
@@ -41,38 +39,6 @@ def outside_figures(
         if fact.company:
             found.setdefault(fact.account, {})[fact.company.id] = fact
     return found
-
-
-def industry_members(market: Market, name: str) -> tuple[str, list[str]]:
-    """The industry of this name, or else all whose names hold it, or else the makers of such a product."""
-    profiles = [each for each in companies.profiles(market).values() if each.industry]
-    profiles = [each for each in profiles if each.listed] or profiles
-    key = _squeezed(name)
-    for matches, by_product in (
-        (lambda each: key in (_squeezed(each.industry), each.industry_code), False),
-        (lambda each: key in _squeezed(each.industry), False),
-        (lambda each: key in _squeezed(each.products), True),
-    ):
-        if key and (found := [each for each in profiles if matches(each)]):
-            industries = sorted({each.industry for each in found})
-            several = f"{len(industries)} industries with {name[:40]!r} in their names"
-            title = "; ".join(industries) if len(industries) <= 3 else several
-            return f"makers of {name[:40]!r}" if by_product else title, [each.company.id for each in found]
-    if not profiles:
-        raise NotFoundError(
-            f"No industries of the {market} market are stored. Run `dartlab data sync --market {market}`."
-        )
-    largest = [
-        industry for industry, _ in Counter(each.industry for each in profiles).most_common(_MOST_SUGGESTIONS)
-    ]
-    raise NotFoundError(
-        f"No {market} industry or product matches {name[:60]!r}. Names are the register's, "
-        f"such as: {'; '.join(largest)}."
-    )
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.casefold().split())
 
 
 def industry_peers(

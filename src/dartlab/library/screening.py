@@ -18,7 +18,7 @@ AXES: Mapping[str, str] = {
     "dividend": "dividends 배당 배당주",
     "audit": "감사 감사의견",
 }
-Filters = str | Sequence[str] | Mapping[str, str | float] | None
+Filters = str | Sequence[str] | Mapping[str, str | float | Mapping[str, float]] | None
 _ORDERS = {"desc": "descending highest high top 내림차순", "asc": "ascending lowest low bottom 오름차순"}
 _SCALES = {
     "조": 10**12,
@@ -37,6 +37,16 @@ _CONDITION = re.compile(
     re.IGNORECASE,
 )
 _MOST_CONDITIONS = 10
+_BOUNDS = {"min": ">=", "gte": ">=", "gt": ">", "max": "<=", "lte": "<=", "lt": "<"}
+_OFTEN_CAPPED = (
+    "debt_ratio",
+    "borrowings_to_equity",
+    "net_debt_to_ebitda",
+    "per",
+    "pbr",
+    "psr",
+    "ev_to_ebitda",
+)
 
 
 def read_measure(given: str, advice: str = "") -> str:
@@ -52,12 +62,20 @@ def read_measure(given: str, advice: str = "") -> str:
     return name
 
 
+def _comparisons(name: str, test: str | float | Mapping[str, float]) -> list[str]:
+    """A bare level is a floor, except where people as often mean a ceiling."""
+    if isinstance(test, Mapping):
+        return [f"{_BOUNDS.get(bound.lower(), bound)} {level}" for bound, level in test.items()]
+    if re.match(r" *[<>≥≤]", str(test)):
+        return [str(test)]
+    if measure_or_account(name) in _OFTEN_CAPPED:
+        raise UsageError(f'Say which side of the level is wanted: "{name} <= {test}" or "{name} >= {test}".')
+    return [f">= {test}"]
+
+
 def read_conditions(filters: Filters) -> list[Condition]:
     if isinstance(filters, Mapping):
-        filters = [
-            f"{name} {'' if re.match(r' *[<>≥≤]', str(test)) else '>='}{test}"
-            for name, test in filters.items()
-        ]
+        filters = [f"{name} {each}" for name, test in filters.items() for each in _comparisons(name, test)]
     listed = [filters] if isinstance(filters, str) else filters or ()
     parts = [
         part.strip()

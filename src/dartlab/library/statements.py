@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from functools import partial
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -26,6 +27,7 @@ from dartlab.library.arguments import (
     read_vintage,
     spelt,
 )
+from dartlab.library.remembered import remembered, store_state
 from dartlab.library.results import Result
 
 _RATIOS = (
@@ -85,8 +87,9 @@ def read_figure(basis: Basis, name: str, label: str) -> Fact:
 
 
 def figure(basis: Basis, account: str, period: str | int | None) -> Fact:
-    latest = period is None or str(period).lower() == "latest"
-    label = read_periods(basis, None, "latest", None)[0][0].label if latest else read_period(period).label
+    if period is None or str(period).lower() == "latest":
+        period = read_periods(basis, None, "latest", None)[0][0].label
+    label = read_period(period).label
     try:
         return read_figure(basis, account, label)
     except NotFoundError as reason:
@@ -118,18 +121,43 @@ def _named_rows(sheet: Sheet, basis: Basis, topic: str, periods: Sequence[Period
     sheet.table("Figures", (period.label for period in periods), rows)
 
 
-def _statement(
-    basis: Basis, sheet: Sheet, topic: str, period: str | int | None, freq: str | None, filed: bool
-) -> tuple[Statement | None, list[Period]]:
-    statement = spelt(topic, STATEMENTS)
-    periods, absent = read_periods(basis, statement, period, freq)
-    for label in absent:
-        sheet.gap("Statements", "none are stored", label)
-    if statement:
-        statement_table(sheet, basis, statement, periods, filed=filed)
+def _add_context(sheet: Sheet, basis: Basis, statement: Statement, periods: Sequence[Period]) -> None:
+    from dartlab.library.peer_groups import industry_peers
+
+    peers = None
+    if basis.as_of or basis.vintage == "first":
+        sheet.gap("Peer percentiles", "peers' figures are kept only as last filed")
     else:
-        _named_rows(sheet, basis, topic, periods)
-    return statement, periods
+        peers = sheet.attempt("Peer percentiles", partial(industry_peers, basis.book.company))
+    add_context(sheet, basis, statement, periods, peers)
+
+
+def read_statement(
+    company: str | Entity,
+    topic: str,
+    period: str | int | None,
+    freq: str | None,
+    choices: tuple[str | None, str, str | dt.date | None],
+    form: Literal["standard", "filed", "context"],
+) -> Result:
+    """`choices` are the scope, the vintage and the as-of date."""
+    state, statement = store_state(), spelt(topic, STATEMENTS)
+    basis, sheet = open_basis(company, *choices)
+
+    def compute() -> Result:
+        periods, absent = read_periods(basis, statement, period, freq)
+        for label in absent:
+            sheet.gap("Statements", "none are stored", label)
+        if not statement:
+            _named_rows(sheet, basis, topic, periods)
+            return Result.of(sheet.report("Figures"))
+        statement_table(sheet, basis, statement, periods, filed=form == "filed")
+        if form == "context":
+            _add_context(sheet, basis, statement, periods)
+        return Result.of(sheet.report(TITLES[statement]))
+
+    request = statement, str(period), str(freq), basis.scope, basis.vintage, basis.as_of, form
+    return remembered(state, basis.book, request, compute) if statement else compute()
 
 
 def show(
@@ -154,9 +182,8 @@ def show(
         asOf: A date; later filings are left out.
         filed: Every line, under its filed label.
     """
-    basis, sheet = open_basis(stockCode, scope, vintage, asOf)
-    statement, _ = _statement(basis, sheet, topic, period, freq, filed)
-    return Result.of(sheet.report(TITLES[statement] if statement else "Figures"))
+    choices = scope, vintage, asOf
+    return read_statement(stockCode, topic, period, freq, choices, "filed" if filed else "standard")
 
 
 def panel(
@@ -179,18 +206,7 @@ def panel(
         vintage: latest (as restated) or first (as first reported).
         asOf: A date; later filings are left out.
     """
-    from dartlab.library.peer_groups import industry_peers
-
-    basis, sheet = open_basis(stockCode, scope, vintage, asOf)
-    statement, periods = _statement(basis, sheet, topic, period or _PANEL_PERIODS, freq, False)
-    if statement:
-        peers = None
-        if basis.as_of or basis.vintage == "first":
-            sheet.gap("Peer percentiles", "peers' figures are kept only as last filed")
-        else:
-            peers = sheet.attempt("Peer percentiles", partial(industry_peers, basis.book.company))
-        add_context(sheet, basis, statement, periods, peers)
-    return Result.of(sheet.report(TITLES[statement] if statement else "Figures"))
+    return read_statement(stockCode, topic, period or _PANEL_PERIODS, freq, (scope, vintage, asOf), "context")
 
 
 def value(

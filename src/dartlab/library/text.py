@@ -3,7 +3,7 @@
 import html
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -11,9 +11,8 @@ from dartlab.data.model import Document, Fact
 from dartlab.data.notation import write_fact
 from dartlab.engines.report import Cell, Report, Table
 from dartlab.engines.sheet import facts_in
+from dartlab.library.provenance import dates_and_sources, scopes_of
 
-_MOST_DATED_PERIODS = 12
-_MOST_SOURCES = 3
 _FOLDED_LABEL = 34
 
 
@@ -94,7 +93,7 @@ def _written(cell: Cell) -> str:
 
 
 def _table(table: Table, said: set[str], untitled: bool) -> _Block:
-    """`said` has the lines of context that earlier tables gave."""
+    """`said` has the context that earlier tables gave."""
     facts = facts_in([table])
     cautions = list(dict.fromkeys(warning for fact in facts for warning in fact.warnings))
 
@@ -112,36 +111,16 @@ def _table(table: Table, said: set[str], untitled: bool) -> _Block:
         False,
         *(any(isinstance(row.cells[i], Fact) for row in table.rows) for i in range(len(table.columns))),
     ]
-    context = [line for line in _context(facts) if line not in said]
+    context = [line for line in _context(facts, said) if line not in said]
     said.update(context)
     lines = [*context, *table.notes, *(f"({place}) {text}" for place, text in enumerate(cautions, 1))]
     return _Block("" if untitled else table.title, grid, [f"  {line}" for line in lines], numeric)
 
 
-def period_dates(facts: Iterable[Fact]) -> dict[str, tuple[str | None, str]]:
-    """The first and last day of each fiscal period. A balance has no first day."""
-    fiscal = [fact.period for fact in facts if fact.scope and fact.period.kind not in ("span", "day")]
-    return {
-        period.label: (period.start.isoformat() if period.start else None, period.end.isoformat())
-        for period in sorted(fiscal, key=lambda period: (period.end, period.start is not None))
-    }
-
-
-def _context(facts: Sequence[Fact]) -> Iterator[str]:
-    if scopes := sorted({fact.scope for fact in facts if fact.scope}):
-        yield f"Scope: {' and '.join(scopes)}."
-    filed = [fact for fact in facts if fact.source and fact.scope]
-    if len({fact.company for fact in facts if fact.company}) != 1 or not filed:
-        return
-    if len(dates := period_dates(facts)) <= _MOST_DATED_PERIODS:
-        spans = (f"{label} = {f'{start} to ' if start else ''}{end}" for label, (start, end) in dates.items())
-        yield f"Periods: {'; '.join(spans)}."
-    sources = sorted(
-        {fact.source for fact in filed if fact.source}, key=lambda s: (str(s.date), s.id), reverse=True
-    )
-    named = [f"{source.provider} {source.title} {source.id}" for source in sources[:_MOST_SOURCES]]
-    more = len(sources) - len(named)
-    yield f"Sources: {'; '.join(named)}{f'; and {more} more' if more else ''}."
+def _context(facts: Sequence[Fact], said: set[str]) -> Iterator[str]:
+    if scopes := scopes_of(facts):
+        yield f"Scope: {' and '.join(scopes)}"
+    yield from dates_and_sources(facts, said, with_ids=True)
 
 
 def _document(document: Document) -> _Block:
