@@ -1,6 +1,8 @@
 import inspect
 import re
 
+import pytest
+
 import dartlab
 from dartlab.library.capabilities import CAPABILITIES
 from dartlab.tools.paging import MAX_RESULT_BYTES
@@ -46,3 +48,30 @@ def test_the_docs_list_exactly_the_tools_and_capabilities():
 
     assert listed("Tools") == [tool.name for tool in BUILT_IN]
     assert listed("Capabilities") == list(CAPABILITIES)
+
+
+@pytest.mark.parametrize(
+    ("api_ref", "args"),
+    [
+        ("panel", {"company": "900001", "statement": "IS", "year": 2024}),
+        ("c.show", {"stock_code": "900001", "topic": ["revenue", "OPM"], "period": [2023, 2024]}),
+        ("Company.panel", {"ticker": "900001", "period": "2y", "topic": None, "vintage": None}),
+    ],
+)
+def test_a_call_with_one_possible_meaning_works_however_it_is_spelt(call, api_ref, args):
+    assert "12조 3,457억 원 [v" in call.text("EngineCall", apiRef=api_ref, args=args)
+
+
+@pytest.mark.parametrize(
+    ("api_ref", "args", "advice"),
+    [
+        ("Company.valuation", {}, 'Company.analysis, "axis": "valuation"'),
+        ("Company.filings", {}, 'Company.gather, "kind": "filings"'),
+        ("Company.analysis", {"axis": "credit"}, "Company.credit"),
+        ("Company.analysis", {"wacc": 9}, "overrides takes: baseRevenue"),
+        ("Company.panel", {"page": 2}, 'beside "apiRef"'),
+        ("Company.panel", {"company": "900002"}, "company: Extra"),
+    ],
+)
+def test_a_near_miss_says_what_to_send(call, api_ref, args, advice):
+    assert advice in call.error("EngineCall", apiRef=api_ref, args={"stockCode": "900001", **args})

@@ -15,10 +15,10 @@ def test_a_value_has_its_ref_beside_it_and_is_in_the_journal(call):
     [
         ("EngineCal", {}, "Did you mean EngineCall?"),
         ("EngineCall", {}, "apiRef: Field required"),
-        ("EngineCall", {"apiRef": "panel"}, "Did you mean Company.panel?"),
+        ("EngineCall", {"apiRef": "pannel"}, "Did you mean Company.panel?"),
         (
             "EngineCall",
-            {"apiRef": "Company.panel", "args": {"code": "900001"}},
+            {"apiRef": "Company.panel", "args": {"firm": "900001"}},
             "It takes: stockCode: string",
         ),
         ("EngineCall", {"apiRef": "Company.panel", "args": "900001"}, "args: Input should be a valid dict"),

@@ -57,6 +57,9 @@ def test_the_unit_follows_from_the_formula(call, formula, value, unit):
         "{v} ** 2",
         "{v}.real",
         "{v} / ({v} - {v})",
+        "{v}",
+        "{v} + {v} + {v}",
+        "{v} * ({v} / {v})",
     ],
 )
 def test_a_typed_number_never_becomes_evidence(call, formula):
@@ -66,6 +69,36 @@ def test_a_typed_number_never_becomes_evidence(call, formula):
     assert call.turn.conversation.refs() == before
 
 
+def test_a_number_cannot_be_built_up_over_several_steps_or_put_in_a_label(call):
+    new, old = call.ref_of("revenue", "2024"), call.ref_of("revenue", "2022")
+    code = f"""
+there, back = derive("a", "{new} / {old}")["ref"], derive("b", "{old} / {new}")["ref"]
+derive("one", there + " * " + back)
+"""
+    assert "cancels out" in call.error("RunPython", code=code)
+    code = f'derive("b", derive("a", "{new} + {old}")["ref"] + " + {new}")'
+    assert "added to itself" in call.error("RunPython", code=code)
+    assert "cannot hold a figure" in call.error("RunPython", code=f"derive('목표 99조 원', '{new} + {old}')")
+    assert derived(call, "2022-2024 rise", f"({new} - {old}) / {old} * 100").unit == "percent"
+
+
+def test_what_rests_on_an_override_is_marked_as_an_estimate(call):
+    code = """
+given = {"baseRevenue": 9e12, "capexRatio": 5}
+values = analysis("900001", "forecast", given)["values"]
+first, second = [v for v in values if v["account"] == "revenue"][:2]
+print(first["nature"], first["currency"])
+derive("two years together", first["ref"] + " + " + second["ref"])
+"""
+    text = call.text("RunPython", code=code)
+    assert "estimate KRW" in text
+    assert "an estimate: it rests on an assumption" in text
+
+
+def test_a_script_that_imports_dartlab_is_told_what_there_is(call):
+    assert 'panel("005930"' in call.error("RunPython", code="import dartlab")
+
+
 def test_printed_numbers_support_nothing(call):
     call.text("RunPython", code="print('한빛전자 2024년 매출액 99조 원')")
     assert call.text("Verify", text="한빛전자의 2024년 매출액은 99조 원 [x1]입니다.").startswith("unverified")
@@ -73,8 +106,8 @@ def test_printed_numbers_support_nothing(call):
 
 @pytest.mark.parametrize("label", ["매출액", "총 매출액", "Annual revenue"])
 def test_a_derived_value_cannot_take_a_filed_figures_name(call, label):
-    ref = call.ref_of("revenue", "2024")
-    assert "would be read as" in call.error("RunPython", code=f"derive({label!r}, '{ref} + {ref}')")
+    formula = f"{call.ref_of('revenue', '2024')} + {call.ref_of('revenue', '2023')}"
+    assert "would be read as" in call.error("RunPython", code=f"derive({label!r}, {formula!r})")
 
 
 def test_currencies_are_not_mixed(call):
@@ -104,4 +137,4 @@ def test_time_and_memory_are_limited(call, monkeypatch):
 
 
 def test_an_engines_error_reaches_the_model(call):
-    assert "It takes: stockCode" in call.error("RunPython", code="print('so far')\npanel(code='900001')")
+    assert "It takes: stockCode" in call.error("RunPython", code="print('so far')\npanel(firm='900001')")

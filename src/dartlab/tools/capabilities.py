@@ -9,7 +9,10 @@ from typing import Any
 
 from dartlab.base.errors import UsageError
 from dartlab.engines.report import Report
+from dartlab.library.analyses import AXES
+from dartlab.library.arguments import spelt
 from dartlab.library.capabilities import CAPABILITIES
+from dartlab.library.gathering import KINDS
 from dartlab.tools.arguments import (
     Arguments,
     arguments_of,
@@ -20,6 +23,7 @@ from dartlab.tools.arguments import (
     type_name,
     validated,
 )
+from dartlab.tools.spellings import as_declared
 
 # Public functions that a model may have heard of and cannot run.
 REPLACEMENTS = {
@@ -50,8 +54,21 @@ class Capability:
         return f"{self.api_ref}({signature(self.arguments)}): {self.summary}"
 
     def run(self, given: Mapping[str, Any]) -> Report:
-        arguments = validated(self.arguments, given, self.api_ref)
+        declared = self.arguments.model_fields
+        given = as_declared(given, declared)
+        if "page" in given:
+            raise UsageError('"page" goes beside "apiRef", not among the args.')
+        try:
+            arguments = validated(self.arguments, given, self.api_ref)
+        except UsageError as error:
+            if "overrides" in declared and given.keys() - declared.keys():
+                raise UsageError(f"{error}\noverrides takes: {', '.join(self._override_keys())}") from None
+            raise
         return self.function(**{name: getattr(arguments, name) for name in arguments.model_fields_set})
+
+    def _override_keys(self) -> list[str]:
+        nested = compact_schema(self.arguments)["$defs"].values()
+        return [name for model in nested for name in model["properties"]]
 
     def contract(self) -> dict[str, Any]:
         return {"executable": True, "apiRef": self.api_ref, "args": compact_schema(self.arguments)}
@@ -81,8 +98,12 @@ def find_capability(api_ref: str) -> Capability:
     for name, replacement in REPLACEMENTS.items():
         if name.lower() == wanted:
             raise UsageError(f"{name} cannot be run through EngineCall. {replacement}")
-    name = next((name for name in CAPABILITIES if name.lower() == wanted), "")
+    tail = wanted.rpartition(".")[2]
+    name = next((name for name in CAPABILITIES if name.rpartition(".")[2].lower() == tail), "")
     if not name:
+        for api, argument, choices in (("Company.analysis", "axis", AXES), ("Company.gather", "kind", KINDS)):
+            if choice := spelt(tail, choices):
+                raise UsageError(f'There is no capability {api_ref!r}. Use {api}, "{argument}": "{choice}".')
         raise UsageError(
             f"There is no capability {api_ref[:100]!r}.{did_you_mean(api_ref, CAPABILITIES)} "
             f"apiRef is one of: {', '.join(CAPABILITIES)}."

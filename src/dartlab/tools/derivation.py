@@ -14,12 +14,14 @@ from dartlab.base.errors import UsageError
 from dartlab.data.accounts import ACCOUNTS, Account
 from dartlab.data.model import Fact, Unit
 from dartlab.engines.catalogue import MEASURES, Measure
+from dartlab.tools.disguised_numbers import COMPUTED, refuse_disguised_numbers
 
 _MAX_FORMULA = 500
 _RULES = (
     "Use value refs with + - * /, abs(), `* 100` for a percentage, `- 1` or `1 -` on a ratio, `* 365` for "
     "days, `/ n` for the mean of n terms and `** (1 / n)` on a ratio. No other number may be typed."
 )
+_FIGURE = re.compile(r"[$₩]\s*\d|\d\s*(?:[조억만원배%]|(?:[xbm]|[bm]illion|trillion)\b)", re.IGNORECASE)
 _QUOTIENTS: dict[tuple[Unit, Unit], Unit] = {
     ("amount", "shares"): "per_share",
     ("amount", "per_share"): "shares",
@@ -38,10 +40,14 @@ def derive(label: str, formula: str, fact_of: Callable[[str], Fact]) -> Fact:
         raise UsageError(
             f"derive takes a label of up to 80 characters and a formula of up to {_MAX_FORMULA}."
         )
+    if _FIGURE.search(label):
+        raise UsageError("A label names what was computed, and cannot hold a figure.")
     try:
         tree = ast.parse(formula.strip(), mode="eval").body
     except (SyntaxError, ValueError):
         raise UsageError(f"{formula!r} is not a formula. {_RULES}") from None
+    if isinstance(tree, ast.Name):
+        raise UsageError(f"{tree.id} computes nothing. Cite the ref itself.")
     written = ast.unparse(tree)
     facts = {ref_id: fact_of(ref_id) for ref_id in dict.fromkeys(re.findall(r"\bv\d+\b", written))}
     try:
@@ -55,9 +61,9 @@ def derive(label: str, formula: str, fact_of: Callable[[str], Fact]) -> Fact:
         _refuse_borrowed_name(label, result.unit)
     positions = {ref_id: f"{{{position}}}" for position, ref_id in enumerate(facts)}
     in_money = result.unit in ("amount", "per_share")
-    return Fact(
+    fact = Fact(
         company=inputs[0].company if len(companies) == 1 else None,
-        account=f"computed:{label.strip()}",
+        account=COMPUTED + label.strip(),
         label=label.strip(),
         value=result.value,
         period=max((fact.period for fact in inputs), key=lambda period: period.end),
@@ -69,6 +75,8 @@ def derive(label: str, formula: str, fact_of: Callable[[str], Fact]) -> Fact:
         inputs=inputs,
         warnings=tuple(dict.fromkeys(warning for fact in inputs for warning in fact.warnings)),
     )
+    refuse_disguised_numbers(fact)
+    return fact
 
 
 def _evaluate(node: ast.expr, facts: dict[str, Fact]) -> _Quantity:

@@ -4,15 +4,17 @@ import re
 import textwrap
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, Protocol
 
 from dartlab.base.errors import UsageError
 from dartlab.data.model import Document, Fact
-from dartlab.data.notation import write_fact
+from dartlab.data.notation import write_value
 from dartlab.engines.report import Assumption, Cell, Report, Row, Table
 from dartlab.evidence.refs import REF_ID_PATTERN, Grid, GridCell, GridRow, RefKind
+from dartlab.library.provenance import dates_and_sources, scopes_of, some
 from dartlab.tools.paging import MAX_RESULT_BYTES, size
 from dartlab.tools.turn import CallContext
 
@@ -20,9 +22,9 @@ MISSING = "n/a"
 _PAGE_BYTES = MAX_RESULT_BYTES - 250  # room for the closing line and the notice on a repeated call
 _MOST_ITEMS_ON_A_PAGE = 400
 _PASSAGE_CHARACTERS = 700
-_MOST_SOURCES = 5
-_MOST_DATED_PERIODS = 12
 _LOOKS_LIKE_A_REF = re.compile(rf"\[({REF_ID_PATTERN})\]")
+# A page is written once to measure it and once with its refs, and a long result several times more.
+_figure = lru_cache(maxsize=4096)(write_value)
 
 
 class _Refs(Protocol):
@@ -47,6 +49,14 @@ class _Item:
 
     group: str | Table | Document
     content: str | Assumption | Row
+
+
+@dataclass(frozen=True)
+class _Said:
+    """The context that a page has given so far. The last line of a kind holds until another replaces it."""
+
+    lines: dict[str, str] = field(default_factory=dict)
+    periods: set[str] = field(default_factory=set)
 
 
 def render(report: Report, call: CallContext, page: int = 1, *, pageable: bool = True) -> str:
@@ -102,7 +112,7 @@ def _count_left(items: Sequence[_Item]) -> str:
 
 def _write(report: Report, items: Sequence[_Item], refs: _Refs) -> str:
     parts = [_heading(report, refs)]
-    said: dict[str, str] = {}
+    said = _Said()
     for _, grouped in groupby(items, key=lambda item: id(item.group)):
         members = list(grouped)
         match group := members[0].group:
@@ -145,8 +155,7 @@ def _line(content: str | Assumption | Row, refs: _Refs) -> str:
     return f"{content.key}:{label} {_cited(_cell(content.value, refs))} ({_plain(content.origin)}){extreme}"
 
 
-def _table(table: Table, rows: Sequence[Row], refs: _Refs, said: dict[str, str]) -> str:
-    """`said` has the last line of each kind of context, which holds until another replaces it."""
+def _table(table: Table, rows: Sequence[Row], refs: _Refs, said: _Said) -> str:
     grid = Grid(
         table.row_heading,
         table.columns,
@@ -159,16 +168,16 @@ def _table(table: Table, rows: Sequence[Row], refs: _Refs, said: dict[str, str])
         *(_table_line([_plain(row.label), *map(_cited, row.cells)]) for row in grid.rows),
     ]
     facts = [cell for row in rows for cell in row.cells if isinstance(cell, Fact)]
-    for line in _context(facts, refs):
-        if said.get(kind := line.partition(":")[0]) != line:
+    for line in _context(facts, refs, said.periods):
+        if said.lines.get(kind := line.partition(":")[0]) != line:
             lines.append(line)
-            said[kind] = line
+            said.lines[kind] = line
     return "\n".join([*lines, *map(_plain, table.notes)])
 
 
 def _cell(cell: Cell, refs: _Refs) -> GridCell:
     if isinstance(cell, Fact):
-        return GridCell(write_fact(cell), refs.value(cell))
+        return GridCell(_figure(cell.value, cell.unit, cell.currency), refs.value(cell))
     return GridCell(MISSING if cell is None else cell)
 
 
@@ -180,33 +189,19 @@ def _table_line(cells: Iterable[str]) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def _context(facts: Sequence[Fact], refs: _Refs) -> Iterator[str]:
+def _context(facts: Sequence[Fact], refs: _Refs, dated: set[str]) -> Iterator[str]:
     """The basis, dates, sources and caveats of a table's figures, each said once."""
-    if scopes := sorted({fact.scope for fact in facts if fact.scope}):
+    if scopes := scopes_of(facts):
         separate = [refs.value(fact) for fact in facts if fact.scope == "separate"]
-        yield f"Scope: {scopes[0]}" + (f", but separate for {_some(separate)}" if len(scopes) > 1 else "")
-    if len({fact.company for fact in facts}) == 1:
-        dated = {
-            fact.period.label: f"{fact.period.start or ''}..{fact.period.end}".lstrip(".")
-            for fact in sorted(facts, key=lambda fact: (fact.period.end, fact.period.start is not None))
-            if fact.period.kind in ("year", "quarter", "ytd", "ttm") and fact.nature in ("filed", "derived")
-        }
-        if 0 < len(dated) <= _MOST_DATED_PERIODS:
-            yield "Periods: " + "; ".join(f"{label} = {dates}" for label, dates in dated.items())
+        yield f"Scope: {scopes[0]}" + (f", but separate for {some(separate)}" if len(scopes) > 1 else "")
+    yield from map(_plain, dates_and_sources(facts, dated))
     if spans := sorted({fact.period.label for fact in facts if fact.period.kind == "span"}):
-        yield f"Spans: {_some(spans)}"
-    if sources := list(dict.fromkeys(fact.source for fact in facts if fact.source)):
-        named = [" ".join(filter(None, (s.provider, s.title, str(s.date or "")))) for s in sources]
-        yield f"Sources: {_plain(_some(list(dict.fromkeys(named)), _MOST_SOURCES, '; '))}"
+        yield f"Spans: {some(spans)}"
     caveats: dict[str, list[str]] = {}
     for fact in facts:
         for caveat in fact.warnings:
             caveats.setdefault(caveat, []).append(refs.value(fact))
-    yield from (f"Caution ({_some(ids)}): {_plain(caveat)}" for caveat, ids in caveats.items())
-
-
-def _some(items: Sequence[str], most: int = 8, separator: str = ", ") -> str:
-    return separator.join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+    yield from (f"Caution ({some(ids)}): {_plain(caveat)}" for caveat, ids in caveats.items())
 
 
 def _document(document: Document, passages: Sequence[str], refs: _Refs) -> str:
@@ -228,6 +223,7 @@ def _document(document: Document, passages: Sequence[str], refs: _Refs) -> str:
     return "\n".join([f"{heading} <{standing}>" if standing else heading, *quoted])
 
 
+@lru_cache(maxsize=1024)
 def _plain(text: str) -> str:
     """Outside text stays on its line and cannot pose as a ref."""
     return _LOOKS_LIKE_A_REF.sub(r"(\1)", " ".join(text.split()))

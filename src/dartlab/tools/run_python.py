@@ -1,6 +1,7 @@
 """The RunPython tool: a model's script in the Monty sandbox, with the engines as functions."""
 
 import contextvars
+import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -25,6 +26,10 @@ MAX_ENGINE_CALLS = 20
 _MAX_VALUES = 2_000
 _MAX_HOST_CALLS = 500
 _OUTPUT_BYTES = 5_000
+_WHAT_THERE_IS = (
+    '\nThere are no packages. The capabilities are functions, as in panel("005930", "IS", period="2023")'
+    '["values"]; so are number("v3") and derive("label", "v3 / v4 * 100").'
+)
 
 
 class _Host:
@@ -83,6 +88,9 @@ class _Host:
                     "period": fact.period.label,
                     "value": float(fact.value),
                     "unit": fact.unit,
+                    "currency": fact.currency,
+                    "scope": fact.scope,
+                    "nature": fact.nature,
                     "text": write_fact(fact),
                 }
                 for fact in facts
@@ -110,7 +118,8 @@ def run_python(arguments: RunPython, call: CallContext) -> str:
             error.display("traceback") if isinstance(error, MontyRuntimeError | MontySyntaxError) else error
         )
         before = f"\nPrinted before that:\n{fitted(printed.output, 1_000)}" if printed.output else ""
-        raise DartLabError(f"The script failed.\n{str(cause)[-2_000:]}{before}") from None
+        advice = _WHAT_THERE_IS if re.search("ModuleNotFoundError|NameError", str(cause)) else ""
+        raise DartLabError(f"The script failed.\n{str(cause)[-2_000:]}{advice}{before}") from None
 
     output = fitted((printed.output + ("" if last is None else repr(last))).strip(), _OUTPUT_BYTES)
     with call.recording() as recorder:
@@ -120,6 +129,7 @@ def run_python(arguments: RunPython, call: CallContext) -> str:
     lines = [f"The script ran [{ref_id}]. Its output is not evidence; only values with refs can be cited."]
     lines += [
         f"- {fact.label} ({fact.period.label}): {write_fact(fact)} [{ref}]"
+        + ", an estimate: it rests on an assumption" * (fact.nature == "estimate")
         for ref, fact in host.derived.items()
     ]
     return "\n".join([*lines, "Output:", output or "(nothing was printed)"])
