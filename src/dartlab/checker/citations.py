@@ -98,9 +98,10 @@ def unexplained(claim: Claim, fact: Fact, evidence: Conversation) -> list[str]:
 def _accounts(claim: Claim, account: str) -> tuple[str, ...]:
     if claim.operation == "level":
         return (account,)
-    suffixes = {"change": ("yoy", "qoq", "change", "multiple"), "cagr": ("cagr",), "share": ()}[
-        claim.operation
-    ]
+    suffixes = {
+        "change": ("yoy", "qoq", "change", "multiple"),
+        "cagr": ("cagr",),
+    }.get(claim.operation, ())
     changes = (account,) if ":" in account or account in _MOVES else ()
     return *(f"{account}:{suffix}" for suffix in suffixes), *_CHANGES_OF.get(account, ()), *changes
 

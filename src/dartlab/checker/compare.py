@@ -71,7 +71,9 @@ def orientations(claim: Claim, fact: Fact, loss: bool) -> tuple[int, ...]:
     """The signs that the value may have for the figure's size to be read as written."""
     assert claim.quantity is not None
     written = claim.quantity.sign
-    if claim.operation == "level" and not fact.account.endswith((":yoy", ":qoq", ":cagr", ":change")):
+    if claim.operation in ("level", "sum") and not fact.account.endswith(
+        (":yoy", ":qoq", ":cagr", ":change")
+    ):
         paid_out = fact.account in _PAID_OUT
         worded = claim.sign or (-1 if loss and written <= 0 else 0)
         if written and worded and written != worded:

@@ -59,7 +59,8 @@ def describe(fact: Fact) -> str:
             if (earlier.company, earlier.account) == (later.company, later.account)
             else describe(earlier)
         )
-        return f"{describe(later)} against {apart}" + (", a year" if fact.account.endswith(":cagr") else "")
+        link = "plus" if fact.account.endswith(":sum") else "against"
+        return f"{describe(later)} {link} {apart}" + (", a year" if fact.account.endswith(":cagr") else "")
     name = fact.label if fact.account != account else name
     details = [detail for detail in (fact.scope if fact.scope == "separate" else "", fact.variant) if detail]
     words = [fact.company.name if fact.company else "", fact.period.label, name]

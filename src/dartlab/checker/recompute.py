@@ -141,6 +141,10 @@ def _combine(claim: Claim, earlier: Fact, later: Fact, subject: Subject) -> Fact
         earlier = replace(earlier, scope=None)  # consolidated against separate is asked for here
     kind, losses = claim.quantity.kind, earlier.value < 0 and later.value < 0
     as_loss = losses and (bool(subject.metric and subject.metric.loss) or kind == "times")
+    if claim.operation == "sum":
+        return derive(
+            f"{later.account}:sum", f"{later.label}, combined", "amount", "{0} + {1}", (later, earlier)
+        )
     if claim.operation == "share":
         return derive(
             f"{later.account}:share",

@@ -132,6 +132,8 @@ def _mark_following(tokens: list[Token], index: int) -> None:
         )
         # In "up from 2023, revenue" or "from $5B in 2023 at" a second noun of one kind starts something new.
         again = token.kind in seen and token.kind in ("number", "period", "company") and token.depth == depth
+        if token.kind == "colon" and beside(tokens, tokens.index(token, index), 1).kind != "number":
+            return
         if not known or again or token.depth < depth or (token.kind == "close" and token.depth == depth):
             return
         if (

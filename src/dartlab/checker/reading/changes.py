@@ -14,6 +14,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     ends_clause,
+    is_interval,
     is_verb,
     particle_of,
     step,
@@ -34,6 +35,10 @@ class Baseline(Struct):
     subject: Subject
     draft: Draft | None = None
     taken: bool = False
+
+    @property
+    def named(self) -> Subject:
+        return self.draft.scene.subject() if self.draft else self.subject
 
 
 def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -> list[Baseline]:
@@ -118,7 +123,8 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
         or noun.value == "noun"
         or (before.kind == "of" and noun.kind in DIRECTIONS)
     ):
-        return before.kind != "at" or noun.kind != "change"
+        said_apart = noun.korean and is_verb(before) and before is not noun  # 물류비 상승분 반영되며 3조 원
+        return not said_apart and (before.kind != "at" or noun.kind != "change")
     compared = any(other.kind == "than" or is_comparison(other.text) for other in (before, after))
     bracketed = before.kind == "open" and beside(tokens, position, -1).kind == "number"
     if token.value.sign and (compared or (bracketed and token.value.sign > 0)):
@@ -270,10 +276,19 @@ def way(word: Token) -> int:
     return _WAYS.get(word.kind, 0)
 
 
+def _is_spent(tokens: list[Token], item: Baseline, draft: Draft) -> bool:
+    """2년 만에 is a base only for a rate or a multiple in its own clause."""
+    when = item.subject.when
+    if not (when and when.length and is_interval(tokens, tokens[item.start])):
+        return False
+    return draft.token.value.kind == "money" or any(map(ends_clause, tokens[item.end : draft.index]))
+
+
 def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline]) -> Baseline | None:
     """One right beside the figure, else one that goes with its account, else a period named earlier."""
     index = draft.index
     near = [item for item in baselines if item.draft is not draft and abs(item.start - index) < REACH]
+    near = [item for item in near if not _is_spent(tokens, item, draft)]
     earlier = [item for item in reversed(near) if item.end <= index]
     later = [item for item in near if item.start > index]
 

@@ -13,8 +13,8 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity, Scope
 
 # change: against another period, company or account, in percent, points, money or times.
-# share: one figure as a percentage of another.
-Operation = Literal["level", "change", "cagr", "share"]
+# share: one figure as a percentage of another. sum: of two companies' figures.
+Operation = Literal["level", "change", "cagr", "share", "sum"]
 
 
 class Subject(Struct, frozen=True):

@@ -56,7 +56,9 @@ class Comparisons:
         partner = partners[0] if partners else None
         when = partner.scene.subject().when if partner else self._scene.subject().when
         own = draft.scene.subject().when
-        if own and own.relative and not own.year:
+        if own and own.since and partner:
+            draft.scene.whens = (own.since,)
+        elif own and own.relative and not own.year:
             draft.scene.whens = (
                 place(own, when and replace(when, since=None), self._this_year, baseline=True),
             )
@@ -125,7 +127,7 @@ class Comparisons:
     def compare(self, number: int, claim: Claim, baseline: Baseline | None) -> None:
         draft, context = self._drafts[number], self._context
         subject = draft.scene.subject()
-        other = (baseline.draft.scene.subject() if baseline.draft else baseline.subject) if baseline else None
+        other = baseline.named if baseline else None
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         claim.unsigned = is_gap and not claim.direction
         pair = self._pair(number, subject, is_gap, claim.operation == "cagr")

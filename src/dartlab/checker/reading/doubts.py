@@ -16,6 +16,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     ends_clause,
+    is_interval,
     is_verb,
     words,
 )
@@ -143,13 +144,15 @@ def spans_years(tokens: list[Token], draft: Draft) -> bool:
     """3년간 영업이익, "net income over three years": a sum or an average, and no one year's figure."""
     if draft.token.baseline or draft.metric_at < 0 or draft.named & {"period", "placed"}:
         return False
-    sides = (
-        beside(tokens, draft.metric_at, -1),
-        *(beside(tokens, each, 1, ("at", "glue")) for each in (draft.metric_at, draft.index)),
-    )
+    sides = [beside(tokens, draft.metric_at, -1)]
+    if not tokens[draft.metric_at].korean:
+        sides += [beside(tokens, each, 1, ("at", "glue")) for each in (draft.metric_at, draft.index)]
     return any(
-        side.kind == "period" and side.value.length > 1 and not side.value.year and side.text[-1] != "r"
+        side.kind == "period"
+        and side.value.length > 1
+        and not (side.value.year or side.text.endswith("year"))
         for side in sides
+        if not is_interval(tokens, side)
     )
 
 
@@ -175,6 +178,8 @@ def _before(tokens: list[Token], index: int, metric_at: int) -> Iterator[Token]:
             continue
         if token.kind in ("comma", "stop", "number") or ends_clause(token):
             break
+        if token.text == "and" and tokens[position + 1].kind == "plain":
+            break  # a second verb
         if token.kind == "aside" or (token.kind == "on" and waiting and not token.text.startswith("with")):
             waiting.clear()  # "revenue rose on strong demand to $5B"
         elif (

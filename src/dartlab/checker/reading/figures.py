@@ -11,6 +11,16 @@ _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
 
 def settle_numbers(tokens: list[Token]) -> list[Token]:
     """Turn list numbers and names into codes, and join ranges such as 8~9%."""
+    for index in reversed(range(1, len(tokens))):
+        if tokens[index].kind == "open" and tokens[index - 1].text in (
+            "was",
+            "were",
+            "is",
+            "of",
+            "to",
+            "from",
+        ):
+            negate_bracketed(tokens, index)
     kept: list[Token] = []
     for index, token in enumerate(tokens):
         if token.kind == "number" and (reason := _no_claim(tokens, index)):
@@ -30,9 +40,27 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
     return kept
 
 
+def negate_bracketed(tokens: list[Token], index: int) -> bool:
+    """Accountants' brackets, if they start here: (40%) is -40%."""
+    three = tokens[index : index + 3]
+    if (
+        [token.kind for token in three] != ["open", "number", "close"]
+        or three[0].text != "("
+        or three[1].value.sign
+    ):
+        return False
+    opening, figure, closing = three
+    figure.value.sign, figure.depth = -1, figure.depth - 1
+    figure.start, figure.end = opening.start, closing.end
+    tokens[index : index + 3] = [figure]
+    return True
+
+
 def _no_claim(tokens: list[Token], index: int) -> str:
     token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
     quantity: Quantity = token.value
+    if quantity.kind == "days" and _is_day_of_month(tokens, token):
+        return "a date or period"
     if quantity.kind != "bare" or quantity.scale > 1 or quantity.sign or "," in token.text:
         return ""
     small = quantity.size < 100
@@ -54,6 +82,13 @@ def _no_claim(tokens: list[Token], index: int) -> str:
     if is_name and not before.particle and quantity.step == 1 and quantity.size < 100:
         return "part of a name"
     return ""
+
+
+def _is_day_of_month(tokens: list[Token], token: Token) -> bool:
+    """News gives the day alone: 24일 밝혔다."""
+    announced = any(other.text.startswith(("밝", "공시", "발표", "따르면")) for other in tokens)
+    counts_days = any(other.kind == "metric" and other.value.unit == "days" for other in tokens)
+    return announced and not (counts_days or token.particle) and token.value.size in range(1, 32)
 
 
 def _share_unit(first: Quantity, second: Quantity) -> None:
@@ -99,14 +134,26 @@ def read_bound(tokens: list[Token], index: int) -> None:
     word.kind = "glue" if not word.korean or not word.particle else "plain"
 
 
-def relates_two_figures(tokens: list[Token], index: int, named: set[str], earlier: bool) -> bool:
-    """In "300조로 전년 259조를 넘었다" the second figure is exact, and the first exceeds it."""
+def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier: bool) -> bool:
+    """In "300조로 전년 259조를 넘었다" the second figure is exact, and the first is said to exceed it."""
     token = tokens[index]
     word = (
         beside(tokens, index, 1)
         if token.korean or at(tokens, index + 1).korean
         else beside(tokens, index, -1)
     )
+    if not _is_exact(tokens, index, word, named, earlier):
+        return False
+    first = step(tokens, index, -1, ("glue", "period", "company")) + 1
+    for each in tokens[first:tail]:
+        each.baseline = True
+    if word.kind != "than":
+        word.value = 1 if word.kind == "over" else -1
+        word.kind = "against" if not word.korean else "higher" if word.value > 0 else "lower"
+    return True
+
+
+def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], earlier: bool) -> bool:
     if word.kind in ("over", "under") and earlier and not named and at(tokens, index + 1).kind == "cite":
         return True
     if word.kind not in ("over", "under", "than") or not earlier or not named:

@@ -31,6 +31,9 @@ _MORE_NAMES = {
     "net_margin": "NPM|순마진",
     "operating_margin": "op. margin|OP margin|OP 마진|영업이익율|EBIT margin",
     "debt_ratio": "liabilities-to-equity ratio|liabilities/equity|부채/자본|liability-to-equity ratio",
+    "investing_cash_flow": "투자활동",
+    "financing_cash_flow": "재무활동",
+    "buybacks": "bought back|repurchased",
     "total_liabilities": "총부채액",
     "cash": "cash & equivalents|cash & cash equivalents|cash on hand|cash position|cash pile|현금 보유액",
 }

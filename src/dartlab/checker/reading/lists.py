@@ -4,14 +4,26 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Context
+from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, step
+from dartlab.checker.reading.neighbours import at, beside, step, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
+_SUMMING = words("combined together 합산 합계 합쳐 합치 합친 합하 더하면")
 _LONGEST_RANGE = 24
 _SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})
+
+
+def add_up(claim: Claim) -> None:
+    """One amount said of two companies "combined" is their sum."""
+    summing = _SUMMING & {word.lower() for word in claim.unknown}
+    if not summing or len(claim.subjects) != 2:
+        return
+    first, second = claim.subjects
+    if first.company != second.company and first.metric and first.metric.unit == "amount":
+        claim.operation, claim.subjects, claim.against = "sum", (first,), second
+        claim.unknown = tuple(word for word in claim.unknown if word.lower() not in summing)
 
 
 def each_period(span: When) -> list[When]:

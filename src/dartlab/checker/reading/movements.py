@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dartlab.checker.reading.changes import Baseline, against, way
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.doubts import unknown_words
-from dartlab.checker.reading.mentions import Draft, walk
+from dartlab.checker.reading.mentions import Draft, Scene, walk
 from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
     SCOPES,
@@ -72,7 +72,7 @@ def _states(tokens: list[Token], index: int) -> bool:
     """Whether the word is the predicate of its clause, and not a noun or a condition."""
     token = tokens[index]
     if token.kind == "against":
-        return bool(token.value) and token.text.endswith(("than", "above", "below"))
+        return bool(token.value) and token.text != "over"
     is_sign = token.kind in ("loss", "positive") and token.text[0] in "적흑" and "폭" not in token.text
     if not (is_sign or token.kind in DIRECTIONS) or token.baseline or token.value == "noun":
         return False
@@ -91,8 +91,7 @@ def _is_loose_period(token: Token) -> bool:
     )
 
 
-def _only(scene: Context | Draft) -> Subject | None:
-    held = scene.scene if isinstance(scene, Draft) else scene
+def _only(held: Context | Scene) -> Subject | None:
     if len(held.companies) == len(held.metrics) == len(held.whens) == 1:
         return Subject(held.companies[0], held.metrics[0], held.whens[0], held.scope)
     return None
@@ -109,11 +108,12 @@ def _in_a_clause(
         at(tokens, end).baseline or at(tokens, end).kind in _BETWEEN - {"comma", "number"}
     ):
         end += 1
-    if not word.korean and at(tokens, end).kind not in ("", "comma", "stop", "aside"):
+    has_base = any(token.kind == "number" for token in tokens[index:end])
+    if not (word.korean or has_base) and at(tokens, end).kind not in ("", "comma", "stop", "aside"):
         return None
     drafts, scene = walk(tokens[:end], context)
     draft = Draft(index, word, end, scene, {"metric"}, metric_at=metric_at)
-    subject = _only(draft)
+    subject = _only(scene)
     if (
         subject is None
         or unknown_words(tokens, draft)
@@ -128,7 +128,7 @@ def _in_a_clause(
     opens = all(token.kind in _LEADING for token in tokens[:metric_at]) and not context.span
     if not (dated or has_figure or baseline or opens):
         return None
-    other = baseline and (baseline.draft.scene.subject() if baseline.draft else baseline.subject)
+    other = baseline.named if baseline else None
     if other is None and (
         word.kind in ("higher", "lower", "against") or len(drafts) > 1 or any(t.baseline for t in tokens)
     ):
@@ -145,6 +145,7 @@ def _account_before(tokens: list[Token], index: int) -> int:
             break
         if token.kind == "metric" and not token.baseline:
             is_subject = token.particle in ("", "은", "는", "이", "가", "도")
+            is_subject |= token.particle in ("을", "를") and tokens[index].kind in SIGNS
             return position if is_subject and token.depth <= tokens[index].depth else -1
         links = token.kind == "plain" and (is_verb(token) or token.text in ("기록", *_COPULAS))
         if not (token.kind in _BETWEEN or token.baseline or links):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from functools import lru_cache
+from itertools import pairwise
 
 from dartlab.checker.reading.korean import VERB_ENDING
 from dartlab.checker.reading.tokens import Token
@@ -59,6 +60,13 @@ def particle_of(tokens: list[Token], index: int) -> str:
         if token.particle and (not inside or (token.kind == "close" and token.depth == depth + 1)):
             return token.particle
     return ""
+
+
+def is_interval(tokens: list[Token], length: Token) -> bool:
+    """2년 만에 says when a thing last happened, and covers no stretch of years."""
+    return length.particle == "만에" or any(
+        token is length and after.text == "만에" for token, after in pairwise(tokens)
+    )
 
 
 def is_verb(token: Token) -> bool:

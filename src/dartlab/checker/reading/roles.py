@@ -58,6 +58,8 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind in _AMBIGUOUS:
             _disambiguate(tokens, index)
+        if token.text in ("cumulative", "누적") and at(tokens, index + 1).kind in ("up", "down", "change"):
+            token.value = When(part="same")  # a cumulative decline is over the years spoken of
         if token.kind in ("company", "period"):
             token.passing = _is_passing(tokens, index)
     for index, token in enumerate(tokens):
@@ -217,6 +219,13 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         token.kind = "on"
     elif token.kind == "word" and _is_a_verb_here(before, token, after):
         token.kind = "plain"
+    elif (
+        token.kind == "company"
+        and len(token.text) < 3
+        and token.text.isascii()
+        and _is_an_acronym(token, after)
+    ):
+        token.kind = "word"
     elif token.kind == "company" and not token.particle and len(token.text) < 3 and after.kind == "word":
         token.kind = "word"  # 전방 수요
     elif (
@@ -227,6 +236,17 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and len(tokens) > 6
     ):
         token.kind = "plain"
+
+
+def _is_an_acronym(token: Token, after: Token) -> bool:
+    """IP and AI are tickers too. In Korean prose, a ticker leads on to a period or an account."""
+    names = after.kind in ("period", "open", "number", *METRICS, *SCOPES) or token.particle in (
+        "은",
+        "는",
+        "와",
+        "과",
+    )
+    return token.value[0].market == "US" and after.korean and not (names or token.depth)
 
 
 def _is_a_verb_here(before: Token, token: Token, after: Token) -> bool:

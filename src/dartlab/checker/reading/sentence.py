@@ -11,9 +11,9 @@ from dartlab.checker.reading.changes import (
 )
 from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.comparisons import Comparisons
-from dartlab.checker.reading.figures import read_bound, relates_two_figures
+from dartlab.checker.reading.figures import read_bound, relate
 from dartlab.checker.reading.lexicon import squeeze
-from dartlab.checker.reading.lists import attach_heads, distribute, share_trailing
+from dartlab.checker.reading.lists import add_up, attach_heads, distribute, share_trailing
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
 from dartlab.checker.reading.movements import MOVING, movements
 from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, beside
@@ -45,8 +45,7 @@ class Sentence:
         distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
             self._apply_units(draft)
-            if relates_two_figures(tokens, draft.index, draft.named, number > 0):
-                draft.token.baseline = True
+            if relate(tokens, draft.index, draft.tail, draft.named, number > 0):
                 draft.named.add("placed")
             else:
                 read_bound(tokens, draft.index)
@@ -55,7 +54,7 @@ class Sentence:
         comparisons = Comparisons(tokens, drafts, self._scene, self._context, self._this_year)
         claims = [self._claim(number, comparisons) for number in range(len(drafts))]
         self._attach_citations(claims)
-        strange = self._strangers or not self._kinds & MOVING
+        strange = self._strangers or not any(token.kind in MOVING for token in tokens)
         moves = (
             [] if strange else list(movements(tokens, comparisons.baselines, self._directed, self._context))
         )
@@ -120,6 +119,8 @@ class Sentence:
             or ("forecast" in self._kinds and stances.is_forecast(tokens, draft))
         )
         claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
+        if claim.operation == "level" and not claim.against:
+            add_up(claim)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
         denied = stances.is_asked(draft) or ("negation" in self._kinds and stances.is_denied(tokens, draft))
         claim.doubt = claim.doubt or ("it is denied or asked, not stated" if denied else "")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context, Subject
+from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
 from dartlab.checker.reading.mentions import Scene
 from dartlab.checker.reading.periods import When, place
@@ -112,15 +113,8 @@ def _only_frames(cell: Cell) -> bool:
 def _settle(cell: Cell, title: str, index: int, columns: list[Label]) -> None:
     """A cell's place decides what its digits are: a rank, a code, a negative in brackets, or not a year."""
     words = [token for token in cell if token.kind != "cite"]
-    if (
-        len(words) >= 3
-        and [token.kind for token in words[:3]] == ["open", "number", "close"]
-        and not words[1].value.sign
-    ):
-        words[1].value.sign, words[1].depth = -1, 0
-        words[1].start, words[1].end = words[0].start, words[2].end
-        cell.remove(words[0])
-        cell.remove(words[2])
+    if words and negate_bracketed(cell, cell.index(words[0])):
+        return
     if not words or len(words) > 2:
         return
     token = words[0]

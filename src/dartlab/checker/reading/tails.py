@@ -10,13 +10,16 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     particle_of,
+    step,
 )
 from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.tokens import Token
 
 MENTIONS = METRICS | SCOPES | SIGNS | {"company", "period", "per_share", "diluted", "owners", "variant"}
 _IN_A_TAIL = (
-    MENTIONS | SKIPPABLE | {"of", "at", "plain", "word", "part", "units", "whole", "vague", "code", "change"}
+    MENTIONS
+    | SKIPPABLE
+    | {"of", "at", "plain", "word", "part", "units", "whole", "vague", "code", "change", "earned"}
 )
 _MODIFYING = ("", "의", "인", "이던", "였던", "이었던", "이라는", "라는", "'s")
 
@@ -31,6 +34,10 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         and at(tokens, position + 1).kind == "plain"
     ):
         return position + 1  # 12.7조 원은 2023년 수치다
+    if not has_metric and figure.particle in ("이", "가", "을", "를", "은", "는"):
+        role = beside(tokens, index, 1)  # 47조 원이 영업이익으로 남았다, 51조 원을 설비투자에 썼다
+        if role.kind == "metric" and role.particle in ("으로", "로", "에", "이다", "입니다"):
+            return step(tokens, index, 1) + 1
     korean = figure.korean or at(tokens, position).korean
     linked, seen = figure.particle in ("의", "이라는", "라는"), set[str]()
     open_ended = figure.particle in _MODIFYING or (
