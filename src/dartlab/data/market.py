@@ -20,7 +20,7 @@ from dartlab.data.store import read_parquet, store_path, write_parquet
 YEARS_KEPT = 6
 QUARTERS_KEPT = 5
 # Raise this with any change to what a row holds.
-_LAYOUT_VERSION = 1
+_LAYOUT_VERSION = 2
 _SCHEMA = pl.Schema(
     {
         "company": pl.String,

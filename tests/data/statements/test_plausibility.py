@@ -1,9 +1,19 @@
 """Figures that a filer tagged or signed wrongly, which only the rest of the statement gives away."""
 
+import datetime as dt
+
 import pytest
 
 from dartlab.data.statements.load import load_book
-from tests.support.invented import sec_fact, statement, store_company, us_book, us_filing
+from tests.support.invented import (
+    korean_book,
+    sec_fact,
+    standard_row,
+    statement,
+    store_company,
+    us_book,
+    us_filing,
+)
 
 PROFIT = ("ProfitLoss", "당기순이익", 9_000_000_000)
 
@@ -98,3 +108,29 @@ def test_one_wrong_eps_is_no_share_split(millions, split):
         for year, count in enumerate(millions, 2021)
     }
     assert bool(load_book(store_company(years)).value("eps_basic", "2021").warnings) is split
+
+
+def test_a_zero_for_insurance_revenue_is_not_a_figure():
+    assert (
+        statement("CIS", PROFIT, ("InsuranceRevenue", "보험수익", 0)).get("insurance_revenue", "2024") is None
+    )
+
+
+def test_a_borrowing_that_a_later_filing_tags_anew_is_held_once():
+    book = korean_book(
+        standard_row("total_assets", 2023, thstrm_amount=900),
+        standard_row("short_term_debt", 2023, thstrm_amount=70),
+        standard_row("current_long_term_debt", 2024, thstrm_amount=50, frmtrm_amount=70),
+    )
+    assert book.value("current_long_term_debt", "2023").value == 70
+    assert book.value("short_term_debt", "2023", as_of=dt.date(2024, 6, 30)).value == 70
+    with pytest.raises(LookupError, match="presents that amount as current_long_term_debt"):
+        book.value("short_term_debt", "2023")
+
+
+def test_the_current_portion_of_long_term_debt_goes_by_its_label():
+    book = statement("BS", ("CurrentPortionOfBonds", "유동성장기부채", 70))
+    assert (book.value("current_long_term_debt", "2024").value, book.get("current_bonds", "2024")) == (
+        70,
+        None,
+    )

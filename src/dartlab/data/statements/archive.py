@@ -20,7 +20,7 @@ from dartlab.data.statements.resolve import resolve
 from dartlab.data.store import store_path
 
 # Raise this with any change to how accounts are found. A change to accounts.toml is noticed by itself.
-RULES_VERSION = 4
+RULES_VERSION = 5
 _BATCH = 500
 _OPEN_DATABASES = 4
 _MIGRATIONS = [

@@ -9,7 +9,13 @@ from msgspec.structs import replace
 
 from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.model import Entity, Fact, Scope, Unit
-from dartlab.data.statements.breaks import ShareBreak, find_share_breaks, scale_doubts, without_parts
+from dartlab.data.statements.breaks import (
+    ShareBreak,
+    below_their_part,
+    find_share_breaks,
+    moved_later,
+    scale_doubts,
+)
 from dartlab.data.statements.filing import Figure, Filing, Line
 from dartlab.data.statements.history import History
 from dartlab.data.statements.lines import FiledLine, LineIndex
@@ -23,6 +29,8 @@ MAINSTAYS: dict[Statement, tuple[str, ...]] = {
     "CF": ("operating_cash_flow",),
     "BS": ("total_assets",),
 }
+# These are added up, so a line that a filer moves from one to another must not stay under both.
+_BORROWINGS = ("short_term_debt", "current_long_term_debt", "current_bonds", "long_term_debt", "bonds")
 _ONLY_A_PART = "The line with its id is less than amortization alone, so it is only a part."
 
 
@@ -46,11 +54,21 @@ class Basis:
             figures = ((sheet, figure) for sheet in self.sheets for figure in sheet.figures.get(account, ()))
             standard = ACCOUNTS[account]
             history = self._history_of(account, standard.statement, standard.unit, figures)
-            if account == "depreciation_amortization":
-                history = without_parts(history, self.history("amortization"), _ONLY_A_PART)
+            if reasons := self._contradicted(account, history):
+                history = history.refusing(reasons)
             history.only_grows = standard.sign == "outflow" or account in ("revenue", "cost_of_sales")
             self._histories[account] = history
         return self._histories[account]
+
+    def _contradicted(self, account: str, history: History) -> dict[Span, str]:
+        if account == "depreciation_amortization":
+            return dict.fromkeys(below_their_part(history, self.history("amortization")), _ONLY_A_PART)
+        return {
+            span: f"A later filing presents that amount as {other}."
+            for other in (_BORROWINGS if account in _BORROWINGS else ())
+            if other != account
+            for span in moved_later(history, other, self.sheets)
+        }
 
     @cached_property
     def lines(self) -> LineIndex:

@@ -1,4 +1,4 @@
-"""What shows only when filings are compared: share splits, wrong units, and a part tagged as its whole."""
+"""What shows only when filings are compared: share splits, wrong units and lines tagged anew."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -59,15 +59,26 @@ def find_share_breaks(per_share: History, profit: History) -> list[ShareBreak]:
     return breaks
 
 
-def without_parts(whole: History, part: History, reason: str) -> History:
-    """Refuses the periods in which any filing shows the whole to be less than one of its parts."""
-    smaller = {
-        span: reason
+def below_their_part(whole: History, part: History) -> list[Span]:
+    """The periods in which a total is less than one of its parts, whichever filings gave the two."""
+    return [
+        span
         for span in whole.filed.keys() & part.filed.keys()
         if abs(whole.filed[span][-1].value) * _ROUNDED_UP < part.filed[span][-1].value
-    }
-    kept = {span: readings for span, readings in whole.filed.items() if span not in smaller}
-    return History(kept, {**whole.refusals, **smaller})
+    ]
+
+
+def moved_later(history: History, other: str, sheets: Sequence[Sheet]) -> list[Span]:
+    """The periods whose amount a later filing presents under the `other` account instead."""
+    return [
+        slot.span
+        for sheet in sheets
+        for figure in sheet.figures.get(other, ())
+        if (slot := sheet.slots[figure.column]) and (readings := history.filed.get(slot.span))
+        if figure.value
+        and readings[-1].value == figure.value
+        and readings[-1].sheet.order[0] < sheet.order[0]
+    ]
 
 
 def scale_doubts(periods: Iterable[Sequence[Reading]]) -> dict[Sheet, bool]:

@@ -28,6 +28,10 @@ class History:
         self._ends = {span[:2] for span in filed}
         self._readings: dict[Span, Sequence[Reading]] = {}
 
+    def refusing(self, reasons: Mapping[Span, str]) -> "History":
+        kept = {span: readings for span, readings in self.filed.items() if span not in reasons}
+        return History(kept, {**self.refusals, **reasons})
+
     def readings(self, span: Span) -> Sequence[Reading]:
         """Oldest first. Empty if the period was neither filed nor can be derived."""
         if span[:2] not in self._ends:

@@ -19,6 +19,8 @@ _SHARES_OF_PROFIT = ("net_income_parent", "net_income_nci")
 # DART sends 0 for some headings and blanks. No company's real figure for these is exactly zero.
 _NEVER_ZERO = frozenset(
     [
+        "net_interest_income",
+        "insurance_revenue",
         "operating_income",
         "pretax_income",
         "net_income",
