@@ -54,7 +54,7 @@ class Comparisons:
         ]
         partners.sort(key=lambda other: other.token.value.kind != draft.token.value.kind)
         partner = partners[0] if partners else None
-        when = partner.scene.subject().when if partner else self._scene.subject().when
+        when = (partner.scene.subject().when if partner else None) or self._scene.subject().when
         own = draft.scene.subject().when
         if own and own.since and partner:
             draft.scene.whens = (own.since,)
@@ -72,6 +72,7 @@ class Comparisons:
                     or draft.scene.scope != partner.scene.scope
                 )
             )
+            or (not partner and draft.scene.companies != self._scene.companies)
             or (partner and draft.dated_here and own and when and own.order < when.order)
         ):
             return
@@ -124,13 +125,17 @@ class Comparisons:
             for token in self._tokens
         )
 
-    def compare(self, number: int, claim: Claim, baseline: Baseline | None) -> None:
+    def compare(self, number: int, claim: Claim, baseline: Baseline | None, *, ranks: bool) -> None:
+        """`ranks` is for words such as "more", which need no earlier period."""
         draft, context = self._drafts[number], self._context
         subject = draft.scene.subject()
         other = baseline.named if baseline else None
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         claim.unsigned = is_gap and not claim.direction
         pair = self._pair(number, subject, is_gap, claim.operation == "cagr")
+        if ranks and other is None and (rivals := self._pair(number, subject, True, False)):
+            others = [each for each in rivals if each.company != subject.company]
+            other = others[0] if len(others) == 1 else None
         if pair and claim.operation == "level" and pair[0].when != subject.when:
             pair = None  # a level is of its own period, whatever else the sentence compares
         if other and other.when and other.when.length:

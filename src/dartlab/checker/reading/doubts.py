@@ -178,6 +178,8 @@ def _before(tokens: list[Token], index: int, metric_at: int) -> Iterator[Token]:
             continue
         if token.kind in ("comma", "stop", "number") or ends_clause(token):
             break
+        if token.kind == "colon" and tokens[position + 1].kind == "company":
+            break
         if token.text == "and" and tokens[position + 1].kind == "plain":
             break  # a second verb
         if token.kind == "aside" or (token.kind == "on" and waiting and not token.text.startswith("with")):

@@ -102,7 +102,7 @@ def _in_a_clause(
 ) -> Claim | None:
     metric_at = _account_before(tokens, index)
     if metric_at < 0:
-        return None
+        return _with_no_subject(tokens, index, baselines, context)
     word, end = tokens[index], index + 1
     while not word.korean and (
         at(tokens, end).baseline or at(tokens, end).kind in _BETWEEN - {"comma", "number"}
@@ -134,6 +134,17 @@ def _in_a_clause(
     ):
         return None
     return _claim(tokens, index, subject, other)
+
+
+def _with_no_subject(
+    tokens: list[Token], index: int, baselines: list[Baseline], context: Context
+) -> Claim | None:
+    """누리화학(9.0%)보다 높다 goes on about the last figure."""
+    bare = all(token.baseline or token.kind in ("glue", "than", "cite") for token in tokens[:index])
+    subject = _only(context)
+    if bare and subject and baselines and baselines[0].draft and baselines[0].start < index:
+        return _claim(tokens, index, subject, baselines[0].named)
+    return None
 
 
 def _account_before(tokens: list[Token], index: int) -> int:

@@ -41,7 +41,7 @@ class When(Struct, frozen=True):
     def label(self) -> str:
         """As `Period.label` has it, where there is one."""
         if self.since:
-            return f"{self.since.label}-{self.label}"
+            return f"{self.since.label}-{replace(self, since=None).label}"
         if self.year is None and self.month:
             return "-".join(f"{part:02}" for part in (self.end_year, self.month, self.day) if part)
         suffix = {"ytd": "YTD", "ttm": "TTM", "second_half": "H2"}.get(self.part, "")

@@ -104,9 +104,10 @@ _CLOSING = re.compile(
     r"(?P<band>대(?![비로])|여(?![서도]))|(?P<plus>\+(?![0-9]))| ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
 )
 _UNITS = re.compile(
+    r"(?P<points>%p|pp)|(?P<percent>%)|"
     rf"(?:(?P<symbol>{_SYMBOL}|W(?=bn|tn|mn))[ ,]*(?:in )?)?"
     rf"(?:(?P<korean>[십백천]?[만억조]|천)|(?P<english>{_SCALE})(?![a-z])|(?P<zeros>'?000s?))?"
-    rf"(?:,? ?(?:of )?(?P<name>{_CURRENCY}))?(?![a-z0-9가-힣])|(?P<points>%p|pp)|(?P<percent>%)",
+    rf"(?:,? ?(?:of )?(?P<name>{_CURRENCY}))?(?![a-z0-9가-힣])",
     re.IGNORECASE,
 )
 

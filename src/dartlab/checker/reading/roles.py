@@ -71,10 +71,11 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
 def _join_periods(tokens: list[Token]) -> list[Token]:
     """2024년 + 3분기 + 누적, or "third quarter" + of + "fiscal 2024"."""
     joined: list[Token] = []
-    for token in tokens:
+    for position, token in enumerate(tokens):
         index = step(joined, len(joined), -1, ("of", "glue", "open", "comma", *SCOPES))
         last, between = at(joined, index), joined[index + 1 :]
-        if token.kind == last.kind == "period" and _may_join(last, between, token):
+        opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in ("dash", "to")
+        if token.kind == last.kind == "period" and not opens_a_range and _may_join(last, between, token):
             both = last.value.joined(token.value)
             if (
                 both
@@ -208,7 +209,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
     elif (
         token.kind == "part"
         and word in ("평균", "average", "averaged", "averaging")
-        and after.kind in ("cagr", "change")
+        and (after.kind in ("cagr", "change") or before.kind == "cagr")
     ):
         token.kind = "glue"
     elif (
@@ -283,6 +284,9 @@ def _is_passing(tokens: list[Token], index: int) -> bool:
         ):
             return after.kind != "plain"
         return after.kind == "passing" or (before.kind in ("aside", "to") and token.particle != "'s")
+    glossed = at(tokens, index - 2)  # 2024 회계연도(2023년 10월~2024년 9월)
+    if token.value.since and token.value.month and before.kind == "open" and glossed.kind == "period":
+        return True
     if token.particle in ("과는", "와는"):
         return True
     if after.text in ("이후", "이래") and token.value.year and _starts_a_change(tokens, index + 2):

@@ -100,7 +100,7 @@ class Sentence:
             claim.merit = way(word)
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
         if claim.operation != "level" or claim.direction or claim.merit:
-            comparisons.compare(number, claim, baseline)
+            comparisons.compare(number, claim, baseline, ranks=word.kind in ("higher", "lower"))
         else:
             claim.subjects = comparisons.each_subject(draft)
             if doubts.spans_years(tokens, draft):

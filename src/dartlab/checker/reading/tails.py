@@ -19,7 +19,20 @@ MENTIONS = METRICS | SCOPES | SIGNS | {"company", "period", "per_share", "dilute
 _IN_A_TAIL = (
     MENTIONS
     | SKIPPABLE
-    | {"of", "at", "plain", "word", "part", "units", "whole", "vague", "code", "change", "earned"}
+    | {
+        "of",
+        "at",
+        "plain",
+        "word",
+        "part",
+        "units",
+        "whole",
+        "vague",
+        "code",
+        "change",
+        "earned",
+        "threshold",
+    }
 )
 _MODIFYING = ("", "의", "인", "이던", "였던", "이었던", "이라는", "라는", "'s")
 
@@ -65,6 +78,8 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 particle_of(tokens, index).endswith("로") and token.particle != "에서" and not token.baseline
             )
             return position + 1 if turned and beside(tokens, position, 1).kind != "number" else end
+        if token.text in ("중", "가운데"):
+            break
         if not open_ended or token.depth < figure.depth or token.kind == "close":
             break
         if token.baseline and not figure.baseline and not is_comparison(token.text):
