@@ -262,7 +262,7 @@ def test_a_printed_frame_keeps_its_labels_whole():
 def test_each_period_is_dated_once_and_never_by_a_peers_year():
     company = worked_company()
     store_peers([1, 2, 3, 4, 20])
-    assert str(company.context()).count("2024 = 2024-01-01..2024-12-31") == 1
+    assert str(company.context()).count("2024 = 2024-01-01 to 2024-12-31") == 1
     median = find(company.context(), "operating_margin", variant="median of peers: 부품 제조업")
     assert period_dates([median]) == {}
 

@@ -22,19 +22,20 @@ def period_dates(facts: Iterable[Fact]) -> dict[str, tuple[str | None, str]]:
     }
 
 
-def dates_and_sources(facts: Sequence[Fact], dated: set[str], *, with_ids: bool = False) -> Iterator[str]:
+def dates_and_sources(facts: Sequence[Fact], dated: set[str], *, for_people: bool = False) -> Iterator[str]:
     """Companies' years end on different days, so only a table of one company gets dates.
 
     `dated` has the periods that earlier tables gave, and gains this one's.
     People look a filing up by its id; the model has refs for that, and is given its date.
     """
     dates = period_dates(facts) if len({fact.company for fact in facts if fact.company}) == 1 else {}
-    spans = [f"{label} = {f'{start}..' if start else ''}{end}" for label, (start, end) in dates.items()]
+    until = " to " if for_people else ".."
+    spans = [f"{label} = {f'{start}{until}' if start else ''}{end}" for label, (start, end) in dates.items()]
     if 0 < len(new := [span for span in spans if span not in dated]) <= _MOST_DATED_PERIODS:
         dated.update(new)
         yield f"Periods: {'; '.join(new)}"
     sources = sorted({f.source for f in facts if f.source}, key=lambda s: (str(s.date), s.id), reverse=True)
-    parts = ((s.provider, s.title, s.id if with_ids else str(s.date or "")) for s in sources)
+    parts = ((s.provider, s.title, s.id if for_people else str(s.date or "")) for s in sources)
     if named := list(dict.fromkeys(" ".join(filter(None, each)) for each in parts)):
         yield f"Sources: {some(named, _MOST_SOURCES, '; ')}"
 

@@ -120,7 +120,7 @@ def _table(table: Table, said: set[str], untitled: bool) -> _Block:
 def _context(facts: Sequence[Fact], said: set[str]) -> Iterator[str]:
     if scopes := scopes_of(facts):
         yield f"Scope: {' and '.join(scopes)}"
-    yield from dates_and_sources(facts, said, with_ids=True)
+    yield from dates_and_sources(facts, said, for_people=True)
 
 
 def _document(document: Document) -> _Block:
