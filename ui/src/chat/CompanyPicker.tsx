@@ -35,7 +35,8 @@ export function CompanyPicker({ company, runtimeId, open, onOpenChange, onChange
   const isCurrent = !found.isPlaceholderData && !found.isPending;
   // A company that is not stored yet is fetched when it is first asked about.
   const offersTyped = Boolean(query) && isCurrent && !found.data?.length;
-  const values = offersTyped ? [query] : (found.data ?? []).map(({ id }) => id);
+  // Empty while loading: cmdk drops its selection then, and takes ours back only when the value changes.
+  const values = offersTyped ? [query] : isCurrent ? (found.data ?? []).map(({ id }) => id) : [];
 
   function pick(picked: PickedCompany) {
     onChange(picked);
