@@ -9,7 +9,7 @@ from dartlab.engines.analysis import DEBT_NOTE
 from dartlab.engines.assuming import CONVENTION, Assuming, assumed
 from dartlab.engines.figures import Figures
 from dartlab.engines.formula import Gap, added
-from dartlab.engines.measures import WITHHELD, counted_already, measured, name_of
+from dartlab.engines.measures import WITHHELD, measured, name_of
 from dartlab.engines.overrides import CreditOverrides
 from dartlab.engines.report import Row
 from dartlab.engines.sheet import Sheet
@@ -115,10 +115,11 @@ def _scaled(figures: Figures, flow: str) -> Fact:
 
 
 def _long_term_leverage(figures: Figures) -> Fact:
-    debts: list[Fact] = []
-    for name in ("long_term_debt", "bonds", "current_long_term_debt", "current_bonds"):
-        if (fact := figures.get(name)) and not counted_already(fact, debts):
-            debts.append(fact)
+    debts = [
+        fact
+        for name in ("long_term_debt", "bonds", "current_long_term_debt", "current_bonds")
+        if (fact := figures.get(name))
+    ]
     if not debts:
         raise Gap("no long-term borrowings are reported")
     assets = (figures.need("total_assets"), figures.year_before.need("total_assets"))

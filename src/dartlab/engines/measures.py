@@ -122,7 +122,7 @@ def _apply(measure: Measure, definition: str, term: Callable[[str], Fact], openi
             if found["mark"] == "?":
                 return ""
             raise
-        if found["mark"] == "?" and counted_already(fact, inputs):
+        if _counted_already(fact, inputs):
             return ""
         if found["mark"] == ".average":
             fact = _average(fact, opening(found["name"]) if opening else None)
@@ -149,20 +149,10 @@ def _apply(measure: Measure, definition: str, term: Callable[[str], Fact], openi
     return measured(measure.id, formula, inputs, period=period, warnings=[_ABOVE_REVENUE] * above_revenue)
 
 
-def counted_already(fact: Fact, earlier: Sequence[Fact]) -> bool:
-    """Whether a sum of lines already holds this one under another account."""
-    if any(_retagged(fact, each) for each in earlier):
-        return True
-    # US filers tag convertible notes in the notes too, as a part of their long-term debt.
+def _counted_already(fact: Fact, earlier: Sequence[Fact]) -> bool:
+    """US filers tag convertible notes in the notes too, as a part of their long-term debt."""
     american = fact.account == "convertible_bonds" and fact.company and fact.company.market == "US"
     return bool(american) and any(each.account == "long_term_debt" for each in earlier)
-
-
-def _retagged(one: Fact, other: Fact) -> bool:
-    """A later filing may give the same line another tag. Two real lines would be in one filing together."""
-    first, second = ({vintage.source.id for vintage in fact.vintages} for fact in (one, other))
-    alike = one.value == other.value or one.label == other.label
-    return alike and bool(first and second) and first.isdisjoint(second)
 
 
 def _average(closing: Fact, opening: Fact | None) -> Fact:
