@@ -16,6 +16,12 @@ def _absolute(path: str) -> Path:
     return Path(path).expanduser().absolute()
 
 
+@lru_cache(maxsize=256)
+def joined(folder: Path, *parts: str) -> Path:
+    """Making a path costs more than many of the look-ups in the store that ask for one."""
+    return folder.joinpath(*parts)
+
+
 def home() -> Path:
     if moved := os.environ.get("DARTLAB_HOME"):
         return _absolute(moved)
@@ -26,7 +32,7 @@ def home() -> Path:
 
 def data_dir() -> Path:
     """The store in use. Key every in-memory cache of stored data by this path."""
-    return _isolated_data.get() or home() / "data"
+    return _isolated_data.get() or joined(home(), "data")
 
 
 def offline() -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -9,7 +10,7 @@ from dartlab.checker.compare import holds, matches, values_of
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lexicon import metric_of
 from dartlab.checker.reading.periods import When
-from dartlab.checker.recompute import Calculator, editions, leaves
+from dartlab.checker.recompute import Calculator, editions, rests_on_restated
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Entity, Fact
 from dartlab.data.notation import write_fact, write_value
@@ -86,7 +87,7 @@ def supported_note(fact: Fact, latest: Fact) -> str:
         return f"{note}, as restated; it was first filed as {write_value(first, fact.unit, fact.currency)}"
     if fact.nature in ("assumed", "estimate"):
         return f"{note}: {'an assumption' if fact.nature == 'assumed' else 'an estimate'}, not a filed figure"
-    return f"{note}, from restated figures" if any(leaf.restated for leaf in leaves(fact)) else note
+    return f"{note}, from restated figures" if rests_on_restated(fact) else note
 
 
 def slip(claim: Claim, fact: Fact) -> str:
@@ -105,8 +106,9 @@ def slip(claim: Claim, fact: Fact) -> str:
             return "the sign is wrong" if claim.operation == "level" else "the direction is wrong"
         if quantity.size <= value < quantity.size + quantity.step:
             return "the figure was cut off, not rounded"
-        for power in (*range(-13, 0), *range(1, 14)):
-            if quantity.size >= 20 * quantity.step and holds(quantity, value.scaleb(power), 1):
+        shift = quantity.size.adjusted() - value.adjusted()
+        for power in (shift - 1, shift, shift + 1) if quantity.size >= 20 * quantity.step else ():
+            if 0 < abs(power) < 14 and holds(quantity, value.scaleb(power), 1):
                 return f"the unit is wrong by a factor of {Decimal(10) ** abs(power):,}"
     return ""
 
@@ -139,14 +141,14 @@ def _neighbours(
     if when.quarter:
         periods += [replace(when, part="ytd"), replace(when, part="quarter"), When(when.year)]
         periods += [when.earlier(quarters=back) for back in (1, -1, 2, -2, 3, -3)]
-    others = [
-        *(replace(subject, company=company) for company in companies if company != subject.company),
-        *(replace(subject, when=period) for period in periods),
-        replace(subject, scope="consolidated" if subject.scope == "separate" else "separate"),
-        *(
+    others = chain(
+        (replace(subject, company=company) for company in companies if company != subject.company),
+        (replace(subject, when=period) for period in periods),
+        [replace(subject, scope="consolidated" if subject.scope == "separate" else "separate")],
+        (
             replace(subject, metric=metric_of(name))
             for name in (_RATIOS if subject.metric.unit == "percent" else _AMOUNTS)
         ),
-    ]
+    )
     elsewhere = replace(claim, against=claim.against and Subject(when=claim.against.when))
     yield from ((elsewhere, other) for other in others)

@@ -24,20 +24,18 @@ class Calculator:
         self._pinned: dict[tuple[Entity | None, When], When | None] = {}
 
     def pin(self, company: Entity | None, when: When) -> When | None:
-        if (company, when) not in self._pinned:
-            self._pinned[company, when] = self._evidence.pin(company, when)
-        return self._pinned[company, when]
+        if (key := (company, when)) not in self._pinned:
+            self._pinned[key] = self._evidence.pin(company, when)
+        return self._pinned[key]
 
     def levels(self, subject: Subject) -> list[Fact]:
         when = subject.when and self.pin(subject.company, subject.when)
         if when is None or subject.metric is None:
             return []
-        accounts = subject.metric.accounts
-        return [
-            fact
-            for account in accounts
-            for fact in self._level(subject.company, account, when, subject.scope)
-        ]
+        facts: list[Fact] = []
+        for account in subject.metric.accounts:
+            facts += self._level(subject.company, account, when, subject.scope)
+        return facts
 
     def _level(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
         key = company, account, when, scope
@@ -175,11 +173,15 @@ def leaves(fact: Fact) -> list[Fact]:
     )
 
 
+def rests_on_restated(fact: Fact) -> bool:
+    return fact.restated if fact.vintages else any(map(rests_on_restated, fact.inputs))
+
+
 def editions(fact: Fact) -> list[Fact]:
     """The fact as each filing had it, latest first. Inputs come from one filing where any has them all."""
-    filed = [leaf for leaf in leaves(fact) if leaf.vintages]
-    if not any(leaf.restated for leaf in filed):
+    if not rests_on_restated(fact):
         return [fact]
+    filed = [leaf for leaf in leaves(fact) if leaf.vintages]
     by_filing = [{vintage.source.id: vintage for vintage in leaf.vintages} for leaf in filed]
     choices = [
         [each[filing] for each in by_filing]

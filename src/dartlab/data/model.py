@@ -20,7 +20,7 @@ class Record(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """Immutable, hashable, and camelCase in JSON."""
 
 
-class Entity(Record, frozen=True):
+class Entity(Record, frozen=True, cache_hash=True):
     id: str  # the stock code in Korea, the ten-digit CIK in the US
     name: str
     code: str  # what people type: the stock code or the ticker
@@ -87,7 +87,7 @@ class Fact(Record, frozen=True, cache_hash=True):
 
     @property
     def restated(self) -> bool:
-        return len({vintage.value for vintage in self.vintages}) > 1
+        return len(self.vintages) > 1 and len({vintage.value for vintage in self.vintages}) > 1
 
 
 class Document(Record, frozen=True):

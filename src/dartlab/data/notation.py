@@ -1,10 +1,12 @@
 """How a fact's value is written, for people and for the model."""
 
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 
 from dartlab.data.model import Fact, Unit
 
 _JO, _EOK, _MAN = 10**12, 10**8, 10**4
+_HALF_UP = Context(MAX_PREC, ROUND_HALF_UP)
+_STEPS = [Decimal(1).scaleb(-places) for places in range(9)]
 _SUFFIXES: dict[Unit, str] = {"percent": "%", "points": "%p", "times": "x", "days": " days", "number": ""}
 
 
@@ -32,8 +34,7 @@ def write_value(value: Decimal, unit: Unit, currency: str | None = None) -> str:
 
 
 def _rounded(value: Decimal, places: int) -> Decimal:
-    scaled = value.scaleb(places).to_integral_value(ROUND_HALF_UP)
-    return Decimal(f"{int(scaled)}E{-places}")
+    return _HALF_UP.quantize(value, _STEPS[places])
 
 
 def _decimals(size: Decimal, places: int = 2) -> str:

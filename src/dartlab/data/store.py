@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dartlab.base.errors import DartLabError
 from dartlab.base.files import write_atomically
-from dartlab.base.home import data_dir
+from dartlab.base.home import data_dir, joined
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,7 +26,7 @@ Stamp = tuple[int, int, int]
 def store_path(*parts: str) -> Path:
     """A path in the store, once its format is known to be one that this version reads."""
     folder = data_dir()
-    marker = folder / _FORMAT_FILE
+    marker = joined(folder, _FORMAT_FILE)
     try:
         written = marker.read_bytes().strip()
     except FileNotFoundError:
@@ -39,7 +39,7 @@ def store_path(*parts: str) -> Path:
             f"The data in {folder} has format {int(written)}, written by a newer DartLab; this one reads "
             f"format {FORMAT_VERSION}. Upgrade DartLab, or set DARTLAB_HOME to another folder."
         )
-    return folder.joinpath(*parts)
+    return joined(folder, *parts)
 
 
 @contextmanager

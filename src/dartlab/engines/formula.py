@@ -109,15 +109,20 @@ def derive(
     warnings: Sequence[str] = (),
 ) -> Fact:
     """The fact that `formula` makes of `inputs`. It has the first input's period unless told."""
-    currencies = {fact.currency for fact in inputs if fact.currency}
+    currencies, companies, scopes, carried, guessed = set(), {}, set(), list(warnings), False
+    for fact in inputs:
+        if fact.currency:
+            currencies.add(fact.currency)
+        if fact.company:
+            companies[fact.company.id] = fact.company
+        if fact.scope:
+            scopes.add(fact.scope)
+        carried += fact.warnings
+        guessed = guessed or fact.nature in ("assumed", "estimate")
     if len(currencies) > 1:
         raise Gap(f"its inputs are in different currencies ({', '.join(sorted(currencies))})")
-    companies = {fact.company.id: fact.company for fact in inputs if fact.company}
-    scopes = {fact.scope for fact in inputs if fact.scope}
     if len(scopes) > 1 and len(companies) == 1:
         raise Gap("it would mix consolidated and separate statements")
-    guessed = any(fact.nature in ("assumed", "estimate") for fact in inputs)
-    carried = [warning for fact in inputs for warning in fact.warnings]
     return Fact(
         company=companies.popitem()[1] if len(companies) == 1 else None,
         account=account,
@@ -130,7 +135,7 @@ def derive(
         nature="estimate" if guessed else "derived",
         formula=formula,
         inputs=tuple(inputs),
-        warnings=tuple(dict.fromkeys((*warnings, *carried))),
+        warnings=tuple(dict.fromkeys(carried)),
         variant=variant,
     )
 

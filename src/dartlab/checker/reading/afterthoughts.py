@@ -6,7 +6,7 @@ from bisect import bisect_left
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Reading, Remark, Subject
-from dartlab.checker.reading.neighbours import SCOPES, words
+from dartlab.checker.reading.neighbours import SCOPES, has, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Scope
 
@@ -24,7 +24,12 @@ _MOST_NOTED = 200  # figures that one note speaks for
 def fill_in(reading: Reading) -> None:
     """A company or period named only once holds for the figures before it too, as does a closing note."""
     remarks = reading.remarks
-    named = [token for remark in remarks for token in remark.tokens if not (token.passing or token.baseline)]
+    named = [
+        token
+        for remark in remarks
+        for token in remark.tokens
+        if token.kind in ("company", "period") and not (token.passing or token.baseline)
+    ]
     companies = {company for token in named if token.kind == "company" for company in token.value}
     whens = {
         replace(token.value, closing=False) for token in named if token.kind == "period" and token.value.year
@@ -35,15 +40,15 @@ def fill_in(reading: Reading) -> None:
         remark.passage.source_span(*remark.span)[0]
         for remark in remarks
         if not remark.leads_in
+        and not has(remark.tokens, "number")
         and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
-        and not any(token.kind == "number" for token in remark.tokens)
     ]
     apart = {  # 산일전기는 별도 기준입니다
         remark.tokens[0].value[0]
         for remark in remarks
-        if [token.kind for token in remark.tokens] == ["company", "separate"] and not remark.leads_in
+        if [token.kind for token in remark.tokens[:3]] == ["company", "separate"] and not remark.leads_in
     }
-    for claim in reading.claims:
+    for claim in reading.claims if company or when or noted or apart else ():
         scope: Scope | None = "separate" if noted and claim.start < noted[-1] else None
         claim.subjects = tuple(
             Subject(

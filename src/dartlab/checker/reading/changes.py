@@ -24,6 +24,10 @@ from dartlab.checker.reading.tokens import Token
 
 A_YEAR_EARLIER = When(years_back=1)
 _WAYS = {"up": 1, "higher": 1, "better": 1, "down": -1, "lower": -1, "worse": -1}
+_MOVES = DIRECTIONS | {"change", "against"}
+_LINKING = SKIPPABLE | {"of", "plain", "colon", "at"}
+_LINKING_OR_METRIC = _LINKING | METRICS
+_PARTING = METRICS | {"number", "comma", "company", "word", "part", "vague", "loss", "plain"}
 _AMOUNT_OF_CHANGE = ("", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
 
 
@@ -100,24 +104,14 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     index, token = draft.index, draft.token
     position = step(tokens, index, -1)
     before, after = at(tokens, position), beside(tokens, index, 1)
-    moved = any(
-        other.kind in (*DIRECTIONS, "change", "against") for other in tokens[max(index - 14, 0) : index]
+    moved_by = before.kind == "by" and any(
+        other.kind in _MOVES for other in tokens[max(index - 14, 0) : index]
     )
-    if (
-        token.value.trend
-        or before.kind in ("change", "gap")
-        or (before.kind == "by" and moved)
-        or before.value == "noun"
-    ):
+    if token.value.trend or before.kind in ("change", "gap") or moved_by or before.value == "noun":
         return True
     if before.kind in DIRECTIONS and not before.korean:
         return True
-    noun = beside(
-        tokens,
-        position + 1,
-        -1,
-        SKIPPABLE | {"of", "plain", "colon", "at"} | (METRICS if before.kind != "of" else set()),
-    )
+    noun = beside(tokens, position + 1, -1, _LINKING if before.kind == "of" else _LINKING_OR_METRIC)
     if (
         noun.kind in ("change", "gap")
         or noun.value == "noun"
@@ -125,10 +119,11 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     ):
         said_apart = noun.korean and is_verb(before) and before is not noun  # 물류비 상승분 반영되며 3조 원
         return not said_apart and (before.kind != "at" or noun.kind != "change")
-    compared = any(other.kind == "than" or is_comparison(other.text) for other in (before, after))
-    bracketed = before.kind == "open" and beside(tokens, position, -1).kind == "number"
-    if token.value.sign and (compared or (bracketed and token.value.sign > 0)):
-        return True
+    if token.value.sign:
+        compared = any(other.kind == "than" or is_comparison(other.text) for other in (before, after))
+        bracketed = before.kind == "open" and beside(tokens, position, -1).kind == "number"
+        if compared or (bracketed and token.value.sign > 0):
+            return True
     if after.korean or token.particle or (token.korean and after.kind == "open"):
         following = index + 1
         while at(tokens, following).kind in SKIPPABLE or at(tokens, following).depth > token.depth:
@@ -214,17 +209,12 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
                 )
             ):
                 return token
-            parts = (
-                token.kind
-                in ("number", "comma", "company", "word", "part", "vague", "loss", "plain", *METRICS)
-                and not token.baseline
-            )
             if (
                 token.depth < draft.token.depth
                 or token.kind == "close"
+                or (is_level and token.kind in _PARTING and not token.baseline)
                 or is_verb(token)
                 or ends_clause(token)
-                or (is_level and parts)
             ):
                 break
             if token.kind == "number" and not token.baseline and token.particle.endswith("로"):
@@ -259,8 +249,10 @@ def _compared_with_what_follows(tokens: list[Token], index: int) -> Token | None
                 else None
             )
         passed_baseline |= token.baseline and token.depth == tokens[index].depth
-        linking = token.kind in (*SKIPPABLE, "than", "comma", "at") or (
-            token.kind == "period" and not token.korean
+        linking = (
+            token.kind in SKIPPABLE
+            or token.kind in ("than", "comma", "at")
+            or (token.kind == "period" and not token.korean)
         )
         if not (linking or token.baseline) or ends_clause(token):
             break
@@ -289,6 +281,8 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
     index = draft.index
     near = [item for item in baselines if item.draft is not draft and abs(item.start - index) < REACH]
     near = [item for item in near if not _is_spent(tokens, item, draft)]
+    if not near:
+        return None
     earlier = [item for item in reversed(near) if item.end <= index]
     later = [item for item in near if item.start > index]
 

@@ -17,7 +17,7 @@ from dartlab.data.model import Entity, Scope
 Operation = Literal["level", "change", "cagr", "share", "sum"]
 
 
-class Subject(Struct, frozen=True):
+class Subject(Struct, frozen=True, gc=False):
     """None is what the words leave open."""
 
     company: Entity | None = None
@@ -81,7 +81,9 @@ class Context(Struct):
 
     @property
     def when(self) -> When | None:
-        return max(self.whens, key=lambda when: when.order) if self.whens else None
+        if len(self.whens) > 1:
+            return max(self.whens, key=lambda when: when.order)
+        return self.whens[0] if self.whens else None
 
 
 class Remark(Struct):

@@ -21,6 +21,7 @@ from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
 
 _MOST_SUBJECTS = 24
+_MOVES = DIRECTIONS | {"from", "to", "cagr", "change"}
 
 
 class Comparisons:
@@ -29,7 +30,6 @@ class Comparisons:
     ) -> None:
         self._tokens, self._drafts, self._scene = tokens, drafts, scene
         self._context, self._this_year = context, this_year
-        self._kinds = {token.kind for token in tokens}
         self.baselines = find_baselines(tokens, drafts, context)
         for number, draft in enumerate(drafts):
             if draft.token.baseline:
@@ -95,6 +95,8 @@ class Comparisons:
         return carried.when if carried and carried.when and same_period else A_YEAR_EARLIER
 
     def baseline_of(self, draft: Draft) -> Baseline | None:
+        if not self.baselines:
+            return None
         middle = bisect_left(self.baselines, draft.index, key=lambda item: item.start)
         nearby = self.baselines[max(middle - NEIGHBOURS, 0) : middle + NEIGHBOURS]
         return nearest_baseline(self._tokens, draft, nearby)
@@ -108,14 +110,16 @@ class Comparisons:
 
     def each_subject(self, draft: Draft) -> tuple[Subject, ...]:
         scene = draft.scene
+        if len(scene.companies) == len(scene.metrics) == len(scene.whens) == 1 and not scene.whens[0].since:
+            return (scene.subject(),)
         whens: list[When] = []
         carried = len(scene.whens) > 1 and not draft.dated_here and not draft.token.value.bound
         for when in [max(scene.whens, key=lambda when: when.order)] if carried else scene.whens:
-            throughout = draft.token.value.bound or (
-                self._kinds.isdisjoint(DIRECTIONS | {"from", "to", "cagr", "change"})
-                and self._names_a_range()
+            throughout = when.since and (
+                draft.token.value.bound
+                or (self._names_a_range() and not any(token.kind in _MOVES for token in self._tokens))
             )
-            whens += each_period(when) if when.since and throughout else [replace(when, since=None)]
+            whens += each_period(when) if throughout else [replace(when, since=None)]
         combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
         return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
 

@@ -64,16 +64,16 @@ def stranger(tokens: list[Token], index: int) -> bool:
     if token.kind not in ("word", "part") or token.depth:
         return False
     if token.korean or after.korean:
-        named = (
+        owns = after.kind == "period" or after.kind in METRICS
+        leads = (
+            token.particle in ("은", "는", "도")
+            or (owns and token.particle in ("", "의", "이", "가"))
+            or (after.kind in ("colon", "") and not token.particle)
+        )
+        return leads and bool(
             _COMPANY_LIKE.search(token.text)
             or token.text.isascii()
             or token.text in ("부문", "사업부", "자회사", "법인")
-        )
-        leads = after.kind in ("period", "colon", "", *METRICS) and not token.particle
-        return bool(named) and (
-            token.particle in ("은", "는", "도")
-            or leads
-            or (token.particle in ("의", "이", "가") and after.kind in ("period", *METRICS))
         )
     first = index
     while at(tokens, first - 1).kind in ("word", "part") and index - first < 4:
@@ -119,25 +119,24 @@ def takes_over(tokens: list[Token], index: int) -> bool:
 
 
 def unknown_words(tokens: list[Token], draft: Draft) -> tuple[str, ...]:
-    found = [
-        *_before(tokens, draft.index, draft.metric_at),
-        *_after(tokens, draft.index),
-        *_subjects(tokens, draft),
-    ]
+    found = list(_after(tokens, draft.index))
     lead = tokens[max(draft.index - REACH, 0) : draft.index]
-    found += (
-        token
-        for token in lead
-        if token.kind == "part" and token.text.lower() in _RESTATING and not token.depth
-    )
-    found += (
-        token for token in tokens[max(draft.metric_at, 0) : draft.metric_at + 1] if token.kind == "vague"
-    )
+    if suspects := [
+        token for token in lead if token.kind == "part" or (token.kind == "word" and is_unknown(token))
+    ]:
+        found = [*_before(tokens, draft.index, draft.metric_at), *found, *_subjects(tokens, draft)]
+        found += (
+            token
+            for token in suspects
+            if token.kind == "part" and token.text.lower() in _RESTATING and not token.depth
+        )
+    if at(tokens, draft.metric_at).kind == "vague":
+        found.append(tokens[draft.metric_at])
     if "metric" not in draft.named:
         found += _new_subject(tokens, draft)
     if 0 <= draft.metric_at < len(tokens):
         found += (*_modifiers(tokens, draft.metric_at), *_after(tokens, draft.metric_at))
-    return tuple(dict.fromkeys(token.text for token in found))
+    return tuple(dict.fromkeys(token.text for token in found)) if found else ()
 
 
 def spans_years(tokens: list[Token], draft: Draft) -> bool:
@@ -151,8 +150,8 @@ def spans_years(tokens: list[Token], draft: Draft) -> bool:
         side.kind == "period"
         and side.value.length > 1
         and not (side.value.year or side.text.endswith("year"))
+        and not is_interval(tokens, side)
         for side in sides
-        if not is_interval(tokens, side)
     )
 
 
@@ -308,7 +307,7 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
         ):
             yield token
         elif (
-            token.kind not in _FRAME - {"colon"}
+            (token.kind == "colon" or token.kind not in _FRAME)
             and not (token.kind in METRICS and head.kind == "number")
             and token.text not in ("중", "가운데")
         ):
@@ -319,27 +318,16 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
 
 def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     """A subject that we do not know, with no company named after it: 파운드리는, "For the cloud unit,"."""
-    crossed = verb = False
+    verb = False
     for position in range(draft.index - 1, max(draft.index - REACH, -1), -1):
         token = tokens[position]
-        if token.kind == "company" and not token.passing and not token.baseline:
+        if (token.kind == "company" and not token.passing and not token.baseline) or ends_clause(token):
             return
-        crossed, verb = (
-            crossed or ends_clause(token),
-            verb or is_verb(token) or token.particle in ("로", "으로", "에"),
-        )
-        if (
-            token.korean
-            and token.particle in TOPICS
-            and is_unknown(token)
-            and token.depth <= draft.token.depth
-        ):
-            if not crossed and (token.particle in ("은", "는", "도") or not verb):
+        verb = verb or is_verb(token) or token.particle in ("로", "으로", "에")
+        if token.particle in TOPICS and is_unknown(token) and token.depth <= draft.token.depth:
+            if token.particle in ("은", "는", "도") or not verb:
                 yield token
         elif (
-            token.kind == "part"
-            and not crossed
-            and token.particle in ("에서", "에서는", "에서만", "만", "만의")
-            and not verb
+            token.kind == "part" and token.particle in ("에서", "에서는", "에서만", "만", "만의") and not verb
         ):
             yield token

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, SKIPPABLE, at, beside, step
+from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, SKIPPABLE, at, beside, has, step
 from dartlab.checker.reading.quantities import Bound, Quantity
 from dartlab.checker.reading.tokens import Token
 
@@ -11,6 +11,8 @@ _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
 
 def settle_numbers(tokens: list[Token]) -> list[Token]:
     """Turn list numbers and names into codes, and join ranges such as 8~9%."""
+    if not has(tokens, "number"):
+        return tokens
     for index in reversed(range(1, len(tokens))):
         if tokens[index].kind == "open" and tokens[index - 1].text in (
             "was",

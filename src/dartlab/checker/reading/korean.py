@@ -23,22 +23,21 @@ VERB_ENDING = re.compile(
     r"|.[나기드]는"
     r"|[입높낮많적좋같않받작넓깊잡맞넘찍쌓남얻겪]은)$"
 )
+_ENDS_NOUNS_TOO = frozenset("상자기음임일인라야요나니")
 
 
 @lru_cache(maxsize=4096)
 def is_particle(ending: str) -> bool:
-    """For a word that we do not know, only endings that are seldom part of a noun."""
-    return bool(PARTICLE.fullmatch(ending)) and ending not in (
-        "상",
-        "자",
-        "기",
-        "음",
-        "임",
-        "일",
-        "인",
-        "라",
-        "야",
-        "요",
-        "나",
-        "니",
-    )
+    return bool(PARTICLE.fullmatch(ending))
+
+
+@lru_cache(maxsize=8192)
+def ends_as_a_verb(word: str) -> bool:
+    return bool(VERB_ENDING.search(word))
+
+
+@lru_cache(maxsize=8192)
+def particle_ending(letters: str) -> str:
+    """For a word that we do not know: the longest ending that is seldom part of a noun."""
+    endings = (letters[cut:] for cut in range(len(letters)))
+    return next((each for each in endings if each not in _ENDS_NOUNS_TOO and PARTICLE.fullmatch(each)), "")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.doubts import is_unknown
 from dartlab.checker.reading.mentions import Scene, mention
-from dartlab.checker.reading.neighbours import METRICS, at, beside
+from dartlab.checker.reading.neighbours import METRICS, at, beside, has
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Units
 from dartlab.checker.reading.tokens import Token
@@ -88,7 +88,7 @@ def _with(earlier: Units | None, later: Units) -> Units:
 
 def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in: bool) -> None:
     """What a sentence with no figure says of those to come. Its companies and periods are carried already."""
-    if not (is_title or leads_in or any(token.kind == "units" for token in tokens)):
+    if not (is_title or leads_in or has(tokens, "units")):
         return
     label = read_label(tokens)
     if label.units and (label.units.scale > 1 or label.units.kind != "money" or not context.units):

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from msgspec import Struct, field
 
 
@@ -48,32 +49,46 @@ _MARKERS = re.compile(r"(?:[ \t>]|[-+*•·▪◦■□●○▶※](?=[ \t])|#{
 _CELL = re.compile(r"((?:\\.|[^|])*+)(?:\||\Z)")
 _BOLD_LINE = re.compile(r"(?:\*\*[^*]+\*\*|__[^_]+__|\[[^\[\]]+\]|【[^】]+】)(?:\s*\([^()]*\))?\s*:?\s*")
 _NOT_AS_WRITTEN = re.compile(
+    r"(?![ 0-9A-Za-z가-힣])(?:"  # most letters start none of these
     r"(?P<mark>(?<![\d*])\*|\*(?!\d)|\*\*|(?<=\*)\*|`|~~|(?<![^\W_])_|_(?![^\W_])|\\(?=[^\w\s])"
     r"|(?i:</?(?:b|i|u|s|em|strong|span|mark|code|small|del|ins|p|div)>)"
     r"|[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff])"
     r"|(?P<rule>(?i:<br ?/?>)|[\r\n][\r\n \t>]*+)"
     r"|(?P<entity>&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});)"
     r"|(?P<form>[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?"
-    r"|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\ufe50-\ufe6b])"
+    r"|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\ufe50-\ufe6b]))"
 )
 
 
 @cache
 def _parser() -> MarkdownIt:
     # Link definitions stay ordinary text, so that nothing in them is hidden from the checker.
-    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
+    parser.block.ruler.before("table", "lone_line", _lone_line)
+    return parser
+
+
+def _lone_line(state: StateBlock, line: int, _stop: int, _silent: bool) -> bool:
+    """Most paragraphs are one line that starts with a word. Those need no other rule, and no tokens."""
+    if state.level or not (state.src[state.bMarks[line]].isalpha() and state.isEmpty(line + 1)):
+        return False
+    state.line = line + 1
+    state.env["lone_lines"].append(line)
+    return True
 
 
 def read_layout(text: str) -> Iterator[Line | Grid]:
     """Every line of the text, whatever the parser makes of it: code and HTML are read as prose."""
     spans = [match.span(1) for match in _LINE.finditer(text)]
+    lone_lines: list[int] = []
+    tokens = _parser().parse(text.replace("\ufeff", " "), {"lone_lines": lone_lines})
     headings: dict[int, int] = {}
-    depths: dict[int, int] = {}
+    depths = dict.fromkeys(lone_lines, 0)
     items: set[int] = set()
-    blocks: set[int] = set()
+    blocks = set(lone_lines)
     tables: dict[int, int] = {}
     depth = 0
-    for token in _parser().parse(text.replace("\ufeff", " ")):
+    for token in tokens:
         depth += (token.type == "list_item_open") - (token.type == "list_item_close")
         if token.map is None or token.type == "inline":
             continue

@@ -2,9 +2,10 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -13,7 +14,8 @@ from dartlab.data.model import Entity, Unit
 from dartlab.engines.catalogue import MEASURES, Measure
 
 SKIPPED = " \t-‐‑_*"
-_SQUEEZE = str.maketrans({"’": "'", "İ": "i", **dict.fromkeys(SKIPPED)})
+_SKIPPED = re.compile(f"[{re.escape(SKIPPED)}]")
+NEXT_LETTER = re.compile(f"{_SKIPPED.pattern}*(.?)", re.DOTALL)
 _LOSS = re.compile(r"손실|적자|결손|loss|deficit|used in", re.IGNORECASE)
 _LEGAL_FORM = re.compile(
     r"(?:[ ,]+(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|&|/\w+/?)\.?)+$|\(주\)|주식회사"
@@ -39,17 +41,22 @@ _MORE_NAMES = {
 }
 
 
+def fold(text: str) -> str:
+    """In lower case, with every letter where it was."""
+    return text.replace("’", "'").replace("İ", "i").lower()
+
+
 def squeeze(text: str) -> str:
-    return text.translate(_SQUEEZE).lower()
+    return fold(_SKIPPED.sub("", text))
 
 
-class Metric(Struct, frozen=True):
+class Metric(Struct, frozen=True, gc=False):
     accounts: tuple[str, ...]  # more than one where people use a name for several things, as with EPS
     unit: Unit
     loss: bool = False  # named as a loss, so that a plain figure is negative and growth means a larger loss
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, gc=False):
     kind: str
     value: object = None
     stem: bool = False
@@ -59,35 +66,41 @@ class Entry(Struct, frozen=True):
 class Phrases:
     def __init__(self) -> None:
         self._entries: dict[str, Entry] = {}
-        self._lengths: dict[str, list[int]] = {}
+        self._tree: dict[str, Any] = {}  # a branch for each next letter, and under "" the phrase that ends
 
     def add(self, phrase: str, kind: str, value: object = None, *, stem: bool = False) -> None:
         """The first meaning given to a phrase stays."""
         key = squeeze(phrase)
         if key and key not in self._entries:
-            self._entries[key] = Entry(kind, value, stem, len(key) < len(phrase))
-            lengths = self._lengths.setdefault(key[:2], [])
-            if len(key) not in lengths:
-                lengths.append(len(key))
-                lengths.sort(reverse=True)
+            entry, branch = Entry(kind, value, stem, len(key) < len(phrase)), self._tree
+            for letter in key:
+                branch = branch.setdefault(letter, {})
+            branch[""] = entry
+            self._entries[key] = entry
 
     def get(self, phrase: str) -> Entry | None:
         return self._entries.get(squeeze(phrase))
 
-    def at(self, squeezed: str, index: int) -> list[tuple[int, Entry]]:
-        """Every phrase that starts here, with its length, longest first."""
-        lengths = self._lengths.get(squeezed[index : index + 2], ())
-        if not lengths and squeezed[index] not in self._entries:
-            return []
-        entries, left = self._entries, len(squeezed) - index
-        found = [
-            (length, entry)
-            for length in lengths
-            if length <= left and (entry := entries.get(squeezed[index : index + length]))
-        ]
-        if left > 1 and (single := entries.get(squeezed[index])):
-            found.append((1, single))
+    def at(self, folded: str, position: int) -> list[tuple[int, Entry]]:
+        """Every phrase that starts here, with where it ends, longest first."""
+        found: list[tuple[int, Entry]] = []
+        branch, size = self._tree, len(folded)
+        while position < size:
+            letter = folded[position]
+            position += 1
+            if letter in branch:
+                branch = branch[letter]
+                if "" in branch:
+                    found.insert(0, (position, branch[""]))
+            elif letter not in SKIPPED:
+                break
         return found
+
+    def letters_after(self, start: str) -> Set[str]:
+        branch = self._tree
+        for letter in start:
+            branch = branch.get(letter, {})
+        return branch.keys() - {""}
 
 
 class Names:
@@ -102,15 +115,18 @@ class Names:
                 name[:2].lower() if name[:2].isalnum() else squeeze(name)[:2], []
             ).append(name)
 
-    def at(self, squeezed: str, index: int) -> list[tuple[int, Entry]]:
-        if waiting := self._waiting.get(start := squeezed[index : index + 2]):
+    def at(self, folded: str, position: int) -> list[tuple[int, Entry]]:
+        start = folded[position : position + 2]
+        if start[-1] in SKIPPED:
+            start = start[0] + NEXT_LETTER.match(folded, position + 1)[1]  # type: ignore[index]
+        if waiting := self._waiting.get(start):
             for name in waiting:
                 self._phrases.add(name, "company", self.written[name])
             for name in waiting:
                 if len(short := _LEGAL_FORM.sub("", name)) > 2:
                     self._phrases.add(short, "company", self.written[name])
             self._waiting.pop(start, None)  # last, so that another thread never sees half a group
-        return self._phrases.at(squeezed, index)
+        return self._phrases.at(folded, position)
 
 
 class Lexicon(Struct, frozen=True):

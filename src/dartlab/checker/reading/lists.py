@@ -140,9 +140,12 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
 def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
     """In "revenue rose 2% to $391B in 2024" the year is said last, and holds for both."""
     for later, draft in zip(drafts[:0:-1], drafts[-2::-1], strict=True):
+        if not later.trailing:
+            continue
         _share_account(tokens, draft, later)
         for kind, part in (("period", "whens"), ("company", "companies"), ("scope", "scope")):
-            offered = kind in later.trailing and not (later.token.baseline and kind in later.named)
+            if kind not in later.trailing or (later.token.baseline and kind in later.named):
+                continue
             same = [each.accounts for each in draft.scene.metrics] == [
                 each.accounts for each in later.scene.metrics
             ] and draft.token.value.kind == later.token.value.kind
@@ -154,8 +157,7 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
             apart = any(token.kind in ("aside", "stop") for token in tokens[draft.index : later.index])
             inside = apart or (later.token.depth > draft.token.depth and kind in later.named)
             if (
-                offered
-                and not fixed
+                not fixed
                 and not inside
                 and (not same or draft.token.baseline or beside(tokens, later.index, -1).kind == "to")
             ):

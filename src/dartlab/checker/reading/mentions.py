@@ -14,6 +14,7 @@ from dartlab.checker.reading.neighbours import (
     SKIPPABLE,
     at,
     beside,
+    words,
 )
 from dartlab.checker.reading.periods import When, is_comparison
 from dartlab.checker.reading.tails import MENTIONS, end_of_tail
@@ -32,6 +33,7 @@ MARGINS = {
 COUNT = Metric(("company_count", "tally"), "number")
 _PROFITS = frozenset({"gross_profit", "operating_income", "pretax_income", "net_income", "net_income_parent"})
 _OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "roe": "roe_parent"}
+_IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -78,6 +80,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
     aside: list[int] = []  # mentions that belong to a baseline figure, if one follows
     metric_at, sign, dated, skip_until = -1, 0, False, 0
     for index, token in enumerate(tokens):
+        if token.kind not in _IN_A_WALK:
+            continue
         if token.kind == "open":
             outer.append((replace(scene), len(drafts), metric_at))
         elif token.kind == "close" and outer:
@@ -126,7 +130,9 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 carried_whens = scene.whens
         if token.kind in ("comma", "stop", "than"):
             aside, sign = [], 0
-    looked_back = any(token.looks_back and not token.baseline for token in tokens)
+    looked_back = scene.whens != carried_whens and any(
+        token.looks_back and not token.baseline for token in tokens
+    )
     return drafts, replace(scene, whens=carried_whens) if looked_back else scene
 
 

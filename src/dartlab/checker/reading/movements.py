@@ -54,7 +54,9 @@ def movements(
     if context.forecast or context.assumed or context.unknown or context.stranger or context.variants:
         return
     found = [
-        index for index, token in enumerate(tokens) if token.start not in used and _states(tokens, index)
+        index
+        for index, token in enumerate(tokens)
+        if token.kind in MOVING and token.start not in used and _states(tokens, index)
     ]
     if not found or any(token.kind in _NOT_STATED or _is_loose_period(token) for token in tokens):
         return

@@ -1,11 +1,12 @@
 """Looking around a token in its sentence."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from itertools import pairwise
+from operator import attrgetter
 
-from dartlab.checker.reading.korean import VERB_ENDING
+from dartlab.checker.reading.korean import ends_as_a_verb
 from dartlab.checker.reading.tokens import Token
 
 
@@ -23,11 +24,12 @@ DIRECTIONS = frozenset({"up", "down", "better", "worse", "higher", "lower"})
 METRICS = frozenset({"metric", "profit", "margin", "cash_flow"})
 SIGNS = frozenset({"loss", "negative", "positive"})
 TOPICS = ("은", "는", "도", "이", "가")
+_BEFORE_A_PARTICLE = SIGNS | {"glue", "cite", "close"}
 _CONNECTIVE = re.compile(
     r"(?:[고며]|지만|는데|은데|인데|면서|으나|[어아여해]서|므로|니까|고요|[다라]면|[하되으이]면)$"
 )
-_ends_as_a_verb = lru_cache(maxsize=8192)(lambda word: bool(VERB_ENDING.search(word[-12:])))
 _ends_as_a_connective = lru_cache(maxsize=8192)(lambda word: bool(_CONNECTIVE.search(word[-3:])))
+_kind_of = attrgetter("kind")
 
 
 def at(tokens: list[Token], index: int) -> Token:
@@ -36,16 +38,19 @@ def at(tokens: list[Token], index: int) -> Token:
 
 def step(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> int:
     """The index of the nearest token on one side that is not skipped; out of range if there is none."""
-    index += by
-    for _ in range(12):
-        if at(tokens, index).kind not in skipping:
-            break
+    index, farthest = index + by, index + 13 * by
+    while 0 <= index < len(tokens) and tokens[index].kind in skipping and index != farthest:
         index += by
     return index
 
 
 def beside(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> Token:
-    return at(tokens, step(tokens, index, by, skipping))
+    nearest = tokens[index + by] if 0 <= index + by < len(tokens) else NOTHING
+    return at(tokens, step(tokens, index, by, skipping)) if nearest.kind in skipping else nearest
+
+
+def has(tokens: Iterable[Token], kind: str) -> bool:
+    return kind in map(_kind_of, tokens)
 
 
 def particle_of(tokens: list[Token], index: int) -> str:
@@ -53,7 +58,7 @@ def particle_of(tokens: list[Token], index: int) -> str:
     depth = tokens[index].depth
     for token in tokens[index : index + 14]:
         inside = token.depth > depth
-        if token is not tokens[index] and not inside and token.kind not in ("glue", "cite", "close", *SIGNS):
+        if token is not tokens[index] and not inside and token.kind not in _BEFORE_A_PARTICLE:
             break
         if token.kind == "number" and inside:
             continue
@@ -70,7 +75,7 @@ def is_interval(tokens: list[Token], length: Token) -> bool:
 
 
 def is_verb(token: Token) -> bool:
-    return _ends_as_a_verb(token.text + token.particle)
+    return ends_as_a_verb((token.text + token.particle)[-12:])
 
 
 def ends_clause(token: Token) -> bool:

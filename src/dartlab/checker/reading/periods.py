@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from dartlab.checker.reading.quantities import NUMBER_WORDS
 Part = Literal["", "year", "quarter", "some_quarter", "ytd", "ttm", "second_half", "same"]
 
 
-class When(Struct, frozen=True):
+class When(Struct, frozen=True, cache_hash=True, gc=False):
     year: int | None = None  # fiscal
     part: Part = ""
     quarter: int | None = None
@@ -250,6 +251,14 @@ _DURATION = re.compile(
 _COMPARISONS = re.compile(
     r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|sequential.*", re.IGNORECASE
 )
+
+
+@lru_cache(maxsize=8192)
+def may_open_period(letters: str) -> bool:
+    """Whether some rule has a word's first letters: two Korean ones, or three English ones in a row."""
+    if letters.isascii():
+        return letters.lower() in _PERIOD.pattern.lower()
+    return any(letters[0] in pattern and letters[1] in pattern for pattern, _ in _RULES)
 
 
 def read_period(text: str, start: int) -> tuple[When, int] | None:

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -112,11 +113,16 @@ _UNITS = re.compile(
 )
 
 
+@cache
 def _korean_scale(word: str) -> int:
     scale = 1
     for letter in word:
         scale *= _KOREAN[letter]
     return scale
+
+
+def may_open_units(letters: str) -> bool:
+    return letters.isascii() or letters[1] in _UNITS.pattern
 
 
 def read_units(text: str, start: int) -> tuple[Units, int] | None:
@@ -138,6 +144,8 @@ def read_quantity(text: str, start: int) -> tuple[Quantity, int] | None:
     if not opening:
         return None
     quantity, end = _read_groups(text, opening.end())
+    if not opening[0]:
+        return quantity, _read_unit(text, end, quantity)
     written_sign = (opening["sign"] or opening["late"] or " ")[0]
     quantity.sign = -1 if written_sign in "-−–△" else int(written_sign == "+")
     quantity.trend = -1 if written_sign in "▽▼↓" else int(written_sign in "▲↑")
@@ -155,32 +163,34 @@ def read_quantity(text: str, start: int) -> tuple[Quantity, int] | None:
     return quantity, _read_unit(text, end, quantity)
 
 
+_ZERO, _ONE = Decimal(0), Decimal(1)
+_LAST_GROUP = re.compile(r" ?(?:원|달러|주)")
 _AFTER_BRACKET = re.compile(r"%|[십백천]?[만억조] ?원|[억조]|원| (?:[mb]|tr)illion")
 
 
 def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
     """One number, or Korean groups in falling order: 12조 3,457억, 1조 2천5백억."""
-    total = pending = Decimal(0)
-    quantity = Quantity(total, Decimal(1))
+    total = pending = _ZERO
+    quantity = Quantity(total, _ONE)
     ceiling, end, groups = 10**20, start, 0
     position = start
     while group := _GROUP.match(text, position):
-        digits, word = Decimal(group[1].replace(",", "")), group[2] or ""
+        written, word = group.groups("")
+        digits = Decimal(written.replace(",", ""))
         scale = _korean_scale(word)
         large = _KOREAN[word[-1]] if word and word[-1] in "만억조경" else 1
-        joins = digits * scale < ceiling and (
-            word or re.compile(r" ?(?:원|달러|주)").match(text, group.end(1))
-        )
-        if groups and not (joins or (pending and position == end)):
-            break
+        if groups:
+            joins = digits * scale < ceiling and (word or _LAST_GROUP.match(text, group.end(1)))
+            if not (joins or (pending and position == end)):
+                break
         if large > 1:
-            total, pending = total + pending * large + digits * scale, Decimal(0)
+            total, pending = total + pending * large + digits * scale, _ZERO
             ceiling = large
         else:
             pending += digits * scale
-        quantity.step = Decimal(scale).scaleb(int(digits.as_tuple().exponent))
-        if groups and "." not in group[1]:
-            quantity.step *= _padding(group[1])
+        quantity.step = _step(scale, len(written.partition(".")[2]))
+        if groups and "." not in written:
+            quantity.step *= _padding(written)
         quantity.scale = max(quantity.scale, scale)
         if "여" in group[0]:
             quantity.bound = "band"
@@ -190,6 +200,11 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
         position = end + text.startswith(" ", end)
     quantity.size = total + pending
     return quantity, end
+
+
+@cache
+def _step(scale: int, decimals: int) -> Decimal:
+    return Decimal(scale).scaleb(-decimals)
 
 
 def _padding(digits: str) -> int:
@@ -288,6 +303,13 @@ _SPELLED = re.compile(
 )
 
 
+def may_open_spelled(letters: str) -> bool:
+    """Whether a word's first letters are in the patterns: two Korean ones, or three English in a row."""
+    if letters.isascii():
+        return letters.lower() in _SPELLED.pattern
+    return letters[1] in _SPELLED.pattern or letters[1] in _UNIT.pattern
+
+
 def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
     """Figures with no digits. A word is as coarse as it sounds: "doubled" covers 1.75 to 2.25 times."""
     match = _SPELLED.match(text, start)
@@ -313,6 +335,8 @@ def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
         parts = int(match["above"] or NUMBER_WORDS.get((match["parts"] or "").lower(), 1))
         whole = int(match["below"] or _FRACTIONS[(match["whole"] or "half").lower()])
         return Quantity(Decimal(100 * parts) / whole, Decimal(20) / whole, "percent"), end
+    if not (match["sino"] or _UNIT.match(text, end) or _ENGLISH_SCALE.match(text, end)):
+        return None
     size = _sino_korean(word) if match["sino"] else _in_words(word)
     quantity = Quantity(size, Decimal(1))
     if match["sino"]:

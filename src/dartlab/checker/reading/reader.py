@@ -6,20 +6,26 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.afterthoughts import doubt_disowned, fill_in
 from dartlab.checker.reading.claims import Claim, Context, Reading, Remark
+from dartlab.checker.reading.familiar import RememberingLexer
 from dartlab.checker.reading.figures import settle_numbers
 from dartlab.checker.reading.labels import read_label, set_frame
 from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
 from dartlab.checker.reading.lexicon import Lexicon
+from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.roles import assign_roles, place_periods, sentences
 from dartlab.checker.reading.sentence import Sentence
 from dartlab.checker.reading.tables import cell_contexts
-from dartlab.checker.reading.tokens import Lexer, Token
+from dartlab.checker.reading.tokens import Token
 
 _LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")
 _DIGIT = re.compile(r"\d")
 _NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
+
+
+def _parse(tokens: list[Token]) -> list[list[Token]]:
+    return [assign_roles(settle_numbers(sentence)) for sentence in sentences(tokens)]
 
 
 class Reader:
@@ -36,19 +42,22 @@ class Reader:
 
     def read(self, text: str) -> Reading:
         blocks = list(read_layout(text))
+        # One stage at a time for all the lines is quicker than one line at a time through all the stages.
+        worded = [self._words(block) for block in blocks if isinstance(block, Line)]
+        parsed = iter([_parse(tokens) for tokens in worded])
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if isinstance(block, Grid):
                 self._leave_lists(block.level)
                 self._table(block, following)
                 self._end_frame()
             else:
-                self._line(block, following)
+                self._line(block, next(parsed), following)
         self._reading.claims.sort(key=lambda claim: claim.start)
         fill_in(self._reading)
         doubt_disowned(self._reading)
         return self._reading
 
-    def _line(self, line: Line, following: Line | Grid | None) -> None:
+    def _line(self, line: Line, found: list[list[Token]], following: Line | Grid | None) -> None:
         if line.kind == "heading":
             self._leave_lists(0)
             self._end_frame()
@@ -66,10 +75,9 @@ class Reader:
         )
         leads_in = isinstance(following, Grid) or nests or line.passage.text.rstrip().endswith(":")
         before, first = self.context.when, len(self._reading.claims)
-        found = self._sentences(line.passage, numbered=True)
         for tokens in found:
             self._sentence(line.passage, tokens, self.context)
-            if not any(token.kind == "number" for token in tokens):
+            if not has(tokens, "number"):
                 last = tokens is found[-1] or (
                     tokens is found[max(len(found) - 2, 0)] and found[-1][0].kind == "open"
                 )
@@ -86,12 +94,16 @@ class Reader:
         if line.kind == "item":
             self._leave_item(before, [claim for claim in self._reading.claims[first:] if claim.subjects])
 
-    def _sentences(self, passage: Passage, *, numbered: bool = False) -> list[list[Token]]:
-        tokens = Lexer(passage.text, self._lexicon).tokens()
-        if numbered and (number := _LIST_NUMBER.match(passage.text)):
+    def _tokens(self, passage: Passage) -> list[Token]:
+        return RememberingLexer(passage.text, self._lexicon).tokens()
+
+    def _words(self, line: Line) -> list[Token]:
+        """Its tokens, without the number that it may have in a list."""
+        passage, tokens = line.passage, self._tokens(line.passage)
+        if number := _LIST_NUMBER.match(passage.text):
             self._exempt(passage, number.start(1), number.end(1), "a list or footnote number")
             tokens = [token for token in tokens if token.start >= number.end()]
-        return [assign_roles(settle_numbers(sentence)) for sentence in sentences(tokens)]
+        return tokens
 
     def _sentence(self, passage: Passage, tokens: list[Token], context: Context) -> None:
         place_periods(tokens, context.when, context.span, self._this_year)
@@ -101,6 +113,8 @@ class Reader:
         self._reading.claims += claims
         self._reading.movements += movements
         for token in tokens:
+            if token.text.isalpha() and token.kind not in ("period", "numeral"):
+                continue  # a period may run on past its first word
             if token.kind == "cite":
                 self._reading.citations.append((*passage.source_span(token.start, token.end), token.value))
             elif token.kind == "numeral":
@@ -115,13 +129,9 @@ class Reader:
         self._reading.claims.append(Claim(*passage.source_span(start, end), exempt=reason))
 
     def _table(self, grid: Grid, following: Line | Grid | None) -> None:
-        cells = [[self._sentences(cell) for cell in row] for row in grid.rows]
+        cells = [[_parse(self._tokens(cell)) for cell in row] for row in grid.rows]
         if isinstance(following, Line) and len(following.passage.text) < 80:  # a caption under the table
-            tokens = [
-                token
-                for sentence in sentences(Lexer(following.passage.text, self._lexicon).tokens())
-                for token in sentence
-            ]
+            tokens = [token for sentence in sentences(self._tokens(following.passage)) for token in sentence]
             if not any(token.kind == "number" for token in tokens):
                 caption = read_label(tokens)
                 self.context.units = self.context.units or caption.units

@@ -53,7 +53,7 @@ def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
 
 
 def assign_roles(tokens: list[Token]) -> list[Token]:
-    if sum(token.kind == "period" for token in tokens) > 1:
+    if [token.kind for token in tokens].count("period") > 1:
         tokens = _join_ranges(_join_periods(tokens))
     for index, token in enumerate(tokens):
         if token.kind in _AMBIGUOUS:
@@ -335,6 +335,8 @@ def _starts_a_change(tokens: list[Token], index: int) -> bool:
 def place_periods(tokens: list[Token], anchor: When | None, span: When | None, this_year: int) -> None:
     """Give each period the year or quarter that it leaves to the one before it, or after it."""
     periods = [token for token in tokens if token.kind == "period" and not token.passing]
+    if not periods:
+        return
     named = [token for token in periods if token.value.year and not token.baseline]
     here = False  # whether the anchor is from this sentence
     first: When | None = None

@@ -42,6 +42,9 @@ class Sentence:
     def read(self) -> tuple[list[Claim], list[Claim]]:
         """The figures and the movements, with offsets into the passage. The context is brought up to date."""
         tokens, drafts = self._tokens, self._drafts
+        if not drafts and self._kinds.isdisjoint(MOVING):
+            self._carry_on([])
+            return [], []
         distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
             self._apply_units(draft)
@@ -53,10 +56,12 @@ class Sentence:
         share_trailing(tokens, drafts)
         comparisons = Comparisons(tokens, drafts, self._scene, self._context, self._this_year)
         claims = [self._claim(number, comparisons) for number in range(len(drafts))]
-        self._attach_citations(claims)
-        strange = self._strangers or not any(token.kind in MOVING for token in tokens)
+        if "cite" in self._kinds:
+            self._attach_citations(claims)
         moves = (
-            [] if strange else list(movements(tokens, comparisons.baselines, self._directed, self._context))
+            []
+            if self._strangers
+            else list(movements(tokens, comparisons.baselines, self._directed, self._context))
         )
         self._carry_on(claims)
         return claims, moves
@@ -170,7 +175,8 @@ class Sentence:
         carry_periods(context, scene, self._drafts, claims)
         if scene.metrics != context.metrics or not self._kinds.isdisjoint(METRICS):
             context.operation, context.qualifiers = "", claims[-1].unknown if claims else ()
-        self._strangers = [index for index in self._strangers if doubts.takes_over(tokens, index)]
+        if self._strangers:
+            self._strangers = [index for index in self._strangers if doubts.takes_over(tokens, index)]
         context.stranger = self._stranger_at(len(tokens))
         if (
             self._subjects

@@ -11,6 +11,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     ends_clause,
+    has,
     is_verb,
     particle_of,
     step,
@@ -107,7 +108,7 @@ def _is_assumed(tokens: list[Token], draft: Draft) -> bool:
     move = beside(tokens, index, 1)
     if move.kind in ("up", "down") and move.particle.endswith("면"):  # 금리가 1%p 오르면
         return True
-    if not any(token.kind == "assume" for token in tokens[max(index - REACH, 0) : index + REACH]):
+    if not has(tokens[max(index - REACH, 0) : index + REACH], "assume"):
         return draft.token.particle.endswith("라면")
     for token in reversed(tokens[max(index - REACH, 0) : index]):
         if token.kind == "assume" and not (token.korean and is_verb(token)):
@@ -199,7 +200,7 @@ def excuse(
     """No claim: a rule of thumb, a stated assumption or the user's own number. Each has its limits."""
     quantity: Quantity = draft.token.value
     lead = tokens[max(draft.index - 16, 0) : draft.index]
-    attributed = any(token.kind == "company" for token in lead) or draft.dated_here
+    attributed = draft.dated_here or has(lead, "company")
     if (
         quantity.kind != "money"
         and _is_rule_of_thumb(tokens, draft, follows_a_figure)

@@ -1,21 +1,27 @@
 """A passage as tokens. Every numeral lands in a token that is reported, so none can slip past."""
 
 import re
-from bisect import bisect_left
+import string
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
-from dartlab.checker.reading.korean import PARTICLE, VERB_ENDING, is_particle
-from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, squeeze, vocabulary
-from dartlab.checker.reading.periods import read_period
-from dartlab.checker.reading.quantities import read_quantity, read_spelled, read_units
+from dartlab.checker.reading.korean import ends_as_a_verb, is_particle, particle_ending
+from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, fold, vocabulary
+from dartlab.checker.reading.periods import may_open_period, read_period
+from dartlab.checker.reading.quantities import (
+    may_open_spelled,
+    may_open_units,
+    read_quantity,
+    read_spelled,
+    read_units,
+)
 from dartlab.evidence.refs import REF_ID_PATTERN
 
 
-class Token(Struct, eq=False):
+class Token(Struct, eq=False, gc=False):
     # number, period, company, metric, variant, units, cite, code, word (unknown), a mark of punctuation,
     # or one of the classes in words.toml
     kind: str
@@ -31,7 +37,7 @@ class Token(Struct, eq=False):
 
     @property
     def korean(self) -> bool:
-        return bool(self.particle and self.particle != "'s") or "가" <= self.text[-1] <= "힣"
+        return self.particle not in ("", "'s") or "가" <= self.text[-1] <= "힣"
 
 
 _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
@@ -87,49 +93,66 @@ _MARKS = {
     **dict.fromkeys("↑▲", "up"),
     **dict.fromkeys("↓▼▽", "down"),
 }
+STARTS_A_CODE = "hSK제코주"
 _STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£(")
+_ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
-_NO_ENTRIES: list[tuple[int, Entry]] = []
+_AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
 
 
-_READERS: tuple[tuple[str, Callable[[str, int], tuple[object, int] | None], str], ...] = (
-    ("period", read_period, "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매"),
-    ("number", read_spelled, "수한두세네다여일아열스서마쉰예갑반절이삼사오육칠팔구십백천"),
-    ("units", read_units, "십백천만억조원달미불대엔위유파홍캐호싱"),
+_Read = Callable[[str, int], tuple[object, int] | None]
+_TELLING = re.compile(r"[가-힣]{2}|[A-Za-z]{3}")
+_READERS: tuple[tuple[str, _Read, Callable[[str], bool], str], ...] = (
+    (
+        "period",
+        read_period,
+        may_open_period,
+        "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매",
+    ),
+    ("number", read_spelled, may_open_spelled, "수한두세네다여일아열스서마쉰예갑반절이삼사오육칠팔구십백천"),
+    ("units", read_units, may_open_units, "십백천만억조원달미불대엔위유파홍캐호싱"),
 )
 
 
-@lru_cache(maxsize=4096)
-def _readers_for(letter: str) -> list[tuple[str, Callable[[str, int], tuple[object, int] | None]]]:
-    """Most Korean words cannot start a period, a number or a unit, and trying takes most of the time."""
-    return [(kind, read) for kind, read, firsts in _READERS if letter.isascii() or letter in firsts]
+@lru_cache(maxsize=8192)
+def readers_for(opening: str) -> list[tuple[str, _Read]]:
+    """Most words cannot start a period, a number or a unit, and their first letters tell so."""
+    return [
+        (kind, read)
+        for kind, read, may_open, firsts in _READERS
+        if (opening[0].isascii() or opening[0] in firsts)
+        and (not _TELLING.fullmatch(opening) or may_open(opening))
+    ]
 
 
 class Lexer:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self._text, self._lexicon = text, lexicon
-        self._squeezed = squeeze(text)
-        self._position = [position for position, letter in enumerate(text) if letter not in SKIPPED]
+        self._folded = fold(text)
         self._vocabulary = vocabulary()
 
     def tokens(self) -> list[Token]:
-        text, position = self._text, 0
+        text, position, size = self._text, 0, len(self._text)
         found: list[Token] = []
-        while position < len(text):
-            if text[position] == " " or (token := self._token(position)) is None:
+        while position < size:
+            letter = text[position]
+            if letter == " ":
+                token = None
+            elif letter.isalpha() and not letter.isnumeric():
+                token = self._lettered(position, letter)
+            else:
+                token = self._figure_or_mark(position, letter)
+            if token is None:
                 position += 1
                 continue
-            position = token.end + len(token.particle)
-            if not (text[token.start - 1] in "])】\"'”’" and _handed_back(token, found)):
+            if not (text[position - 1] in "])】\"'”’" and _handed_back(token, found)):
                 found.append(token)
+            position = token.end + len(token.particle)
         return found
 
-    def _token(self, start: int) -> Token | None:
+    def _figure_or_mark(self, start: int, letter: str) -> Token | None:
         text = self._text
-        letter = text[start]
-        if letter.isalpha() and not letter.isnumeric():
-            return self._lettered(start)
         if letter in "[(【" and (cited := _CITATION.match(text, start)):
             return Token("cite", cited[0], start, cited.end(), _ref_ids(cited[1].lower()))
         if (letter.isnumeric() or letter in "['’‘") and (token := self._numbered(start)):
@@ -144,9 +167,7 @@ class Lexer:
             return Token("to", "->", start, start + 2)
         if letter == ".":
             following = text[start + 1 : start + 2]
-            return (
-                None if following.isascii() and following.isalnum() else Token("end", ".", start, start + 1)
-            )
+            return None if following in _ALPHANUMERIC else Token("end", ".", start, start + 1)
         if letter == "-" and text[start - 1 : start].isalpha() and text[start + 1 : start + 2].isalpha():
             return None
         if letter not in SKIPPED and letter != "~" and (token := self._phrase(start)):
@@ -158,7 +179,7 @@ class Lexer:
         if self._text[start] not in "-–.":
             return True
         before = self._text[start - 1 : start]
-        joined = (before.isascii() and before.isalnum()) or before in ("%", "년", "조", "억", "원", "배")
+        joined = before in _ALPHANUMERIC or before in ("%", "년", "조", "억", "원", "배")
         return not joined and self._text[start + 1 : start + 2] != " "
 
     def _numbered(self, start: int) -> Token | None:
@@ -172,6 +193,8 @@ class Lexer:
             and (company.kind == "metric" or " " in company.text)
         ):
             return company  # a label that starts with a digit, as "10-year yield" does
+        if _AMOUNT.match(text, start):
+            return None
         no_claim, period = _NO_CLAIM.match(text, start), read_period(text, start)
         if period and (not no_claim or period[1] >= no_claim.end()):
             return self._finish_loosely("period", start, period[1], period[0])
@@ -192,15 +215,14 @@ class Lexer:
         found = read_quantity(self._text, start)
         return self._finish_loosely("number", start, found[1], found[0]) if found else None
 
-    def _lettered(self, start: int) -> Token:
-        text = self._text
-        latin = text[start].isascii()
-        if (text[start] in "hSK제코주") and (no_claim := _NO_CLAIM.match(text, start)):
+    def _lettered(self, start: int, letter: str) -> Token:
+        text, latin = self._text, letter.isascii()
+        if letter in STARTS_A_CODE and (no_claim := _NO_CLAIM.match(text, start)):
             return self._finish_loosely("code", start, no_claim.end(), _REASONS[no_claim.lastgroup or ""])
         if latin and _CURRENCY_FIRST.match(text, start) and (number := self._number(start)):
             return number
         best = self._phrase(start)
-        for kind, read in _readers_for(text[start]):
+        for kind, read in readers_for(text[start : start + 2 + latin]):
             found = read(text, start)
             # On a tie "annual" and "doubled" are more than plain words, but "won" is not yet a unit.
             if found and (
@@ -214,23 +236,20 @@ class Lexer:
         end = word.end() if word else start + 1
         if not (named or text[start:end].isalpha()):
             end = next((at for at in range(start + 1, end) if text[at].isnumeric()), end)
-        if not latin:
-            end = next(
-                (cut for cut in range(max(start + 2, end - 6), end) if is_particle(text[cut:end])), end
-            )
-        return self._finish_loosely(
-            "plain" if _IDENTIFIER.fullmatch(text, start, end) else "word", start, end
-        )
+        if not latin and (particle := particle_ending(text[start + 2 : end][-6:])):
+            end -= len(particle)
+            return Token("word", text[start:end], start, end, None, particle)
+        is_identifier = latin and _IDENTIFIER.fullmatch(text, start, end)
+        return self._finish_loosely("plain" if is_identifier else "word", start, end)
 
     def _phrase(self, start: int) -> Token | None:
-        index, lexicon = bisect_left(self._position, start), self._lexicon
-        found = self._vocabulary.at(self._squeezed, index)
-        others = lexicon.names.at(self._squeezed, index)
-        labels = lexicon.labels.at(self._squeezed, index) if lexicon.labels else _NO_ENTRIES
+        folded, lexicon = self._folded, self._lexicon
+        found = self._vocabulary.at(folded, start)
+        others = lexicon.names.at(folded, start)
+        labels = lexicon.labels.at(folded, start) if lexicon.labels else ()
         if others or labels:
-            found = sorted(labels + found + others, key=lambda match: -match[0])
-        for length, entry in found:
-            end = self._position[index + length - 1] + 1
+            found = sorted([*labels, *found, *others], key=lambda match: -match[0])
+        for end, entry in found:
             if self._reads_as(entry, self._text[start:end], end) and (
                 token := self._finish(entry.kind, start, end, entry.value, stem=entry.stem)
             ):
@@ -239,7 +258,7 @@ class Lexer:
 
     def _reads_as(self, entry: Entry, written: str, end: int) -> bool:
         following = self._text[end : end + 1]
-        if written[-1].isascii() and written[-1].isalnum() and following.isascii() and following.isalnum():
+        if written[-1] in _ALPHANUMERIC and following in _ALPHANUMERIC:
             return following.isdigit() and entry.kind == "metric"
         if " " in written and not entry.spaced:
             first = written.partition(" ")[0]
@@ -265,22 +284,24 @@ class Lexer:
         text = self._text
         token = Token(kind, text[start:end], start, end, value)
         following = text[end : end + 1]
-        if following in ("'", "’") and text[end + 1 : end + 2] == "s":
-            token.particle = "'s"
-        if not "가" <= following <= "힣" or kind in ("open", "comma", "colon", "dash", "and", "end"):
+        if not "가" <= following <= "힣":
+            if following in ("'", "’") and text[end + 1 : end + 2] == "s":
+                token.particle = "'s"
+            return token
+        if kind in {"open", "comma", "colon", "dash", "and", "end"}:
             return token
         rest = _HANGUL.match(text, end, end + 12)[0]  # type: ignore[index]
         short = end - start == 1 and token.korean
         if (
             kind in ("up", "down")
             and (noun := _NOUN_OF_CHANGE.match(rest))
-            and PARTICLE.fullmatch(rest, noun.end())
+            and is_particle(rest[noun.end() :])
         ):
             token.particle, token.value = rest, "noun"
-        elif (PARTICLE.fullmatch(rest) and not (stem and short and rest[0] in "만도의")) or (
+        elif (is_particle(rest) and not (stem and short and rest[0] in "만도의")) or (
             (stem or (kind not in _NOUNS and rest[0] in "하했한합해되됐된돼적"))
             and (
-                VERB_ENDING.search(token.text + rest)
+                ends_as_a_verb(token.text + rest)
                 or rest[0] in "세하했한되됐은는을어었았습"
                 or rest in _ENDINGS
             )
@@ -291,11 +312,11 @@ class Lexer:
         return token
 
     def _starts_known(self, position: int) -> bool:
-        known = self._vocabulary.at(self._squeezed, bisect_left(self._position, position))
+        known = self._vocabulary.at(self._folded, position)
         rest = _HANGUL.match(self._text, position, position + 12)[0]  # type: ignore[index]
-        return any(length > 1 or PARTICLE.fullmatch(rest, 1) for length, _ in known) or bool(
-            read_period(self._text, position)
-        )
+        if any(end > position + 1 or is_particle(rest[1:]) for end, _ in known):
+            return True
+        return (len(rest) < 2 or may_open_period(rest[:2])) and bool(read_period(self._text, position))
 
 
 _ENDINGS = frozenset(
@@ -333,7 +354,7 @@ def _handed_back(token: Token, earlier: list[Token]) -> bool:
         next((each for each in earlier[:-5:-1] if each.kind != "cite"), None),
         token.text + token.particle,
     )
-    if owner is None or owner.particle or not PARTICLE.fullmatch(written):
+    if owner is None or owner.particle or not is_particle(written[:12]):
         return False
     owner.particle = written
     return True
