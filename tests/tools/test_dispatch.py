@@ -1,5 +1,6 @@
 import pytest
 
+from dartlab.data import companies
 from dartlab.tools.turn import MAX_CALLS
 from tests.support.tool_calls import PANEL, QUESTION, RIGHT, WRONG
 
@@ -69,3 +70,8 @@ def test_the_journal_keeps_neither_question_nor_draft(call, home):
 def test_inspect_dataset_says_what_can_be_asked_for(call):
     assert "IS consolidated: years 2022, 2023, 2024" in call.text("InspectDataset", stockCode="한빛전자")
     assert "KR statements: 1 " in call.text("InspectDataset")
+
+
+def test_a_panel_says_how_to_get_peers_that_are_listed_but_not_stored(call):
+    companies.remember([companies.Sighting("900002", "누리부품", listed=True, industry="전자부품 제조업")])
+    assert "no peer's statements are stored; run `dartlab data sync" in call.text("EngineCall", **PANEL)

@@ -8,9 +8,10 @@ from typing import Literal
 from msgspec.structs import replace
 
 from dartlab.base.errors import NotFoundError, UsageError
-from dartlab.data import access
+from dartlab.data import access, companies
 from dartlab.data.accounts import ACCOUNTS, Statement
 from dartlab.data.model import Entity, Fact, Period
+from dartlab.data.statements import archive
 from dartlab.engines.figures import TITLES, Basis
 from dartlab.engines.measures import name_of
 from dartlab.engines.panel import add_context, statement_table
@@ -122,13 +123,17 @@ def _named_rows(sheet: Sheet, basis: Basis, topic: str, periods: Sequence[Period
 
 
 def _add_context(sheet: Sheet, basis: Basis, statement: Statement, periods: Sequence[Period]) -> None:
-    from dartlab.library.peer_groups import industry_peers
-
-    peers = None
+    company, peers = basis.book.company, None
     if basis.as_of or basis.vintage == "first":
         sheet.gap("Peer percentiles", "peers' figures are kept only as last filed")
+    elif (others := companies.peers(company)) and not archive.revision([other.id for other in others]):
+        # Known without the market table, and so without the quarter of a second that Polars takes to load.
+        sync = f"dartlab data sync --market {company.market}"
+        sheet.gap("Peer percentiles", f"no peer's statements are stored; run `{sync}`")
     else:
-        peers = sheet.attempt("Peer percentiles", partial(industry_peers, basis.book.company))
+        from dartlab.library.peer_groups import industry_peers
+
+        peers = sheet.attempt("Peer percentiles", partial(industry_peers, company))
     add_context(sheet, basis, statement, periods, peers)
 
 
