@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 from dartlab.data import companies
 from dartlab.tools.turn import MAX_CALLS
+from tests.support.command import dartlab
 from tests.support.tool_calls import PANEL, QUESTION, RIGHT, WRONG
 
 
@@ -75,3 +78,12 @@ def test_inspect_dataset_says_what_can_be_asked_for(call):
 def test_a_panel_says_how_to_get_peers_that_are_listed_but_not_stored(call):
     companies.remember([companies.Sighting("900002", "누리부품", listed=True, industry="전자부품 제조업")])
     assert "no peer's statements are stored; run `dartlab data sync" in call.text("EngineCall", **PANEL)
+
+
+def test_a_first_panel_loads_neither_polars_nor_the_other_engines(call):
+    companies.remember([companies.Sighting("900002", "누리부품", listed=True, industry="전자부품 제조업")])
+    done = dartlab("call", "EngineCall", json.dumps(PANEL), env={"PYTHONVERBOSE": "1"})
+    assert "import 'dartlab.tools.render'" in done.stderr
+    assert [
+        name for name in ("polars", "dartlab.engines.overrides") if f"import '{name}'" in done.stderr
+    ] == []

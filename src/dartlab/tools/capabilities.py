@@ -9,10 +9,8 @@ from typing import Any
 
 from dartlab.base.errors import UsageError
 from dartlab.engines.report import Report
-from dartlab.library.analyses import AXES
 from dartlab.library.arguments import spelt
 from dartlab.library.capabilities import CAPABILITIES
-from dartlab.library.gathering import KINDS
 from dartlab.tools.arguments import (
     Arguments,
     arguments_of,
@@ -101,6 +99,9 @@ def find_capability(api_ref: str) -> Capability:
     tail = wanted.rpartition(".")[2]
     name = next((name for name in CAPABILITIES if name.rpartition(".")[2].lower() == tail), "")
     if not name:
+        from dartlab.library.analyses import AXES
+        from dartlab.library.gathering import KINDS
+
         for api, argument, choices in (("Company.analysis", "axis", AXES), ("Company.gather", "kind", KINDS)):
             if choice := spelt(tail, choices):
                 raise UsageError(f'There is no capability {api_ref!r}. Use {api}, "{argument}": "{choice}".')
