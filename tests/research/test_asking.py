@@ -211,3 +211,11 @@ def test_nothing_stored_holds_the_question_or_the_answer(agent, home):
     )
     assert b"12345678900000" in stored
     assert "매출액은".encode() not in stored
+
+
+def test_asking_before_the_cli_is_installed_does_not_block_it_afterwards(agent, home):
+    FakeAgent(home, "late", executableCandidates=["no-such-program"])
+    with pytest.raises(dartlab.AskError, match="not installed"):
+        dartlab.ask(QUESTION, runtime="late")
+    FakeAgent(home, "late")
+    assert ai.status("late")[0].groundedReady

@@ -109,7 +109,7 @@ class DartLabResearchGraph:
         self._checkpoint.critic_session_id = session.session_id
 
         async def conduct(run: Run[TurnResult]) -> TurnResult:
-            return await journey.turn(prompt, run, critic.runtime_id)
+            return await journey.turn(prompt, run, critic)
 
         async def cancel_with_ours() -> None:
             while not journey.run.cancelled:  # noqa: ASYNC110 - a run has a flag for this, but no event

@@ -19,7 +19,9 @@ from dartlab.research.coverage import runtime_coverage, summarise
 from dartlab.research.result import AskRequest, AskResult, Quality
 from dartlab.research.templates import find_template
 from dartlab.runtime.events import CHART, Custom
+from dartlab.runtime.launch import find_executable
 from dartlab.runtime.manifest import Manifest
+from dartlab.runtime.readiness_store import record_delivery
 from dartlab.runtime.sessions import Run
 from dartlab.runtime.turn import TurnResult
 from dartlab.tools.endpoint import ToolEndpoint
@@ -101,17 +103,18 @@ class Journey:
         guidance = self._template.text if self._template else ""
         return "\n\n".join(filter(None, (self.request.question, guidance, await self.in_thread(build))))
 
-    async def turn(self, prompt: str, run: Run[Any] | None = None, runtime_id: str = "") -> TurnResult:
+    async def turn(
+        self, prompt: str, run: Run[Any] | None = None, manifest: Manifest | None = None
+    ) -> TurnResult:
         """One turn of this conversation's agent, or of another `run` that shares its evidence."""
-        run = run or self.run
+        run, manifest = run or self.run, manifest or self.manifest
         self.tools.attempts = 0
         self.tools.replies.clear()
         with self._host.tools.serving(run.session_id, self.tools):
             result = await run.turn(prompt)
-        if not self._is_demo:
-            from dartlab.runtime.readiness import record_delivery
-
-            record_delivery(runtime_id or self.manifest.runtime_id, result, self.tools.attempts > 0)
+        # A CLI that is not installed has its own axis, and must not stay blocked once it is.
+        if not self._is_demo and find_executable(manifest):
+            record_delivery(manifest.runtime_id, result, self.tools.attempts > 0)
         return result
 
     async def conclude(self, turn: TurnResult) -> AskResult:
