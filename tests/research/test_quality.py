@@ -257,3 +257,37 @@ def test_the_capsule_is_sent_within_the_context_limit():
     assert len(sent("x" * (MAX_CONTEXT_BYTES - 60)).encode()) <= MAX_CONTEXT_BYTES
     with pytest.raises(UsageError, match="16,384"):
         sent("x" * MAX_CONTEXT_BYTES)
+
+
+@pytest.mark.parametrize(
+    ("words", "supported"),
+    [
+        ("미국 실질 GDP 성장률은 2024년 2.53% [v1]로, 10년 평균 2.44% [v2]보다 높습니다.", True),
+        ("미국 실질 GDP 성장률은 2024년 2.53% [v1]로, 5년 평균 2.44% [v2]보다 높습니다.", False),
+        ("미국 실질 GDP 성장률은 2024년 2.44% [v2]입니다.", False),
+        ("미국 실질 GDP 성장률은 10년 평균 2.53% [v1]입니다.", False),
+    ],
+)
+def test_a_mean_over_years_supports_only_a_figure_called_that_mean(words, supported):
+    growth = replace(
+        fact("한빛전자", "revenue", "2024"),
+        company=None,
+        account="gdp_growth",
+        label="Real GDP growth",
+        unit="percent",
+        currency=None,
+        scope=None,
+        source=None,
+        vintages=(),
+        nature="derived",
+    )
+    evidence = Evidence()
+    evidence.add(
+        replace(growth, value=Decimal("2.53"), variant="US"),
+        replace(growth, value=Decimal("2.44"), variant="US, ten-year mean"),
+    )
+    capsule = build_capsule(AskRequest("경제 어때?"), None)
+    quality = assess(
+        words, question="경제 어때?", capsule=capsule, refs=evidence.refs, grounded=True, status="completed"
+    )
+    assert (not faults(quality)) == supported

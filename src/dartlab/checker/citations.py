@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from dartlab.checker.evidence import Conversation, covers, is_in_scope
 from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.doubts import AVERAGES
 from dartlab.checker.reading.lexicon import squeeze
-from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.periods import When, months_in
 from dartlab.checker.recompute import Calculator
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Fact
@@ -60,6 +61,8 @@ _ALSO_WRITTEN = {
 def may_state(claim: Claim, fact: Fact) -> bool:
     """An estimate supports only what is said to be one, and a filed figure is no forecast."""
     variant = fact.variant.lower()
+    if _is_another_mean(claim, fact):
+        return False
     named = {
         name
         for name in claim.variants
@@ -74,6 +77,13 @@ def may_state(claim: Claim, fact: Fact) -> bool:
     if claim.months and fact.period.kind == "span" and fact.period.start and variant:
         return abs((fact.period.end - fact.period.start).days - claim.months * 30.4) < 20
     return not claim.forecast and "median" not in claim.variants and (not variant or named == claim.variants)
+
+
+def _is_another_mean(claim: Claim, fact: Fact) -> bool:
+    """A mean over years is no one period's figure, nor a mean over some other length of time."""
+    return fact.variant.endswith(" mean") and not (
+        claim.averaged and claim.months in (0, months_in(fact.variant))
+    )
 
 
 def _is_of_a_company(account: str) -> bool:
@@ -92,6 +102,7 @@ def unexplained(claim: Claim, fact: Fact, evidence: Conversation) -> list[str]:
         for word in words
         if word not in about
         and _ALSO_WRITTEN.get(word, word) not in about.replace(",", " ").replace(":", " ").split()
+        and not (word in AVERAGES and fact.variant.endswith(" mean"))
     ]
 
 
@@ -227,6 +238,13 @@ def _conflicts(claim: Claim, subject: Subject, fact: Fact, evidence: Conversatio
         evidence.words_about(fact),
     )
     name = fact.account.partition(":")[0]
+    if _is_another_mean(claim, fact) or (
+        claim.averaged
+        and name not in _SIDE_MEASURES
+        and name == fact.account
+        and not re.search("mean|average|median", about)
+    ):
+        return True
     if fact.account.endswith(":percentile") and not re.search("백분위|percentile", words):
         return True
     if not fact.company and _is_of_a_company(name) and not re.search("중앙값|중간값|median", words):

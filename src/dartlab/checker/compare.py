@@ -100,6 +100,8 @@ def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
     else:
         value *= sign
     may_be_negative = size < 0 or sign > 0
+    if quantity.by_far and abs(value - size) < min(half, abs(size) * _CLOSE):
+        return False
     match quantity.bound:
         case "over":
             return value > size

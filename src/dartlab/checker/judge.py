@@ -39,6 +39,9 @@ class Judge:
         if figure.verdict == "supported":
             self.established += [each.fact for each in figures if each.fact]
         elif claim.assumed and not (claim.dated_here and self._is_filed(claim)):
+            if claim.in_place_of_filed and self._is_filed(claim):
+                reason = "it is assumed in place of a filed amount: say which future period it is for"
+                return self._figure(claim, "unsupported", reason)
             return self._figure(claim, "exempt", "a stated assumption")
         elif (
             figure.verdict == "unsupported"

@@ -40,6 +40,7 @@ class Claim(Struct):
     unsigned: bool = False  # a gap, which is the same either way round
     forecast: bool = False
     variants: frozenset[str] = frozenset()
+    averaged: bool = False  # it is called an average
     dated_here: bool = False  # its period is named beside it, not carried from further up
     unknown: tuple[str, ...] = ()  # words that may change its meaning; a cited fact's label can explain them
     lead: tuple[str, ...] = ()  # its account as written, to find it in a cited document
@@ -49,6 +50,7 @@ class Claim(Struct):
     doubt: str = ""  # why it cannot be judged
     exempt: str = ""  # why it is no claim
     assumed: bool = False
+    in_place_of_filed: bool = False  # an amount assumed of the company and period under discussion
     cites: tuple[str, ...] = ()
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too
 

@@ -4,6 +4,7 @@ one that modifies the account, follows the figure or is the clause's subject mus
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
@@ -18,6 +19,7 @@ from dartlab.checker.reading.neighbours import (
     ends_clause,
     is_interval,
     is_verb,
+    step,
     words,
 )
 from dartlab.checker.reading.tokens import Token
@@ -35,6 +37,20 @@ _COMPANY_LIKE = re.compile(
     r"|페이|엔터|모빌리티)$"
 )
 _ORDINARY = re.compile(r"(?:ly|ing|ed|[ts]ions?|ments?|ness|ity|[ae]nce|ive|ous|ful|able|ship|ism|wise)$")
+_ABSTRACT = re.compile(
+    r"[율률량액값]$|..[성세력비가금점화도폭감권책]$|감사|의견|공시|보고|(?:사항|내용|계획|여부|비중|일정)$"
+)
+# Common subjects of a remark between two figures.
+_EVERYDAY = words(
+    "판매 생산 공급 가격 단가 원가 물량 수주 재고 경기 시장 경쟁 규제 관세 정책 전략 비결 동력 관건 변수 "
+    "과제 우려 분위기 사정 여건 방향 속도 차이 효과 충격 타격 전망 성장 출발 시작 마무리 요점 요지 반응 "
+    "믹스 원자재 신제품 신차 고객 소비 소비자 투자자 주주 경영진 이야기 얘기 그림 계산 공식 "
+    "volume price supply output mix inflation currency weather labor strategy progress credit guidance "
+    "nothing everything something little none"
+)
+_THE_ACCOUNT_ITSELF = words(
+    "총액 총계 자체 성적 성적표 성과 추이 흐름 추세 현황 상황 덩치 체급 부담 면 측면 쪽 등 확정"
+)
 _COPULAS = frozenset(["is", "are", "was", "were", "stood", "stands", "totaled", "totalled", "reached", "hit"])
 _POINTING_BACK = words(
     "it that this they these those there both figure figures number numbers "
@@ -44,6 +60,7 @@ _POINTING_BACK = words(
     "최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
 _COMPANIES_DO = words("reported reports posted had has generated recorded booked delivered saw also did")
+AVERAGES = words("평균 average averaged avg mean")
 _RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
     "averaging calendar 제외 빼면 빼고 합산 합쳐 합치 더하면 합하 환산 평균"
@@ -118,6 +135,24 @@ def takes_over(tokens: list[Token], index: int) -> bool:
     )
 
 
+def new_topic(tokens: list[Token]) -> str:
+    """The opening subject of a remark, unless it is plainly no name: 르노는 달랐다, "Renault struggled"."""
+    index = step(tokens, -1, 1, ("stop", "comma", "period", "glue"))
+    if at(tokens, index).kind == "plain" and not tokens[index].particle and tokens[index].korean:
+        index += 1  # 반대로, 참고로
+    token, after = at(tokens, index), at(tokens, index + 1)
+    if token.kind != "word" or token.text.lower() in _EVERYDAY:
+        return ""
+    if token.korean:
+        named = token.particle in TOPICS and not (is_verb(token) or _ABSTRACT.search(token.text))
+    else:
+        acts = after.text.islower() and (after.text.endswith("ed") or after.text in ("was", "is", "fell"))
+        named = (
+            acts and token.text[0].isupper() and not (token.text[-1] == "s" or _ORDINARY.search(token.text))
+        )
+    return token.text if named else ""
+
+
 def unknown_words(tokens: list[Token], draft: Draft) -> tuple[str, ...]:
     found = list(_after(tokens, draft.index))
     lead = tokens[max(draft.index - REACH, 0) : draft.index]
@@ -137,6 +172,14 @@ def unknown_words(tokens: list[Token], draft: Draft) -> tuple[str, ...]:
     if 0 <= draft.metric_at < len(tokens):
         found += (*_modifiers(tokens, draft.metric_at), *_after(tokens, draft.metric_at))
     return tuple(dict.fromkeys(token.text for token in found)) if found else ()
+
+
+def is_average(tokens: list[Token], index: int, headers: tuple[str, ...]) -> bool:
+    lead = takewhile(
+        lambda token: token.kind not in ("number", "comma"), reversed(tokens[max(index - 6, 0) : index])
+    )
+    named = (*headers, *(token.text for token in (*lead, *_after(tokens, index))))
+    return not AVERAGES.isdisjoint(" ".join(named).lower().replace(")", " ").split())
 
 
 def spans_years(tokens: list[Token], draft: Draft) -> bool:
@@ -287,7 +330,9 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
         ):
             if token.text.lower() not in ("paid", "spent", "returned", "invested"):
                 yield token
-        elif linked and head.kind != "number" and token.text == "Korea":
+        elif (linked and head.kind != "number" and token.text == "Korea") or (
+            head.kind == "metric" and token is tokens[index + 1] and _heads_a_compound(token)
+        ):
             yield token
         elif is_unknown(token):
             acts = (
@@ -314,6 +359,17 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
             return
         if token.particle not in ("", "의", "'s"):
             return
+
+
+def _heads_a_compound(token: Token) -> bool:
+    """영업이익 한계는 is about a limit, however harmless the word is elsewhere."""
+    return (
+        token.kind == "plain"
+        and token.particle in TOPICS
+        and not is_verb(token)
+        and token.text not in _POINTING_BACK
+        and token.text not in _THE_ACCOUNT_ITSELF
+    )
 
 
 def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:

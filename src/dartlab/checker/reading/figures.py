@@ -2,16 +2,30 @@
 
 from decimal import Decimal
 
-from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, SKIPPABLE, at, beside, has, step
+from dartlab.checker.reading.neighbours import (
+    BOUNDS,
+    DIRECTIONS,
+    METRICS,
+    SCOPES,
+    SKIPPABLE,
+    TOPICS,
+    at,
+    beside,
+    has,
+    step,
+)
 from dartlab.checker.reading.quantities import Bound, Quantity
 from dartlab.checker.reading.tokens import Token
 
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
+_BY_FAR = ("well", "far", "comfortably", "much", "훌쩍", "크게", "훨씬", "한참", "대폭")
 
 
 def settle_numbers(tokens: list[Token]) -> list[Token]:
     """Turn list numbers and names into codes, and join ranges such as 8~9%."""
     if not has(tokens, "number"):
+        if len(tokens) > 1 and _stands_for_a_value(tokens):
+            tokens[-1].kind = "numeral"
         return tokens
     for index in reversed(range(1, len(tokens))):
         if tokens[index].kind == "open" and tokens[index - 1].text in (
@@ -39,7 +53,24 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
                 kept.pop()
                 continue
         kept.append(token)
-    return kept
+    return kept if has(kept, "number") else settle_numbers(kept)
+
+
+def _stands_for_a_value(tokens: list[Token]) -> bool:
+    """Digits that pass for a year or a name, but are all that is said of an account: EPS는 2015이다."""
+    last = tokens[-1]
+    if last.kind not in ("period", "code") or last.text[0] not in "123456789":
+        return False
+    position = step(tokens, len(tokens) - 1, -1, ("glue", "numbered"))
+    linked = at(tokens, position).text in ("is", "was", ":")
+    account = at(tokens, position - linked)
+    if account.kind != "metric" or any(
+        token.kind not in ("company", "period", "glue", *SCOPES) for token in tokens[: position - linked]
+    ):
+        return False
+    if last.kind == "period":
+        return last.text.isdigit() and (linked or account.particle in TOPICS)
+    return last.value in ("part of a name", "a list or footnote number") and "년물" not in last.text
 
 
 def negate_bracketed(tokens: list[Token], index: int) -> bool:
@@ -129,6 +160,7 @@ def read_bound(tokens: list[Token], index: int) -> None:
                 word.kind = "plain"
                 return
     tight = "just" in (at(tokens, position - 1).kind, at(tokens, position - 2).kind)
+    quantity.by_far = at(tokens, position - 1).text.lower() in _BY_FAR
     if word.kind == "band":
         quantity.bound, quantity.upper = "just_over", None
     elif not quantity.bound:
@@ -141,7 +173,7 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
     token = tokens[index]
     word = (
         beside(tokens, index, 1)
-        if token.korean or at(tokens, index + 1).korean
+        if token.korean or beside(tokens, index, 1, ("cite",)).korean
         else beside(tokens, index, -1)
     )
     if not _is_exact(tokens, index, word, named, earlier):
@@ -156,7 +188,12 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
 
 
 def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], earlier: bool) -> bool:
-    if word.kind in ("over", "under") and earlier and not named and at(tokens, index + 1).kind == "cite":
+    if (
+        word.kind in ("over", "under", "than")
+        and earlier
+        and not named
+        and at(tokens, index + 1).kind == "cite"
+    ):
         return True
     if word.kind not in ("over", "under", "than") or not earlier or not named:
         return False

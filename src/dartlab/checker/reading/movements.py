@@ -58,7 +58,10 @@ def movements(
         for index, token in enumerate(tokens)
         if token.kind in MOVING and token.start not in used and _states(tokens, index)
     ]
-    if not found or any(token.kind in _NOT_STATED or _is_loose_period(token) for token in tokens):
+    if not found or any(
+        token.kind in _NOT_STATED or (_is_loose_period(token) and at(tokens, index + 1).text != "연속")
+        for index, token in enumerate(tokens)
+    ):
         return
     for index in found[:_MOST]:
         if context.in_table and len(tokens) == 1:
@@ -160,7 +163,7 @@ def _account_before(tokens: list[Token], index: int) -> int:
             is_subject = token.particle in ("", "은", "는", "이", "가", "도")
             is_subject |= token.particle in ("을", "를") and tokens[index].kind in SIGNS
             return position if is_subject and token.depth <= tokens[index].depth else -1
-        links = token.kind == "plain" and (is_verb(token) or token.text in ("기록", *_COPULAS))
+        links = token.kind == "plain" and (is_verb(token) or token.text in ("기록", "연속", *_COPULAS))
         if not (token.kind in _BETWEEN or token.baseline or links):
             break
     return -1

@@ -240,16 +240,18 @@ def _compile() -> tuple[re.Pattern[str], dict[int, tuple[int, Callable[..., When
         builders[group] = inner, build
         group += inner + 1
     either = "|".join(f"({pattern})" for pattern, _ in _RULES)
-    return re.compile(rf"(?:{either})(?:(?<![a-z])|(?![a-z])|(?=YTD|TTM))", re.IGNORECASE), builders
+    return re.compile(
+        rf"(?:{either})(?:(?<![a-z])|(?![a-z])|(?=YTD|TTM))", re.IGNORECASE | re.ASCII
+    ), builders
 
 
 _PERIOD, _BUILDERS = _compile()
 _SHORT_RANGE_END = re.compile(rf" ?[~∼–-] ?([0-9]{{2}})(?:년|{_NO_AMOUNT})")
 _DURATION = re.compile(
-    rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE
+    rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE | re.ASCII
 )
 _COMPARISONS = re.compile(
-    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|sequential.*", re.IGNORECASE
+    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|sequential.*", re.IGNORECASE | re.ASCII
 )
 
 

@@ -22,6 +22,7 @@ class Quantity(Struct):
     bound: Bound = ""
     upper: Decimal | None = None  # the other end of a range or band
     trend: int = 0  # an arrow, or a verb such as "doubled"
+    by_far: bool = False  # "well over": not a value that merely rounds to the bound
 
     def scaled(self, scale: int) -> None:
         self.size, self.step, self.scale = self.size * scale, self.step * scale, scale
@@ -83,9 +84,9 @@ _GROUP = re.compile(rf"({_DIGITS})(?:여 ?| ?)({_MULTIPLIER}|[십백천]?[만억
 _OPENING = re.compile(
     rf"(?P<sign>[-+−–△▲▽▼↑↓] ?)?(?:(?P<symbol>{_SYMBOL}|W(?=[0-9])) ?)?(?P<late>[-+−–△])?(?P<paren>\(\$?)?"
     r"(?=\.?[0-9])",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
-_ENGLISH_SCALE = re.compile(rf"[ -]?({_SCALE})(?![a-z0-9&])", re.IGNORECASE)
+_ENGLISH_SCALE = re.compile(rf"[ -]?({_SCALE})(?![a-z0-9&])", re.IGNORECASE | re.ASCII)
 _UNIT = re.compile(
     r"(?P<over>여)?[ -]?(?:"
     r"(?P<points>% ?(?:p(?:ts?|oints?|\.)?(?![a-z])|포인트)|퍼센트 ?포인트|percent(?:age)?[ -]points?"
@@ -99,7 +100,7 @@ _UNIT = re.compile(
     r"|(?P<shares>주(?![가당요주식력년간])|shares(?![a-z]))"
     r"|(?P<days>일(?![시회부반정])|days?(?![a-z]))"
     r")",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _CLOSING = re.compile(
     r"(?P<band>대(?![비로])|여(?![서도]))|(?P<plus>\+(?![0-9]))| ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
@@ -109,7 +110,7 @@ _UNITS = re.compile(
     rf"(?:(?P<symbol>{_SYMBOL}|W(?=bn|tn|mn))[ ,]*(?:in )?)?"
     rf"(?:(?P<korean>[십백천]?[만억조]|천)|(?P<english>{_SCALE})(?![a-z])|(?P<zeros>'?000s?))?"
     rf"(?:,? ?(?:of )?(?P<name>{_CURRENCY}))?(?![a-z0-9가-힣])",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 
 
@@ -299,7 +300,7 @@ _SPELLED = re.compile(
     r"(?P<sino>[일이삼사오육칠팔구십백천만억조]{1,16}(?: [일이삼사오육칠팔구십백천만억조]{2,12})?"
     r"(?:(?<=.[조억만천백])(?= ?(?:원|달러))|(?<=[십백천][조억])|(?= (?:퍼센트|프로))|(?<=[십백천])"
     r"(?= ?배)))",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 
 

@@ -12,11 +12,13 @@ from dartlab.checker.reading.changes import (
 from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.figures import read_bound, relate
+from dartlab.checker.reading.idioms import name_kept_margin
 from dartlab.checker.reading.lexicon import squeeze
 from dartlab.checker.reading.lists import add_up, attach_heads, distribute, share_trailing
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
+from dartlab.checker.reading.misfits import misfit
 from dartlab.checker.reading.movements import MOVING, movements
-from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, beside
+from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, beside, has
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.tokens import Token
@@ -25,6 +27,8 @@ from dartlab.checker.reading.tokens import Token
 class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
+        if has(tokens, "of"):
+            name_kept_margin(tokens, context)
         self._drafts, self._scene = walk(tokens, context)
         self._kinds = {token.kind for token in tokens}
         self._strangers = [
@@ -110,6 +114,8 @@ class Sentence:
             claim.subjects = comparisons.each_subject(draft)
             if doubts.spans_years(tokens, draft):
                 claim.doubt = "it is said of several years at once"
+        if claim.operation == "level":
+            claim.doubt = claim.doubt or misfit(tokens, draft, claim)
         if not (claim.direction or claim.merit or token.value.sign):
             claim.doubt = claim.doubt or doubts.unknown_move(tokens, draft, claim.operation)
         claim.span = next((when for when in scene.whens if when.since), None)
@@ -124,6 +130,8 @@ class Sentence:
             or ("forecast" in self._kinds and stances.is_forecast(tokens, draft))
         )
         claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
+        if claim.unknown or "cite" in self._kinds:
+            claim.averaged = doubts.is_average(tokens, draft.index, (*context.unknown, *context.row.split()))
         if claim.operation == "level" and not claim.against:
             add_up(claim)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
@@ -178,6 +186,8 @@ class Sentence:
         if self._strangers:
             self._strangers = [index for index in self._strangers if doubts.takes_over(tokens, index)]
         context.stranger = self._stranger_at(len(tokens))
+        if not (claims or self._subjects or context.in_table):
+            context.stranger = context.stranger or doubts.new_topic(tokens)
         if (
             self._subjects
             and context.companies

@@ -201,6 +201,7 @@ def excuse(
     quantity: Quantity = draft.token.value
     lead = tokens[max(draft.index - 16, 0) : draft.index]
     attributed = draft.dated_here or has(lead, "company")
+    is_users = any((each.size, each.kind) == (quantity.size, quantity.kind) for each in asked)
     if (
         quantity.kind != "money"
         and _is_rule_of_thumb(tokens, draft, follows_a_figure)
@@ -216,7 +217,13 @@ def excuse(
     elif context.assumed or _is_assumed(tokens, draft):
         claim.assumed = True
         claim.dated_here = attributed
-    elif any((each.size, each.kind) == (quantity.size, quantity.kind) for each in asked):
+        claim.in_place_of_filed = (
+            quantity.kind == "money"
+            and claim.operation == "level"
+            and bool(draft.scene.companies)
+            and not (claim.forecast or claim.variants or is_users)
+        )
+    elif is_users:
         quoted = any(token.kind == "quoted" for token in lead[-6:] + tokens[draft.index : draft.index + 3])
         screens = quantity.bound and not draft.scene.companies
         disowned = quoted and any(token.kind == "negation" for token in tokens)

@@ -1,0 +1,92 @@
+"""Wording that gives a figure to something other than the company, period or account it is read with."""
+
+from dartlab.checker.reading.claims import Claim
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import REACH, at, beside, is_verb, step, words
+from dartlab.checker.reading.tokens import Token
+
+_TAKEN_IN = words(
+    "revenue gross_profit operating_income pretax_income net_income net_income_parent ebitda "
+    "operating_cash_flow free_cash_flow retained_earnings total_assets total_equity"
+)
+_EXTREMES = words("peak trough best worst highest lowest")
+_FIRMS = words("회사 기업 종목 companies")
+_SEVERAL = words("두 세 네 both two three four")
+_LIKEWISE = ("마찬가지", "같았", "같다", "같습", "동일")
+
+
+def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
+    """Why a level cannot be judged as it was read, if it cannot."""
+    if draft.token.baseline or draft.metric_at < 0:
+        return ""
+    if _is_a_portion(tokens, draft):
+        return "it is a part of the account, or what was done with it"
+    if not draft.dated_here and _is_of_no_one_period(tokens, draft.metric_at):
+        return "the text does not say which period it is of"
+    if not draft.dated_here and (period := _dated_afterwards(tokens, draft)):
+        return f'it reads as another period than the "{period}" that follows it'
+    if len(draft.scene.companies) == 1 and _is_of_several(tokens, draft):
+        return "it is said of several companies, and the text does not say which"
+    if not (claim.direction or claim.merit) and _is_repeated(tokens, draft):
+        return "it is said of a second account as well"
+    return ""
+
+
+def _is_a_portion(tokens: list[Token], draft: Draft) -> bool:
+    """순이익 중 3조 원, 순이익 3조 원을 배당했다."""
+    if draft.token.value.kind != "money" or not draft.scene.metrics:
+        return False
+    before = step(tokens, draft.index, -1)
+    if at(tokens, before).text in ("중", "가운데") and before - 1 == draft.metric_at:
+        return True
+    if draft.token.particle not in ("을", "를") or draft.scene.metrics[-1].accounts[0] not in _TAKEN_IN:
+        return False
+    verb = beside(tokens, draft.index, 1)
+    return verb.kind == "vague" and (is_verb(verb) or verb.particle in ("에", "으로", "로"))
+
+
+def _is_of_no_one_period(tokens: list[Token], metric_at: int) -> bool:
+    """2022년 이후 매출, "peak revenue": neither is the figure of the period under discussion."""
+    before = at(tokens, metric_at - 1)
+    since = before.text in ("이후", "이래") and at(tokens, metric_at - 2).kind == "period"
+    return since or before.text.lower() in _EXTREMES
+
+
+def _dated_afterwards(tokens: list[Token], draft: Draft) -> str:
+    """ "$5B, for 2023". A report may give an earlier year's figure, but not a later one's."""
+    position = step(tokens, draft.tail - 1, 1, ("comma", "glue", "cite", "at"))
+    sourced = at(tokens, position).text == "according"
+    position = step(tokens, position + 1, 1) if sourced else position
+    period, when = at(tokens, position), draft.scene.subject().when
+    if period.kind != "period" or period.baseline or not (period.value.year and when and when.year):
+        return ""
+    if sourced:
+        return period.text if period.value.year < when.year else ""
+    ends = position > draft.tail and not beside(tokens, position, 1).kind
+    return period.text if ends and period.value.year != when.year else ""
+
+
+def _is_of_several(tokens: list[Token], draft: Draft) -> bool:
+    if "company" in draft.named:
+        return False
+    for position in range(draft.index - 1, max(draft.index - REACH, 0) - 1, -1):
+        token = tokens[position]
+        if token.kind == "company":
+            return False
+        if token.kind == "plain" and (
+            token.text == "양사"
+            or (token.text in _FIRMS and at(tokens, position - 1).text.lower() in _SEVERAL)
+        ):
+            return not any(other.kind == "company" for other in tokens[:position])
+    return False
+
+
+def _is_repeated(tokens: list[Token], draft: Draft) -> bool:
+    """영업이익은 3조 원, 순이익도 마찬가지다."""
+    other = step(tokens, draft.tail - 1, 1, ("glue", "cite", "comma"))
+    return (
+        draft.token.value.kind == "money"
+        and at(tokens, other).kind == "metric"
+        and at(tokens, other + 1).text.startswith(_LIKEWISE)
+        and other + 2 == len(tokens)
+    )
