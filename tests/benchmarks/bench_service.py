@@ -105,7 +105,7 @@ def cold_ask_row(bench, model, env):
         assert text
         return time.perf_counter() - started
 
-    our_seconds, sdk_seconds = medians_of(ours, sdk, repeat=9)
+    our_seconds, sdk_seconds = medians_of(ours, sdk, repeat=15)
     return Row("cold grounded ask, real Claude Code", our_seconds, "s", sdk_seconds, SDK, at_most=1.25)
 
 

@@ -1,5 +1,6 @@
 """Runs one question from the command line: signals, approvals, the export and the exit code."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ EXIT_CODES = {"completed": 0, "incomplete": 1, "failed": 1, "cancelled": 130}
 
 
 def ask_and_exit(request: AskRequest, *, json: bool, export: Path | None) -> NoReturn:
+    gc.set_threshold(1_000_000)  # above what the imports allocate: this process answers once and ends
     if export:
         from dartlab.research.export import check_destination
 
