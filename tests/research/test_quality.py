@@ -219,6 +219,14 @@ def test_a_skill_grounds_only_an_answer_about_dartlab_itself(refs):
     )
 
 
+def test_a_company_in_a_usage_example_is_not_what_the_answer_is_about(refs):
+    skill = [ref for ref in refs if ref.kind == "skill"]
+    usage = '`dartlab.Company("한빛전자").show("IS")`라고 씁니다 [s1]. 최근 5개 기간을 보여 줍니다.'
+    assert badge(usage, skill, "DartLab 어떻게 써?", grounded=False).status == "verified"
+    claim = f"{usage} 한빛전자 직원은 9,000명입니다."
+    assert badge(claim, skill, "DartLab 어떻게 써?", grounded=False).status == "unverified"
+
+
 def cells(capsule):
     return [(cell.target, cell.metric, cell.period) for cell in capsule.cells]
 

@@ -16,6 +16,9 @@ from dartlab.research.result import ClaimCell, Quality
 from dartlab.runtime.turn import TurnStatus
 
 _CHANGES = (":yoy", ":qoq", ":cagr", ":change", ":multiple")
+_USAGE_EXAMPLE = re.compile(
+    r"\bdartlab\.\w{1,30}\([^)\n]{0,200}\)|(?:`|^\$ )dartlab [^`\n]{0,200}", re.MULTILINE
+)
 _MOST_CELLS_NAMED = 6
 
 
@@ -34,8 +37,10 @@ def assess(
     findings = check(
         answer, Conversation(refs), company_names(), context=asked.context(), asked=asked.numbers
     )
-    about_itself = not (grounded or capsule.cells or findings.names_a_company) and _explains_dartlab(
-        question, refs
+    about_itself = (
+        not (grounded or capsule.cells)
+        and _explains_dartlab(question, refs)
+        and not (findings.names_a_company and _names_a_company_outside_examples(answer))
     )
     if about_itself:
         for figure in findings.figures:
@@ -66,6 +71,10 @@ def assess(
     return Quality(
         badge, reasons, list(covering), [cell for cell in covering if covering[cell]], findings.figures
     )
+
+
+def _names_a_company_outside_examples(answer: str) -> bool:
+    return check(_USAGE_EXAMPLE.sub("", answer), Conversation(()), company_names()).names_a_company
 
 
 def _explains_dartlab(question: str, refs: Sequence[Ref]) -> bool:
