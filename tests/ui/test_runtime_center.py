@@ -34,7 +34,7 @@ def test_from_a_first_visit_through_the_demo_to_a_ready_agent(open_app, bare):
     app = open_app(bare)
     expect(app.page).to_have_url(re.compile("/runtimes$"))
     claude = app.card("Claude Code")
-    expect(claude).to_contain_text("Claude Code is not installed.")
+    expect(claude).to_contain_text("Claude Code is not installed: found no claude")
     app.shot("first-run")
 
     app.page.get_by_role("link", name="Try the demo").click()
