@@ -7,16 +7,15 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from dartlab.base.errors import DartLabError, UsageError
+from dartlab.base.errors import DartLabError
 from dartlab.checker.question import Question, read_question
 from dartlab.checker.reading.lexicon import Lexicon
 from dartlab.data import companies
 from dartlab.data.aliases import well_known
 from dartlab.data.model import Entity
 from dartlab.library.verification import company_names
-from dartlab.research.result import AppContext, AskRequest, ClaimCell
+from dartlab.research.result import MAX_CONTEXT_BYTES, AppContext, AskRequest, ClaimCell
 
-MAX_CONTEXT_BYTES = 16 * 1024
 MAX_CELLS = 120
 ANY = ""
 CHANGE = ":change"
@@ -67,8 +66,7 @@ class Capsule:
 def build_capsule(request: AskRequest, earlier: Capsule | None) -> Capsule:
     """`earlier` is the conversation's last capsule: a follow-up need not repeat its company or period."""
     context = request.context
-    if (size := len(msgspec.json.encode(context))) > MAX_CONTEXT_BYTES:
-        raise UsageError(f"The application context is {size:,} bytes; the limit is {MAX_CONTEXT_BYTES:,}.")
+    context.check_size()
     before = earlier.question if earlier else Question()
     lexicon = Lexicon(company_names(), _is_meant)
     question = read_question(request.question, lexicon, before.whens[-1] if before.whens else None)

@@ -4,9 +4,12 @@ from typing import Any, Literal
 
 import msgspec
 
+from dartlab.base.errors import UsageError
 from dartlab.checker.verdicts import Figure
 from dartlab.evidence.refs import RefKind
 from dartlab.runtime.turn import TurnStatus, Usage
+
+MAX_CONTEXT_BYTES = 16 * 1024
 
 
 class AppContext(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
@@ -18,6 +21,10 @@ class AppContext(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     dashboard_snapshot: dict[str, Any] | None = None
+
+    def check_size(self) -> None:
+        if (size := len(msgspec.json.encode(self))) > MAX_CONTEXT_BYTES:
+            raise UsageError(f"The context is {size:,} bytes; the limit is {MAX_CONTEXT_BYTES:,}.")
 
 
 class AskRequest(msgspec.Struct, frozen=True, rename="camel"):

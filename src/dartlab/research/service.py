@@ -4,8 +4,6 @@ from collections import OrderedDict
 from contextlib import AsyncExitStack, closing, suppress
 from typing import Any, Self
 
-import msgspec
-
 from dartlab.base.errors import ConflictError, NotFoundError, UsageError
 from dartlab.base.settings import load_settings
 from dartlab.evidence.conversation import Conversation
@@ -23,7 +21,6 @@ from dartlab.tools.endpoint import ToolEndpoint
 from dartlab.tools.instructions import AGENT
 
 MAX_QUESTION_CHARACTERS = 20_000
-MAX_CONTEXT_BYTES = 16 * 1024
 _REMEMBERED_CONVERSATIONS = 8
 
 
@@ -131,8 +128,6 @@ def _check(request: AskRequest) -> None:
         raise UsageError("A critic takes part in deep research only. Add --deep.")
     try:
         request.question.encode()
-        context_bytes = len(msgspec.json.encode(request.context))
+        request.context.check_size()
     except UnicodeError:
         raise UsageError("The question is not valid Unicode text. Check the terminal's encoding.") from None
-    if context_bytes > MAX_CONTEXT_BYTES:
-        raise UsageError(f"The context is {context_bytes:,} bytes; the limit is {MAX_CONTEXT_BYTES:,}.")
