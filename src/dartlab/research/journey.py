@@ -173,8 +173,11 @@ class Journey:
             if any(map(is_evidence, evidence.of_outcome(self.outcome_id))):
                 return judge(grounded=True)
             # A follow-up may rest on earlier turns' evidence, but only by using some of it.
-            quality = judge(grounded=any(map(is_evidence, refs)))
-            return quality if any(figure.ref for figure in quality.figures) else judge(grounded=False)
+            if any(map(is_evidence, refs)):
+                quality = judge(grounded=True)
+                if any(figure.ref for figure in quality.figures):
+                    return quality
+            return judge(grounded=False)
         except Exception as error:  # the answer is delivered even so, and the reason shows
             reasons = [f"The figure check itself failed: {error!r}"]
             return Quality("failed" if turn.status == "failed" else "unverified", reasons)
