@@ -1,41 +1,70 @@
-"""Most Korean words are the same token wherever they stand, so each is worked out once."""
+"""Most words are the same token wherever they stand, so each is worked out once."""
 
 import re
 from collections.abc import Container
-from functools import lru_cache
+
+from msgspec import Struct
 
 from dartlab.checker.reading.lexicon import NEXT_LETTER, Lexicon, Names, vocabulary
-from dartlab.checker.reading.tokens import STARTS_A_CODE, Lexer, Token, readers_for
+from dartlab.checker.reading.tokens import Lexer, Read, Token, may_open_code, readers_for
 
-_WORD = re.compile(rf"([가-힣]{{2,12}})(?![가-힣']){NEXT_LETTER.pattern}", re.DOTALL)
-_NO_NAMES = Lexicon(Names({}), lambda _: False)
+_WORD = re.compile(
+    rf"([가-힣]{{1,12}}(?![가-힣'’])|[A-Za-z]{{2,20}}(?=[,.:;]?(?: (?![-($0-9])|$)|(?<=[A-Za-z]{{4}}) ))"
+    rf"{NEXT_LETTER.pattern}",
+    re.DOTALL,
+)
+_MOST_REMEMBERED = 20_000
+
+
+class _Known(Struct, frozen=True, gc=False):
+    token: Token
+    continuations: Container[str]  # the next letters that could make it part of a phrase or a name
+    readers: list[Read]  # of periods, numbers and units that may start with it
 
 
 class RememberingLexer(Lexer):
     def _lettered(self, start: int, letter: str) -> Token:
-        folded = self._folded
-        if (word := _WORD.match(folded, start)) and (alone := _read_alone(word[1])):
-            (token, continuations), names, labels = alone, self._lexicon.names, self._lexicon.labels
-            if not (
-                word[2] in continuations or names.at(folded, start) or (labels and labels.at(folded, start))
+        text, lexicon = self._text, self._lexicon
+        if word := _WORD.match(text, start):
+            written, following = word.groups()
+            try:
+                known = lexicon.names.words[written]
+            except KeyError:
+                known = _remember(written, lexicon.names)
+            if (
+                known
+                and following.lower() not in known.continuations
+                and not (known.readers and any(read(text, start) for read in known.readers))
+                and not (lexicon.labels and lexicon.labels.at(self._folded, start))
             ):
+                token = known.token
                 return Token(token.kind, token.text, start, start + token.end, token.value, token.particle)
         return super()._lettered(start, letter)
 
 
 class _WordAlone(Lexer):
-    looked_further = False
+    depends_on_more = False
 
-    def _starts_known(self, position: int) -> bool:
-        self.looked_further = True
+    def __init__(self, word: str, names: Names) -> None:
+        super().__init__(word, Lexicon(names, self._give_up))
+
+    def _give_up(self, _: object) -> bool:
+        self.depends_on_more = True
         return False
 
+    def _starts_known(self, position: int) -> bool:
+        return self._give_up(position)
 
-@lru_cache(maxsize=8192)
-def _read_alone(word: str) -> tuple[Token, Container[str]] | None:
-    """Its token, and the next letters that could make it part of a phrase. None if more than those matter."""
-    if word[0] in STARTS_A_CODE or readers_for(word[:2]):
-        return None
-    lexer = _WordAlone(word, _NO_NAMES)
+
+def _remember(word: str, names: Names) -> _Known | None:
+    """None if more than the next letter matters."""
+    lexer, folded = _WordAlone(word, names), word.lower()
     token = lexer.tokens()[0]
-    return None if lexer.looked_further else (token, vocabulary().letters_after(word))
+    readers = [read for _, read in readers_for(word[: 2 + word.isascii()])]
+    known = None
+    if not (lexer.depends_on_more or may_open_code(word) or any(read(word, 0) for read in readers)):
+        known = _Known(token, vocabulary().letters_after(folded) | names.letters_after(folded), readers)
+    if len(names.words) >= _MOST_REMEMBERED:
+        names.words.clear()
+    names.words[word] = known
+    return known

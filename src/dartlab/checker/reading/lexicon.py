@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -96,7 +96,7 @@ class Phrases:
                 break
         return found
 
-    def letters_after(self, start: str) -> Set[str]:
+    def letters_after(self, start: str) -> set[str]:
         branch = self._tree
         for letter in start:
             branch = branch.get(letter, {})
@@ -110,6 +110,7 @@ class Names:
         self.written = names
         self._phrases = Phrases()
         self._waiting: dict[str, list[str]] = {}
+        self.words: dict[str, Any] = {}  # how single words read with these names, for the lexer to fill
         for name in names:
             self._waiting.setdefault(
                 name[:2].lower() if name[:2].isalnum() else squeeze(name)[:2], []
@@ -127,6 +128,12 @@ class Names:
                     self._phrases.add(short, "company", self.written[name])
             self._waiting.pop(start, None)  # last, so that another thread never sees half a group
         return self._phrases.at(folded, position)
+
+    def letters_after(self, start: str) -> set[str]:
+        if len(start) > 1:
+            self.at(start, 0)
+        waiting = {opening[1:] for opening in list(self._waiting) if opening[:1] == start}
+        return waiting | self._phrases.letters_after(start)
 
 
 class Lexicon(Struct, frozen=True):

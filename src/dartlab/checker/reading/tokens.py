@@ -93,7 +93,7 @@ _MARKS = {
     **dict.fromkeys("↑▲", "up"),
     **dict.fromkeys("↓▼▽", "down"),
 }
-STARTS_A_CODE = "hSK제코주"
+_STARTS_A_CODE = "hSK제코주"
 _STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£(")
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
@@ -101,9 +101,9 @@ _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmen
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
 
 
-_Read = Callable[[str, int], tuple[object, int] | None]
+Read = Callable[[str, int], tuple[object, int] | None]
 _TELLING = re.compile(r"[가-힣]{2}|[A-Za-z]{3}")
-_READERS: tuple[tuple[str, _Read, Callable[[str], bool], str], ...] = (
+_READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
     (
         "period",
         read_period,
@@ -115,8 +115,12 @@ _READERS: tuple[tuple[str, _Read, Callable[[str], bool], str], ...] = (
 )
 
 
+def may_open_code(word: str) -> bool:
+    return word in ("http", "https", "KOSPI", "코스피", "제", "주")
+
+
 @lru_cache(maxsize=8192)
-def readers_for(opening: str) -> list[tuple[str, _Read]]:
+def readers_for(opening: str) -> list[tuple[str, Read]]:
     """Most words cannot start a period, a number or a unit, and their first letters tell so."""
     return [
         (kind, read)
@@ -138,9 +142,10 @@ class Lexer:
         while position < size:
             letter = text[position]
             if letter == " ":
-                token = None
-            elif letter.isalpha() and not letter.isnumeric():
-                token = self._lettered(position, letter)
+                position += 1
+                continue
+            if "가" <= letter <= "힣" or (letter.isalpha() and not letter.isnumeric()):
+                token: Token | None = self._lettered(position, letter)
             else:
                 token = self._figure_or_mark(position, letter)
             if token is None:
@@ -153,6 +158,10 @@ class Lexer:
 
     def _figure_or_mark(self, start: int, letter: str) -> Token | None:
         text = self._text
+        if letter == ",":
+            return Token("comma", ",", start, start + 1)
+        if "0" <= letter <= "9" and not self._lexicon.labels and _AMOUNT.match(text, start):
+            return self._number(start)
         if letter in "[(【" and (cited := _CITATION.match(text, start)):
             return Token("cite", cited[0], start, cited.end(), _ref_ids(cited[1].lower()))
         if (letter.isnumeric() or letter in "['’‘") and (token := self._numbered(start)):
@@ -217,7 +226,7 @@ class Lexer:
 
     def _lettered(self, start: int, letter: str) -> Token:
         text, latin = self._text, letter.isascii()
-        if letter in STARTS_A_CODE and (no_claim := _NO_CLAIM.match(text, start)):
+        if letter in _STARTS_A_CODE and (no_claim := _NO_CLAIM.match(text, start)):
             return self._finish_loosely("code", start, no_claim.end(), _REASONS[no_claim.lastgroup or ""])
         if latin and _CURRENCY_FIRST.match(text, start) and (number := self._number(start)):
             return number
