@@ -53,7 +53,8 @@ def values_of(quantity: Quantity, fact: Fact) -> list[Decimal]:
     if quantity.currency and (fact.currency or fact.unit != "number") and quantity.currency != fact.currency:
         return []
     values = [fact.value] if quantity.kind in _KINDS[fact.unit] else []
-    if fact.unit == "percent" and fact.account in _AS_MULTIPLES and quantity.kind in ("times", "bare"):
+    as_multiple = fact.account in _AS_MULTIPLES or ("/" in fact.account and quantity.kind == "times")
+    if fact.unit == "percent" and as_multiple and quantity.kind in ("times", "bare"):
         values.append(fact.value / 100)
     if fact.unit == "times" and quantity.kind == "percent":
         values.append(fact.value * 100)
@@ -74,7 +75,7 @@ def orientations(claim: Claim, fact: Fact, loss: bool) -> tuple[int, ...]:
     if claim.operation in ("level", "sum") and not fact.account.endswith(
         (":yoy", ":qoq", ":cagr", ":change")
     ):
-        paid_out = fact.account in _PAID_OUT
+        paid_out = fact.account in _PAID_OUT or fact.account == "shareholder_returns"
         worded = claim.sign or (-1 if loss and written <= 0 else 0)
         if written and worded and written != worded:
             return ()

@@ -137,6 +137,9 @@ class Judge:
             if claim.quantity
             and (values_of(claim.quantity, fact) or (claim.quantity.currency and fact.currency))
         ]
+        if comparable and subject.metric and subject.metric.loose and not claim.cites:
+            filed = f"{explain.describe(comparable[0])} is {write_fact(comparable[0])}"
+            return self._figure(claim, "unsupported", f"the words do not plainly name an account; {filed}")
         if comparable and (not is_open or (claim.cites and len(comparable) == 1)):
             return self._contradict(claim, subject, editions(comparable[0])[0])
         return self._figure(claim, "unsupported", self._why_not(claim, subject, worked_out, gap))

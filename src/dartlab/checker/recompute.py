@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -9,10 +10,10 @@ from dartlab.checker.evidence import Evidence
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.periods import When, place
 from dartlab.data.accounts import ACCOUNTS
-from dartlab.data.model import Entity, Fact, Period, PeriodKind, Scope, Vintage
+from dartlab.data.model import Entity, Fact, Period, PeriodKind, Scope, Unit, Vintage
 from dartlab.engines import measures
 from dartlab.engines.catalogue import MEASURES
-from dartlab.engines.formula import Gap, derive, evaluate
+from dartlab.engines.formula import Gap, derive, evaluate, on_one_vintage
 
 _Key = tuple[Entity | None, str, When, Scope | None]
 
@@ -53,6 +54,9 @@ class Calculator:
             return next(filter(_is_plain, self._level(company, name, period, scope)), None)
 
         try:
+            if sign := next((sign for sign in "/+" if sign in account and ":" not in account), ""):
+                first, second = (plain(name, when) for name in account.split(sign, 1))
+                return [_joined(account, sign, first, second)] if first and second else []
             if account in MEASURES and MEASURES[account].formulas:
                 year_before = when.earlier(years=1)
                 return [
@@ -127,6 +131,17 @@ def _is_plain(fact: Fact) -> bool:
     return not fact.variant and fact.nature not in ("assumed", "estimate")
 
 
+def _joined(account: str, sign: str, first: Fact, second: Fact) -> Fact:
+    """A ratio or a sum of two accounts, for which the catalogue has no measure."""
+    label = f"{measures.name_of(first.account)} {sign} {measures.name_of(second.account)}"
+    inputs = on_one_vintage((first, second))
+    if first.unit != "amount" or second.unit != "amount" or (sign == "/" and second.value <= 0):
+        raise Gap("it has no meaning")
+    flows = [fact.period for fact in inputs if fact.period.start]
+    unit, formula = ("percent", "{0} / {1} * 100") if sign == "/" else ("amount", "{0} + {1}")
+    return derive(account, label, cast(Unit, unit), formula, inputs, period=flows[0] if flows else None)
+
+
 def _combine(claim: Claim, earlier: Fact, later: Fact, subject: Subject) -> Fact:
     assert claim.quantity is not None
     if earlier.unit != later.unit:
@@ -157,7 +172,11 @@ def _combine(claim: Claim, earlier: Fact, later: Fact, subject: Subject) -> Fact
         earlier, later = _size_of(earlier), _size_of(later)
     if claim.operation == "cagr":
         return measures.cagr(earlier, later)
-    return measures.multiple(earlier, later) if kind == "times" else measures.growth(earlier, later, "change")
+    if kind != "times":
+        return measures.growth(earlier, later, "change")
+    if claim.unsigned and earlier.value > later.value:  # 두 배 차이
+        earlier, later = later, earlier
+    return measures.multiple(earlier, later)
 
 
 def _size_of(loss: Fact) -> Fact:

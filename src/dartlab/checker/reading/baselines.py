@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
     DIRECTIONS,
@@ -12,6 +13,7 @@ from dartlab.checker.reading.neighbours import (
     SKIPPABLE,
     at,
     beside,
+    has,
     particle_of,
     step,
 )
@@ -38,17 +40,28 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         token.kind = (
             "at" if beside(tokens, index, -1).kind not in METRICS else "from"
         )  # figures from Apple's 10-K
+    elif token.kind == "aside" and token.text.lower() in ("after", "following"):
+        figure = beside(tokens, index, 1, _NOUN_PHRASE | {"word"})
+        if (
+            figure.kind == "number"
+            and beside(tokens, index, 1).kind != "word"
+            and has(tokens[:index][-16:], "number")
+        ):
+            _mark_following(tokens, index)
     elif token.kind in ("against", "from") or token.text.lower() == "since":
         if token.kind == "against" and token.text.lower().startswith("vs") and _is_pairing(tokens, index):
             token.kind = "and"
         else:
             _mark_following(tokens, index)
     elif token.kind == "than" or (
-        token.kind in BOUNDS and token.korean and at(tokens, index - 1).kind != "number"
+        token.kind in BOUNDS
+        and token.korean
+        and beside(tokens, index, -1, ("glue", "plain")).kind != "number"
     ):
         _mark_preceding(tokens, index)
     elif token.kind == "number" and (
         particle_of(tokens, index) in ("에서", "이던", "였던", "이었던")
+        or _was_so(tokens, index)
         or (beside(tokens, index, 1).kind == "to" and not beside(tokens, index, 1).text.isalpha())
     ):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
@@ -78,10 +91,23 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         following = step(tokens, index, 1)
         if at(tokens, following).kind == "of" or (
             token.value.kind == "times"
+            and not is_a_verb_of_size(token)
+            and not _is_a_ratio(at(tokens, following))
             and at(tokens, following).kind in ("company", "period", "plain", *METRICS)
             and not at(tokens, following).korean
         ):
             _mark_following(tokens, index)
+
+
+def _is_a_ratio(token: Token) -> bool:
+    return token.kind == "metric" and token.value.unit != "amount"
+
+
+def _was_so(tokens: list[Token], index: int) -> bool:
+    """2023년 6조 원에 달하던 매출이 3조 원으로."""
+    position = step(tokens, index, 1, SKIPPABLE | SIGNS | BOUNDS)
+    verb = at(tokens, position)
+    return verb.particle.endswith("던") and beside(tokens, position, 1, SCOPES | {"glue"}).kind in METRICS
 
 
 def _is_outdone(tokens: list[Token], index: int) -> bool:
@@ -124,16 +150,25 @@ def _owns_metric(tokens: list[Token], index: int) -> bool:
 
 def _mark_following(tokens: list[Token], index: int) -> None:
     depth, seen = tokens[index].depth, set()
-    for token in tokens[index + 1 : index + 16]:
+    for position, token in enumerate(tokens[index + 1 : index + 16], index + 1):
         known = (
             token.kind in _NOUN_PHRASE
             or token.kind == "number"
             or (token.kind in ("plain", "vague", "colon") and "number" not in seen)
+            or (token.kind == "word" and "number" not in seen and _describes_a_figure(tokens, position))
+            or ("number" in seen and _says_when_or_whose(tokens, position, seen))
         )
         # In "up from 2023, revenue" or "from $5B in 2023 at" a second noun of one kind starts something new.
+        if (
+            token.kind == "period"
+            and "company" in seen
+            and not (token.value.relative or has(tokens[:index], "period"))
+        ):
+            return  # "twice as much as Kia in 2024" dates both
         again = token.kind in seen and token.kind in ("number", "period", "company") and token.depth == depth
-        if token.kind == "colon" and beside(tokens, tokens.index(token, index), 1).kind != "number":
+        if token.kind == "colon" and beside(tokens, position, 1).kind != "number":
             return
+        again = again or (token.kind == "open" and at(tokens, position + 2).kind == "against")
         if not known or again or token.depth < depth or (token.kind == "close" and token.depth == depth):
             return
         if (
@@ -145,6 +180,24 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             return
         token.baseline = True
         seen.add(token.kind)
+
+
+def _describes_a_figure(tokens: list[Token], index: int) -> bool:
+    return beside(tokens, index, 1, ("word", "plain", "glue")).kind == "number"
+
+
+def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool:
+    """ "The $44B reported by its rival, Apple", "the 40% it posted in 2023"."""
+    token = tokens[index]
+    if not seen.isdisjoint(("company", "period")):
+        return False
+    if token.kind == "by" or "by" in seen:
+        return has(tokens[index : index + 7], "company") and token.kind not in ("number", "stop")
+    link = step(tokens, index, 1, ("plain", "earned"))
+    return token.kind in ("plain", "earned") and (
+        at(tokens, link).kind == "by"
+        or beside(tokens, link - 1, 1, ("at", "glue")).kind in ("period", "company")
+    )
 
 
 def _mark_preceding(tokens: list[Token], index: int) -> None:
@@ -179,5 +232,8 @@ def _is_second(tokens: list[Token], index: int) -> bool:
         return True
     kinds = METRICS if token.kind in METRICS else {token.kind}
     return any(
-        earlier.kind in kinds or earlier.kind == "number" for earlier in tokens[max(index - 30, 0) : index]
+        earlier.kind in kinds
+        or earlier.kind == "number"
+        or earlier.text.startswith(("합치", "합쳐", "합하", "더하"))
+        for earlier in tokens[max(index - 30, 0) : index]
     )

@@ -14,6 +14,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     ends_clause,
+    has,
     is_interval,
     is_verb,
     particle_of,
@@ -28,7 +29,8 @@ _MOVES = DIRECTIONS | {"change", "against"}
 _LINKING = SKIPPABLE | {"of", "plain", "colon", "at"}
 _LINKING_OR_METRIC = _LINKING | METRICS
 _PARTING = METRICS | {"number", "comma", "company", "word", "part", "vague", "loss", "plain"}
-_AMOUNT_OF_CHANGE = ("", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
+_UNMARKED = ("", "의", "씩", "쯤", "이나", "나")
+_AMOUNT_OF_CHANGE = ("", "쯤", "밖에", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
 
 
 class Baseline(Struct):
@@ -77,7 +79,7 @@ def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -
 def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
     """A word such as 성장률 or CAGR that governs this figure: before it, or just after."""
     for token in tokens[draft.index + 1 : max(draft.tail + 1, draft.index + 3)]:
-        if token.kind in ("number", "comma", "and", "stop") or draft.token.particle not in ("", "의", "씩"):
+        if token.kind in ("number", "comma", "and", "stop") or draft.token.particle not in _UNMARKED:
             break
         if token.kind in kinds and beside(tokens, tokens.index(token, draft.index), 1).kind != "number":
             return token
@@ -196,7 +198,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
         return outside
     if not ends_clause(draft.token) and not draft.token.value.sign * (not is_level):
         for position, token in enumerate(tokens[index + 1 : index + REACH], index + 1):
-            if token.depth > draft.token.depth:
+            if token.depth > draft.token.depth or (token.kind == "glue" and not is_level):
                 continue
             if token.kind == "against" and token.value and not is_level and position <= index + 2:
                 return _implied_by(token)
@@ -313,7 +315,16 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
             item.taken = draft.token.value.kind in ("percent", "points")
             return item
     accounts = {metric.accounts for metric in draft.scene.metrics}
-    for item in (*earlier, *later):
+    in_reach = [
+        item
+        for item in later
+        if not (
+            at(tokens, index + 1).korean
+            and not tokens[item.start].depth
+            and has(tokens[index : item.start], "comma")
+        )
+    ]
+    for item in (*earlier, *in_reach):
         if item.draft and accounts & {metric.accounts for metric in item.draft.scene.metrics}:
             between = (item.end, index) if item.end <= index else (index + 1, item.start)
             if unbroken(*between, ("metric", "company")):

@@ -36,6 +36,7 @@ class Claim(Struct):
     direction: int = 0  # rose or fell
     merit: int = 0  # improved or worsened
     sign: int = 0  # from a word such as 적자 or "outflow"
+    sinks: bool = False  # "fell to a loss": it is the result that falls, not the loss
     turned: bool = False  # 흑자 전환: the period before had the other sign
     unsigned: bool = False  # a gap, which is the same either way round
     forecast: bool = False
@@ -77,6 +78,8 @@ class Context(Struct):
     qualifiers: tuple[str, ...] = ()  # of the account that carries on
     stranger: str = ""  # a company that we do not know has taken over as the subject
     recent: list[Subject] = field(default_factory=list)  # the last figures' subjects, for 각각
+    last_stated: list[tuple[Metric | None, str]] = field(default_factory=list)  # account and kind of number
+    ratio: Metric | None = None  # the last one spoken of
 
     def copy(self) -> "Context":
         return replace(self)

@@ -16,9 +16,10 @@ from dartlab.checker.reading.changes import (
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, at
+from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
+from dartlab.data.model import Entity
 
 _MOST_SUBJECTS = 24
 _MOVES = DIRECTIONS | {"from", "to", "cagr", "change"}
@@ -56,7 +57,9 @@ class Comparisons:
         partner = partners[0] if partners else None
         when = (partner.scene.subject().when if partner else None) or self._scene.subject().when
         own = draft.scene.subject().when
-        if own and own.since and partner:
+        if partner and not draft.named and (rival := self._rival_of(partner, draft)):
+            draft.scene.companies = (rival,)
+        elif own and own.since and partner:
             draft.scene.whens = (own.since,)
         elif own and own.relative and not own.year:
             draft.scene.whens = (
@@ -82,6 +85,21 @@ class Comparisons:
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
             )
+
+    def _rival_of(self, first: Draft, second: Draft) -> Entity | None:
+        """ "Apple is larger ($416B vs. $403B)", where one other company is spoken of."""
+        tokens = self._tokens[max(first.index - REACH, 0) : second.index + REACH]
+        if beside(self._tokens, second.index, -1).kind != "against" or len(first.scene.companies) != 1:
+            return None
+        named = [company for token in tokens if token.kind == "company" for company in token.value]
+        others = {*named, *self._context.companies} - {*first.scene.companies}
+        lead = self._tokens[max(first.index - REACH, 0) : first.index]
+        ranked = any(
+            token.kind in ("higher", "lower") or (token.kind == "company" and token.baseline)
+            for token in lead
+        )
+        dated = any(token.kind == "period" and token.baseline and token.value.relative for token in tokens)
+        return others.pop() if len(others) == 1 and ranked and not dated else None
 
     def _own_words(self, draft: Draft) -> list[Token]:
         start = draft.index

@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from dartlab.checker.reading.korean import may_be_a_verb
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
+    DIRECTIONS,
     METRICS,
     REACH,
     SCOPES,
@@ -59,14 +61,18 @@ _POINTING_BACK = words(
     "actually line 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
     "최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
+_OBLIQUE = words("로 으로 에 에도 을 를")
+_PAYING = words("paid spent returned invested cost costs 집행 지급 지출 투입 쓴")
+_SUBJECTS = words("it It they They company")
 _COMPANIES_DO = words("reported reports posted had has generated recorded booked delivered saw also did")
+_IRREGULAR_PASTS = words("grew rose fell made brought took sold lost kept held swung shrank slid has now")
 AVERAGES = words("평균 average averaged avg mean")
 _RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
     "averaging calendar 제외 빼면 빼고 합산 합쳐 합치 더하면 합하 환산 평균"
 ) | {"constant currency", "pro forma"}
 # Harmless elsewhere, but not as the word before an account.
-_NARROWING = words("other new lost korea korean 본사 단독")
+_NARROWING = words("other lost korea korean 본사 단독")
 
 
 def is_unknown(token: Token) -> bool:
@@ -106,6 +112,8 @@ def stranger(tokens: list[Token], index: int) -> bool:
     subject = before.kind in ("", "comma", "stop", "period", "colon") or (
         before.kind == "company" and not before.particle and after.kind == "plain"
     )
+    if first == 0 and token.kind == "word" and after.kind in ("plain", "glue", *DIRECTIONS):
+        return _acts(beside(tokens, index, 1))  # any word has a capital here
     return subject and after.kind in (
         "plain",
         "glue",
@@ -119,6 +127,11 @@ def stranger(tokens: list[Token], index: int) -> bool:
         "vague",
         "loss",
     )
+
+
+def _acts(verb: Token) -> bool:
+    word = verb.text.lower()
+    return word in _COMPANIES_DO or word in _COPULAS or word in _IRREGULAR_PASTS or word.endswith("ed")
 
 
 def takes_over(tokens: list[Token], index: int) -> bool:
@@ -144,7 +157,8 @@ def new_topic(tokens: list[Token]) -> str:
     if token.kind != "word" or token.text.lower() in _EVERYDAY:
         return ""
     if token.korean:
-        named = token.particle in TOPICS and not (is_verb(token) or _ABSTRACT.search(token.text))
+        sets_apart = token.particle in ("은", "는", "도") and (index > 0 or len(tokens) < 6)
+        named = sets_apart and not (is_verb(token) or _ABSTRACT.search(token.text) or token.text[-1] == "들")
     else:
         acts = after.text.islower() and (after.text.endswith("ed") or after.text in ("was", "is", "fell"))
         named = (
@@ -214,39 +228,54 @@ def _before(tokens: list[Token], index: int, metric_at: int) -> Iterator[Token]:
     """Nouns between the figure and its account, or the start of its clause."""
     depth = tokens[index].depth
     waiting: list[Token] = []
-    for position in range(index - 1, max(index - REACH, metric_at if metric_at < index else -1, -1), -1):
+    first = max(index - REACH, metric_at if metric_at < index else -1, -1)
+    # With its account in its own clause, an English figure has only verbs and adjectives before it.
+    in_one_clause = 0 <= metric_at == first and not tokens[metric_at].korean and not tokens[index].korean
+    for position in range(index - 1, first, -1):
         token = tokens[position]
         if token.depth > depth and token.kind != "part":
             continue
         if token.kind in ("comma", "stop", "number") or ends_clause(token):
+            in_one_clause = False
             break
+        if token.baseline and token.kind == "word":
+            continue  # "vs. an impairment-hit 15%"
         if token.kind == "colon" and tokens[position + 1].kind == "company":
             break
         if token.text == "and" and tokens[position + 1].kind == "plain":
             break  # a second verb
+        in_one_clause = in_one_clause and token.kind not in ("and", "colon", "open") and token.text != "with"
         if token.kind == "aside" or (token.kind == "on" and waiting and not token.text.startswith("with")):
             waiting.clear()  # "revenue rose on strong demand to $5B"
         elif (
             token.korean
             and (
                 is_verb(token)
-                or token.particle in ("로", "으로", "에", "에도", "을", "를")
+                or token.particle in _OBLIQUE
                 or token.text == "덕에"
+                or _is_taken_for_a_verb(token)
             )
-            and token.kind in ("word", "plain", "part", "up", "down", "better", "worse")
+            and token.kind in ("word", "plain", "part", *DIRECTIONS)
         ):
             if token.kind == "part" and is_verb(token):
                 waiting.append(token)
+            break
+        elif metric_at > index and not token.korean and (token.kind == "company" or token.text in _SUBJECTS):
+            in_one_clause = True
             break
         elif token.kind == "word" and token.text.islower() and tokens[position + 1].kind == "company":
             continue  # "Google parent Alphabet"
         elif token.kind == "word" and position == index - 1 and at(tokens, position - 1).text in ("a", "an"):
             continue  # "a paltry $93 million"
         elif is_unknown(token) and not (
-            token.kind == "word" and token.text.endswith("ed") and token.text.islower()
+            token.kind == "word" and token.text.endswith(("ed", "ing")) and token.text.islower()
         ):
             waiting.append(token)
-    yield from waiting
+    yield from (token for token in waiting if token.kind == "part" or not in_one_clause)
+
+
+def _is_taken_for_a_verb(token: Token) -> bool:
+    return token.kind == "plain" and may_be_a_verb(token.text + token.particle, governed=False)
 
 
 def _new_subject(tokens: list[Token], draft: Draft) -> Iterator[Token]:
@@ -262,6 +291,8 @@ def _new_subject(tokens: list[Token], draft: Draft) -> Iterator[Token]:
         is_subject = (
             token.particle in ("은", "는", "이", "가") if token.korean else after.text.lower() in _COPULAS
         )
+        if draft.token.baseline and is_verb(token):
+            return
         if (
             is_subject
             and token.kind in ("plain", "numbered")
@@ -275,7 +306,8 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
     """반도체 부문의 2024년 매출, "adjusted operating income"."""
     for position in range(index - 1, max(index - 10, -1), -1):
         token = tokens[position]
-        if token.text.lower() in _NARROWING and not token.particle and position == index - 1:
+        narrows = token.text.lower() in _NARROWING or (token.text.lower() == "new" and token.kind == "plain")
+        if narrows and not token.particle and position == index - 1:
             yield token
         if token.kind == "colon":  # a label counts if it names a part, or says nothing that we know
             label = [each for each in tokens[max(position - 4, 0) : position] if each.kind not in _FRAME]
@@ -295,7 +327,7 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             return
         elif (
             is_unknown(token)
-            or token.kind == "vague"
+            or (token.kind == "vague" and not is_verb(token) and token.text not in _PAYING)
             or (token.kind == "company" and token.passing and token.particle == "향")
         ):
             yield token
@@ -322,13 +354,15 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
     if head.particle not in ("", "의"):
         return
     linked = False
-    for token in tokens[index + 1 : index + 10]:
+    for position, token in enumerate(tokens[index + 1 : index + 10], index + 1):
+        if token.kind == "open" and _opens_an_explanation(tokens, position):
+            return
         if token.kind in ("of", "at", "from", "open"):
             linked = True
         elif (
             token.kind == "vague" and not is_verb(token) and (linked or head.kind != "number" or token.korean)
         ):
-            if token.text.lower() not in ("paid", "spent", "returned", "invested"):
+            if token.text.lower() not in _PAYING:
                 yield token
         elif (linked and head.kind != "number" and token.text == "Korea") or (
             head.kind == "metric" and token is tokens[index + 1] and _heads_a_compound(token)
@@ -348,7 +382,7 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
             token.kind == "company"
             and linked
             and head.kind != "number"
-            and beside(tokens, tokens.index(token, index), -1).kind == "from"
+            and beside(tokens, position, -1).kind == "from"
         ):
             yield token
         elif (
@@ -359,6 +393,12 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
             return
         if token.particle not in ("", "의", "'s"):
             return
+
+
+def _opens_an_explanation(tokens: list[Token], index: int) -> bool:
+    """53조 원(물건을 팔아 들어온 돈)."""
+    inside = takewhile(lambda token: token.kind != "close", tokens[index + 1 : index + 12])
+    return any(token.korean and (_is_taken_for_a_verb(token) or token.text == "돈") for token in inside)
 
 
 def _heads_a_compound(token: Token) -> bool:
@@ -379,7 +419,10 @@ def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
         token = tokens[position]
         if (token.kind == "company" and not token.passing and not token.baseline) or ends_clause(token):
             return
+        if token.kind in DIRECTIONS and token.particle.endswith("서"):  # 연료값은 내려서
+            return
         verb = verb or is_verb(token) or token.particle in ("로", "으로", "에")
+        verb = verb or _is_taken_for_a_verb(token)
         if token.particle in TOPICS and is_unknown(token) and token.depth <= draft.token.depth:
             if token.particle in ("은", "는", "도") or not verb:
                 yield token

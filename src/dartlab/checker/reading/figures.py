@@ -14,6 +14,7 @@ from dartlab.checker.reading.neighbours import (
     has,
     step,
 )
+from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Bound, Quantity
 from dartlab.checker.reading.tokens import Token
 
@@ -41,10 +42,12 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind == "number" and (reason := _no_claim(tokens, index)):
             token.kind, token.value = "code", reason
+        link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
+        if link.text == "/" and first.kind == "period" and _is_the_next_year(first.value, token):
+            token.kind, token.value = "period", When(first.value.year + 1)  # FY23/24/25
         if token.kind != "number":
             kept.append(token)
             continue
-        link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
         if first.kind == "number" and link.kind in ("dash", "to", "and", "comma"):
             if first.value.kind == "bare" and (link.kind != "comma" or not first.particle):
                 _share_unit(first.value, token.value)
@@ -54,6 +57,10 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
                 continue
         kept.append(token)
     return kept if has(kept, "number") else settle_numbers(kept)
+
+
+def _is_the_next_year(when: When, token: Token) -> bool:
+    return token.kind == "number" and when.year is not None and token.text == f"{(when.year + 1) % 100}"
 
 
 def _stands_for_a_value(tokens: list[Token]) -> bool:
@@ -165,7 +172,7 @@ def read_bound(tokens: list[Token], index: int) -> None:
         quantity.bound, quantity.upper = "just_over", None
     elif not quantity.bound:
         quantity.bound = _TIGHTER.get(word.kind, word.kind) if tight else word.kind  # type: ignore[assignment]
-    word.kind = "glue" if not word.korean or not word.particle else "plain"
+    word.kind = "glue" if not word.korean or word.particle in ("", "게", "으로", "로") else "plain"
 
 
 def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier: bool) -> bool:

@@ -1,35 +1,148 @@
-"""Turns of phrase that name an account without its name."""
+"""Turns of phrase that change what their words are. The phrases, and how to write one, are in idioms.txt."""
 
-from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.lexicon import metric_of
-from dartlab.checker.reading.mentions import MARGINS
-from dartlab.checker.reading.neighbours import at, step
+import re
+from collections import defaultdict
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from dartlab.checker.reading.lexicon import metric_named, ratio_of
+from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
+_MOST_REPEATS = 6
+_PLACE = re.compile(r"(?P<negated>!)?(?P<options>[^?*>]+)(?P<count>[?*])?(?:>(?P<becomes>.+))?")
+_Rewrites = list[tuple[Token, str]]
 
-def name_kept_margin(tokens: list[Token], context: Context) -> None:
-    """What a company "kept" of its revenue is its net margin, or the margin of the profit after "as"."""
-    index = next((index for index, token in enumerate(tokens) if token.text in ("kept", "keeping")), None)
-    if index is None:
-        return
-    number = step(tokens, index, 1)
-    figure, whole = at(tokens, number), step(tokens, number + 1, 1, ("glue",))
-    if figure.kind != "number" or figure.value.kind != "percent" or at(tokens, number + 1).kind != "of":
-        return
-    if at(tokens, whole).text in ("that", "it"):
-        named = [token.value for token in tokens[:index] if token.kind == "metric"][-1:] or list(
-            context.metrics
+
+class _Place(Struct, frozen=True):
+    """One position in a phrase, and the tokens that may fill it."""
+
+    kinds: frozenset[str]
+    details: frozenset[str]  # a metric's account, or the kind of a number
+    words: frozenset[str]
+    stems: tuple[str, ...]
+    particles: frozenset[str]
+    negated: bool
+    most: int  # tokens; 0 for exactly one
+    becomes: str
+
+    def fits(self, token: Token) -> bool:
+        return self.negated != (
+            token.kind in self.kinds
+            or "any" in self.kinds
+            or token.text.lower() in self.words
+            or (token.text + token.particle).startswith(self.stems)
+            or token.particle in self.particles
+            or (bool(self.details) and _detail(token) in self.details)
         )
-    else:
-        named = [tokens[whole].value] if at(tokens, whole).kind == "metric" else []
-    end, account = whole + 1, "net_income"
-    profit = at(tokens, end + 1)
-    if at(tokens, end).text == "as" and profit.kind in ("metric", "profit"):
-        end += 2
-        if profit.kind == "metric":
-            account = "" if profit.value.loss else profit.value.accounts[0]
-    closes = at(tokens, end).kind in ("", "comma", "stop", "cite")
-    if closes and account in MARGINS and [metric.accounts[0] for metric in named] == ["revenue"]:
-        tokens[index].kind, tokens[index].value = "metric", metric_of(MARGINS[account])
-        for token in tokens[number + 1 : end]:
-            token.kind, token.baseline = "glue", False
+
+
+def _detail(token: Token) -> str:
+    if token.kind == "number":
+        return str(token.value.kind)
+    return str(token.value.accounts[0]) if token.kind in ("metric", "loose") else ""
+
+
+def _place(written: str) -> _Place:
+    found = _PLACE.fullmatch(written)
+    assert found, written
+    options = found["options"].split("|")
+
+    def marked(mark: str) -> list[str]:
+        return [option[1:] for option in options if option[0] == mark]
+
+    spelt = [word.replace("_", " ") for word in marked("'")]
+
+    return _Place(
+        frozenset(option for option in options if option[0] not in ":'=+"),
+        frozenset(marked(":")),
+        frozenset([*(word for word in spelt if word.isascii()), *marked("=")]),
+        tuple(word for word in spelt if not word.isascii()),
+        frozenset(marked("+")),
+        bool(found["negated"]),
+        {None: 0, "?": 1, "*": _MOST_REPEATS}[found["count"]],
+        found["becomes"] or "",
+    )
+
+
+@cache
+def _phrases() -> dict[str, list[tuple[list[_Place], _Place, list[_Place]]]]:
+    """By what the key word is or starts with: the places before it, nearest first, its own, and those after."""
+    text = Path(__file__).with_name("idioms.txt").read_text(encoding="utf-8")
+    lines = [line.partition("#")[0].strip() for line in re.sub(r"\n +", "", text).splitlines()]
+    named = dict(line.split(" = ") for line in lines if " = " in line)
+    found = defaultdict(list)
+    for line in filter(None, (line for line in lines if " = " not in line)):
+        before, key, after = re.split(r"[\[\]]", re.sub(r"\$\w+", lambda name: named[name[0]], line))
+        place = _place(key)
+        for opening in {*place.details, *map(_key, (*place.words, *place.stems))}:
+            found[opening].append(
+                ([*map(_place, before.split()[::-1])], place, [*map(_place, after.split())])
+            )
+    return dict(found)
+
+
+def _key(word: str) -> str:
+    return word.lower() if word.isascii() else word[0]
+
+
+def rewrite_idioms(tokens: list[Token]) -> None:
+    phrases = _phrases()
+    for index, token in enumerate(tokens):
+        listed = phrases.get(_key(token.text), [])
+        if token.kind in ("metric", "loose") and token.value.accounts[0] in phrases:
+            listed = listed + phrases.get(token.value.accounts[0], [])
+        for before, key, after in listed:
+            if (
+                key.fits(token)
+                and (ahead := _match(after, tokens, index + 1, 1)) is not None
+                and (behind := _match(before, tokens, index - 1, -1)) is not None
+            ):
+                _rewrite([*behind, (token, key.becomes), *ahead])
+
+
+def _match(
+    places: list[_Place], tokens: list[Token], index: int, by: int, taken: int = 0
+) -> _Rewrites | None:
+    if not places:
+        return []
+    place, rest = places[0], places[1:]
+    if not 0 <= index < len(tokens):
+        ends = place.most or place.negated != ("edge" in place.kinds)
+        return _match(rest, tokens, index, by) if ends else None
+    token = tokens[index]
+    passed_over = token.kind in ("glue", "cite", "just")
+    if place.fits(token) and not (passed_over and (place.negated or "any" in place.kinds)):
+        again = taken + 1 < place.most
+        found = _match(places if again else rest, tokens, index + by, by, taken + 1 if again else 0)
+        if found is not None:
+            return [(token, place.becomes), *found]
+    elif passed_over and taken < _MOST_REPEATS:
+        return _match(places, tokens, index + by, by, taken + 1)
+    return _match(rest, tokens, index, by) if place.most else None
+
+
+def _rewrite(rewrites: _Rewrites) -> None:
+    terms = {becomes: token for token, becomes in rewrites if becomes in ("dividend", "divisor")}
+    if terms:
+        if any(token.value.unit != "amount" for token in terms.values()):
+            return
+        first, last = sorted(terms.values(), key=lambda token: token.start)
+        last.value = ratio_of(terms["dividend"].value, terms["divisor"].value)
+        first.kind, last.kind = "glue", "metric"
+    for token, becomes in rewrites:
+        if becomes.startswith(":"):
+            token.kind, token.value = "metric", metric_named(becomes[1:])
+        elif becomes == "illustration":
+            base = token.value if token.kind == "number" else Quantity(Decimal(1), Decimal(1))
+            if _is_a_round_sum(base):
+                token.kind, token.value = becomes, base
+        elif becomes and becomes not in terms and token.kind not in ("number", "cite"):
+            token.kind, token.value = becomes, None
+
+
+def _is_a_round_sum(quantity: Quantity) -> bool:
+    return quantity.size in (1, 10, 100, 1000, 10_000) and not (quantity.bound or quantity.sign)

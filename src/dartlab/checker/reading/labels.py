@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.doubts import is_unknown
 from dartlab.checker.reading.mentions import Scene, mention
-from dartlab.checker.reading.neighbours import METRICS, at, beside, has
+from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Units
 from dartlab.checker.reading.tokens import Token
@@ -35,6 +35,8 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
             )
         elif token.kind == "units":
             label.units = _with(label.units, token.value)
+        elif token.kind == "change" and token.text.lower().startswith(("pct", "percent")):
+            label.units = Units("percent")
         elif token.kind == "of" and at(tokens, index - 1).text == "%":
             label.operation = "share"
         elif token.baseline or (label.operation == "share" and token.kind in METRICS):
@@ -117,7 +119,8 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
             or after.kind in ("code", "word")
             or after.text in ("회사", "기업", "업황", "호황", "companies", "수요", "demand")
         )
-        return token.particle in ("", "의", "별", "은", "는") and not describes
+        in_a_remark = len(tokens) > 8 and after.kind in ("plain", *DIRECTIONS) and not after.korean
+        return token.particle in ("", "의", "별", "은", "는") and not (describes or in_a_remark)
     return (
         is_unknown(token)
         and token.particle in ("", "의")

@@ -16,29 +16,19 @@ from dartlab.engines.catalogue import MEASURES, Measure
 SKIPPED = " \t-‐‑_*"
 _SKIPPED = re.compile(f"[{re.escape(SKIPPED)}]")
 NEXT_LETTER = re.compile(f"{_SKIPPED.pattern}*(.?)", re.DOTALL)
-_LOSS = re.compile(r"손실|적자|결손|loss|deficit|used in", re.IGNORECASE)
+_LOSS = re.compile(r"손실|적자|결손|loss|deficit|used in|outflow|burn|LPS", re.IGNORECASE)
+_RATIOS = {
+    f"{terms[1]}/{terms[2]}": measure.id
+    for measure in reversed(MEASURES.values())
+    if len(measure.formulas) == 1
+    and (terms := re.fullmatch(r"\{(\w+)\} / \{(\w+)\} \* 100", measure.formulas[0]))
+}
+_COUNTABLE = ("margin", "ratio", "flow", "profit", "balance", "expense", "buyback", "repurchase")
 _LEGAL_FORM = re.compile(
     r"(?:[ ,]+(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|&|/\w+/?)\.?)+$|\(주\)|주식회사"
     r"|㈜",
     re.IGNORECASE,
 )
-_MORE_NAMES = {
-    "operating_cash_flow": "영업활동으로 벌어들인 현금|영업으로 번 현금"
-    "|영업활동으로|영업활동에서|영업에서 창출한 현금|영업활동에서 창출한 현금"
-    "|operating cash|operating cash inflow|operating cash outflow|cash generated from operations",
-    "operating_income": "OP|EBIT|operating result|op. income|op. profit|영업 이익 규모",
-    "long_rate": "10년물 금리|10년물 국채금리|국채 10년물|10년물 국채 수익률",
-    "net_income": "NI|NP|after-tax profit|profit after tax|최종 이익",
-    "revenue": "rev|turnover|톱라인|탑라인|연매출",
-    "net_margin": "NPM|순마진",
-    "operating_margin": "op. margin|OP margin|OP 마진|영업이익율|EBIT margin",
-    "debt_ratio": "liabilities-to-equity ratio|liabilities/equity|부채/자본|liability-to-equity ratio",
-    "investing_cash_flow": "투자활동",
-    "financing_cash_flow": "재무활동",
-    "buybacks": "bought back|repurchased",
-    "total_liabilities": "총부채액",
-    "cash": "cash & equivalents|cash & cash equivalents|cash on hand|cash position|cash pile|현금 보유액",
-}
 
 
 def fold(text: str) -> str:
@@ -54,6 +44,7 @@ class Metric(Struct, frozen=True, gc=False):
     accounts: tuple[str, ...]  # more than one where people use a name for several things, as with EPS
     unit: Unit
     loss: bool = False  # named as a loss, so that a plain figure is negative and growth means a larger loss
+    loose: bool = False  # named by a word that may mean something else, so that no figure contradicts it
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -147,11 +138,32 @@ def metric_of(account: str, *, loss: bool = False) -> Metric:
     return Metric((account,), (ACCOUNTS.get(account) or MEASURES[account]).unit, loss)
 
 
-def _metric_names() -> Iterator[tuple[str, Metric]]:
+@cache
+def metric_named(written: str) -> Metric:
+    """From the word lists, where ~ marks a loose name, - a loss, and | other accounts that it may mean."""
+    accounts = tuple(written.lstrip("~-").split("|"))
+    return Metric(accounts, metric_of(accounts[0]).unit, written[0] == "-", written[0] == "~")
+
+
+def ratio_of(part: Metric, whole: Metric) -> Metric:
+    """A measure of the catalogue if one is this ratio, or else an account that is worked out from its name."""
+    name = f"{part.accounts[0]}/{whole.accounts[0]}"
+    known = _RATIOS.get(name)
+    return Metric((known or name,), "percent", part.loss, part.loose or whole.loose)
+
+
+def sum_of(first: Metric, second: Metric) -> Metric:
+    return Metric((f"{first.accounts[0]}+{second.accounts[0]}",), "amount", loose=first.loose or second.loose)
+
+
+def _listed(words: str) -> list[str]:
+    return [word.strip() for word in words.split(",") if word.strip()]
+
+
+def _metric_names(more_names: Mapping[str, str]) -> Iterator[tuple[str, Metric]]:
     catalogue: list[Account | Measure] = [*ACCOUNTS.values(), *MEASURES.values()]
     for known in catalogue:
-        more = _MORE_NAMES[known.id].split("|") if known.id in _MORE_NAMES else []
-        for name in (known.ko, known.en, *known.synonyms, *more):
+        for name in (known.ko, known.en, *known.synonyms, *_listed(more_names.get(known.id, ""))):
             others: tuple[str, ...] = getattr(known, "other_conventions", ())
             if known.id == "eps_basic" and not re.search("basic|기본", name, re.IGNORECASE):
                 others = ("eps_diluted",)
@@ -184,16 +196,17 @@ def _inflected(word: str) -> Iterable[str]:
 @cache
 def vocabulary() -> Phrases:
     phrases = Phrases()
-    for name, metric in _metric_names():
-        phrases.add(name, "metric", metric)
-        phrases.add(
-            name + "s" * name.endswith(("margin", "ratio", "flow", "profit", "balance")), "metric", metric
-        )
     groups = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+    for name, metric in _metric_names(groups.pop("accounts")):
+        phrases.add(name, "metric", metric)
+        phrases.add(name + "s" * name.endswith(_COUNTABLE), "metric", metric)
+    for accounts, names in groups.pop("loose").items():
+        for name in _listed(names):
+            phrases.add(name, "loose", metric_named(f"~{accounts}"))
     for group, kinds in groups.items():
         for kind, listed in kinds.items():
             meaning = ("variant", kind) if group == "variants" else (kind, None)
-            for word in filter(None, map(str.strip, listed.split(","))):
+            for word in _listed(listed):
                 is_stem = len(word) > 1 and word.endswith("~")
                 for form in _inflected(word[:-1]) if word.endswith("+") else [word[: len(word) - is_stem]]:
                     phrases.add(form, *meaning, stem=is_stem)

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context
+from dartlab.checker.reading.implied import SUMMING
+from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, step, words
+from dartlab.checker.reading.neighbours import at, beside, step
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
-_SUMMING = words("combined together 합산 합계 합쳐 합치 합친 합하 더하면")
 _LONGEST_RANGE = 24
 _SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})
 
 
 def add_up(claim: Claim) -> None:
     """One amount said of two companies "combined" is their sum."""
-    summing = _SUMMING & {word.lower() for word in claim.unknown}
+    summing = SUMMING & {word.lower() for word in claim.unknown}
     if not summing or len(claim.subjects) != 2:
         return
     first, second = claim.subjects
@@ -128,8 +129,11 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
     for draft in drafts:
         verb_at = step(tokens, draft.tail - 1, 1)
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
-        if verb.kind != "plain" or not (verb.text + verb.particle).endswith(("던", "한", "낸", "둔", "린")):
+        if verb.kind != "plain" or not is_adnominal(verb.text + verb.particle):
             continue
+        if head.kind == "period" and head.baseline and not draft.named:  # 3조 원을 벌었던 1년 전보다
+            for token in tokens[draft.index : verb_at + 1]:
+                token.baseline = True
         if head.kind == "period" and head.value.year and "period" not in draft.named and head.particle:
             draft.scene.whens, draft.dated_here = (head.value,), True
             draft.named.add("placed")
@@ -149,9 +153,12 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
             same = [each.accounts for each in draft.scene.metrics] == [
                 each.accounts for each in later.scene.metrics
             ] and draft.token.value.kind == later.token.value.kind
+            leads_to_it = draft.token.value.kind != later.token.value.kind and (
+                beside(tokens, later.index, -1).kind == "to"
+            )
             fixed = (
                 kind in draft.named
-                or (kind == "period" and draft.dated_here)
+                or (kind == "period" and draft.dated_here and not leads_to_it)
                 or (kind != "period" and getattr(draft.scene, part))
             )
             apart = any(token.kind in ("aside", "stop") for token in tokens[draft.index : later.index])

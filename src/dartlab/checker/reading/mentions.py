@@ -12,8 +12,10 @@ from dartlab.checker.reading.neighbours import (
     SCOPES,
     SIGNS,
     SKIPPABLE,
+    TOPICS,
     at,
     beside,
+    has,
     words,
 )
 from dartlab.checker.reading.periods import When, is_comparison
@@ -34,6 +36,7 @@ COUNT = Metric(("company_count", "tally"), "number")
 _PROFITS = frozenset({"gross_profit", "operating_income", "pretax_income", "net_income", "net_income_parent"})
 _OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "roe": "roe_parent"}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
+_NEVER_PER_SHARE = words("revenue operating_income total_assets")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -91,14 +94,16 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         elif index < skip_until:
             continue
         elif token.kind == "number":
-            tail = end_of_tail(tokens, index, "metric" in named)
+            tail = end_of_tail(tokens, index, "metric" in named and not _is_past(tokens, metric_at, index))
             following = [at for at in range(index + 1, tail) if _belongs(tokens[at], token)]
             draft = Draft(
                 index, token, tail, replace(scene) if token.baseline else scene, named, set(), metric_at, sign
             )
             for position in (*aside, *following) if token.baseline else following:
                 _absorb(tokens, position, draft)
-            if token.baseline and "metric" in draft.named and metric_at < 0:
+            heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
+            if token.baseline and "metric" in draft.named and (metric_at < 0 or heads_on):
+                scene.companies = draft.scene.companies if heads_on else scene.companies
                 scene.metrics, scene.profit, metric_at = (
                     draft.scene.metrics,
                     draft.scene.profit,
@@ -134,6 +139,12 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         token.looks_back and not token.baseline for token in tokens
     )
     return drafts, replace(scene, whens=carried_whens) if looked_back else scene
+
+
+def _is_past(tokens: list[Token], metric_at: int, index: int) -> bool:
+    """Whether the account was named in a clause that has ended, or is not the thing spent."""
+    between = tokens[max(metric_at, index - 16) + 1 : index]
+    return any(token.kind == "stop" or (token.kind == "vague" and has(between, "colon")) for token in between)
 
 
 def _belongs(token: Token, figure: Token) -> bool:
@@ -246,19 +257,30 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "owners" if current and account in _OWNERS and beside(tokens, index, 1).kind != "metric":
             return _modified(current, "owners")
         case "per_share" | "diluted" | "owners" if current and (
-            has_metric or tokens[index - 1].kind == "number" or beside(tokens, index, 1).kind == "number"
+            has_metric or tokens[index - 1].kind == "number" or _leads_to_a_figure(tokens, index)
         ):
-            return _modified(current, token.kind)
-    for before in reversed(tokens[max(index - 3, 0) : index]):
-        if before.kind in ("comma", "on", "and", "number", "close"):
+            earnings = scene.profit and scene.profit.accounts[0].startswith("net_income")
+            stale = earnings and not has_metric and account in _NEVER_PER_SHARE
+            return _modified(scene.profit if scene.profit and stale else current, token.kind)
+    for before in reversed(tokens[max(index - 5, 0) : index]):
+        if before.kind in ("comma", "on", "and", "close", *METRICS) or (
+            before.kind == "number" and before is not tokens[index - 1]
+        ):
             break
         if (
             metric
-            and before.kind in ("per_share", "diluted", "owners")
+            and (
+                before.kind == "owners"
+                or (before.kind in ("per_share", "diluted") and tokens[index - 1].kind != "number")
+            )
             and before.particle in ("", "의", "에")
         ):
             metric = _modified(metric, before.kind)
     return metric
+
+
+def _leads_to_a_figure(tokens: list[Token], index: int) -> bool:
+    return beside(tokens, index, 1, SKIPPABLE | {"comma", "plain"}).kind == "number"
 
 
 def _is_operating(tokens: list[Token], index: int) -> bool:

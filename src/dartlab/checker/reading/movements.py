@@ -79,7 +79,12 @@ def _states(tokens: list[Token], index: int) -> bool:
     if token.kind == "against":
         return bool(token.value) and token.text != "over"
     is_sign = token.kind in ("loss", "positive") and token.text[0] in "적흑" and "폭" not in token.text
-    if not (is_sign or token.kind in DIRECTIONS) or token.baseline or token.value == "noun":
+    if (
+        not (is_sign or token.kind in DIRECTIONS)
+        or token.particle.endswith("던")
+        or token.baseline
+        or token.value == "noun"
+    ):
         return False
     after = at(tokens, index + 1)
     if not token.korean:

@@ -63,7 +63,7 @@ class When(Struct, frozen=True, cache_hash=True, gc=False):
             month = None if self.quarter or self.day or self.closing else self.month
             return When(self.year - years, self.part, self.quarter, month=month)
         year, index = divmod(((self.end_year or 0) - years) * 12 + (self.month or 12) - 1 - 3 * quarters, 12)
-        return When(None, self.part, end_year=year, month=index + 1, closing=self.closing)
+        return When(None, self.part, end_year=year, month=index + 1, closing=self.closing or bool(self.day))
 
     def joined(self, other: "When") -> "When | None":
         """Two neighbouring expressions as one, unless they say the same thing differently."""
@@ -165,13 +165,13 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_MM})/({_DD})/({_Y4})", lambda month, day, year: _date(year, month, day)),
     (rf"({_Y4})[-./](0[1-9]|1[0-2]){_NO_AMOUNT}", _date),
     (rf"({_Y4})년 ?({_MM})월? ?[~∼–-] ?({_MM})월", _months_of),
-    (rf"(?:({_YEAR})년 ?)?({_MM})월(?: ?({_DD})일)?(?! ?[~∼–-] ?{_MM}월)", _date),
+    (rf"(?:({_YEAR})년 ?)?({_MM})월(?: ?({_DD})일)?(?! ?[~∼–-] ?{_MM}월| ?결산)", _date),
     (rf"({_MM})월? ?[~∼–-] ?({_MM})월", _months),
-    (rf"({_MONTH}) ?(?:[–-]|to|through) ?({_MONTH})", _months),
+    (rf"({_MONTH}) ?(?:[–-]|to|through) ?({_MONTH})(?: period)?", _months),
     (rf"({_MONTH})\.? ({_DD})(?:st|nd|rd|th)?(?![0-9])(?:,? ({_Y4}))?", lambda m, d, y: _date(y, m, d)),
     (rf"({_DD}) ({_MONTH})\.?,? ({_Y4})", lambda day, month, year: _date(year, month, day)),
     (rf"({_MONTH})\.?[ -](?:of )?({_Y4}|['’][0-9]{{2}})", lambda month, year: _date(year, month)),
-    (rf"({_MONTH})(?=[ -](?:quarter|year|fiscal))|(?<=ending )({_MONTH})", lambda a, b: _date(None, a or b)),
+    (rf"({_MONTH})(?=[ -](?:quarter|year|fiscal))|(?:(?<=ending )|(?<=end-)|(?<=end of ))({_MONTH})", lambda a, b: _date(None, a or b)),
     (rf"(?:FY ?)?({_YEAR})[ ._-]?Q([1-4])(?![0-9])", lambda year, quarter: _quarter(quarter, year)),
     (rf"({_YEAR})[._-]([1-4])Q", lambda year, quarter: _quarter(quarter, year)),
     (rf"F?([1-4])Q(?:(?: ?FY)?({_YEAR}){_NO_AMOUNT})?", _quarter),
@@ -181,6 +181,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
     (rf"(?:({_Y4}) ?)?H([12])(?![0-9])", lambda year, half: _half(half, year)),
+    (rf"F?YE ?({_YEAR})(?![0-9])", lambda year: When(_year(year), closing=True)),
+    (rf"FY([1-4])Q({_YEAR})(?![0-9])", _quarter),
     (r"([상하])반기|(first|second|1st|2nd)[ -]half", lambda korean, english: _half(korean or english)),
     (r"반기|half[ -]year", lambda: _half("1")),
     (rf"([369]|12)M(?:FY)?({_YEAR})(?![0-9])|([69])M(?= (?:FY"
@@ -200,7 +202,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      rf"(?: ?(?:회계 ?연도|사업 ?연도|년도|연도|년)|A|{_NO_AMOUNT})", lambda year: When(_year(year))),
     (r"연말|year[ -]end|end of (?:the |that )?(?:fiscal )?year", lambda: When(part="year", closing=True)),
     (r"기말|말(?![가-힣])|말(?=[에의까보부과로기])|end of|close of|as (?:of|at)|end(?:ed|ing)"
-     r"|end(?=[ -](?:FY|20))|종료|마감",
+     rf"|end(?=[ -](?:FY|20)|-{_MONTH})|종료|마감",
      lambda: When(closing=True)),
     (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)|([1-9][0-9]?)년 ?전(?!체|[년망])",
      lambda a, b: When(years_back=_count(a or b))),
@@ -209,9 +211,9 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"전분기[비比](?![가-힣])", lambda: When(quarters_back=1)),
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
      r"|year[ -](?:before|earlier|ago|prior)|YoY|Y[/-]Y"
-     r"|year[ -](?:over|on)[ -]year", lambda: When(years_back=1)),
+     r"|year[ -](?:over|on)[ -]year|on-year", lambda: When(years_back=1)),
     (rf"(?:전|직전|이전|지난|앞선) ?분기|{_PRIOR}[ -]quarter|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
-     r"|quarter[ -](?:over|on)[ -]quarter|sequential(?:ly)?", lambda: When(quarters_back=1)),
+     r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|sequential(?:ly)?", lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
@@ -219,7 +221,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"작년|지난 ?해|last (?:fiscal )?year", lambda: When(from_today=1)),
     (r"올해|금년|this (?:fiscal )?year", lambda: When(from_today=0)),
     (r"내년|next (?:fiscal )?year", lambda: When(from_today=-1)),
-    (r"(?:같은|이|그|해당|동일) ?기간|동기간?|(?:same|that|this|the) (?:period|span|stretch|time ?frame)"
+    (r"(?:같은|이|그|해당|동일) ?기간|같은 (?:때|시기|시점)|동기간?|(?:same|that|this|the) (?:period|span|stretch|time ?frame)"
      r"|same quarter",
      lambda: When(part="same")),
     (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년|개 ?연도|년)(?![물치])|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
@@ -251,7 +253,7 @@ _DURATION = re.compile(
     rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE | re.ASCII
 )
 _COMPARISONS = re.compile(
-    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|sequential.*", re.IGNORECASE | re.ASCII
+    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|on-.*|sequential.*", re.IGNORECASE | re.ASCII
 )
 
 

@@ -42,9 +42,9 @@ _ENGLISH = {
     for power, words in {
         2: "hundred",
         3: "k thousand thousands",
-        6: "m mm mn mil million millions",
-        9: "b bn bil billion billions",
-        12: "t tn tr trn tril trillion trillions",
+        6: "m mm mn mln mil million millions",
+        9: "b bn bln bil billion billions",
+        12: "t tn tr trn trln tril trillion trillions",
     }.items()
     for word in words.split()
 }

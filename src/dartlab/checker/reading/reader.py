@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from dartlab.checker.reading.afterthoughts import doubt_disowned, fill_in
+from dartlab.checker.reading.asides import introduce_company
 from dartlab.checker.reading.claims import Claim, Context, Reading, Remark
 from dartlab.checker.reading.familiar import RememberingLexer
 from dartlab.checker.reading.figures import settle_numbers
@@ -13,11 +14,14 @@ from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
 from dartlab.checker.reading.lexicon import Lexicon
 from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.placing import place_periods
 from dartlab.checker.reading.quantities import Quantity
-from dartlab.checker.reading.roles import assign_roles, place_periods, sentences
+from dartlab.checker.reading.roles import assign_roles, sentences
 from dartlab.checker.reading.sentence import Sentence
+from dartlab.checker.reading.short_names import resolve_short_names
 from dartlab.checker.reading.tables import cell_contexts
 from dartlab.checker.reading.tokens import Token
+from dartlab.data.model import Scope
 
 _LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")
 _DIGIT = re.compile(r"\d")
@@ -39,11 +43,13 @@ class Reader:
         self._titled = context.copy()  # as the last heading left it
         self._listed_since: When | None = None  # the period of a list's first item
         self._item_set_scope = True
+        self._scopes_listed: set[Scope | None] = set()
 
     def read(self, text: str) -> Reading:
         blocks = list(read_layout(text))
         # One stage at a time for all the lines is quicker than one line at a time through all the stages.
         worded = [self._words(block) for block in blocks if isinstance(block, Line)]
+        resolve_short_names(worded)
         parsed = iter([_parse(tokens) for tokens in worded])
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if isinstance(block, Grid):
@@ -107,6 +113,8 @@ class Reader:
 
     def _sentence(self, passage: Passage, tokens: list[Token], context: Context) -> None:
         place_periods(tokens, context.when, context.span, self._this_year)
+        if not context.companies:
+            introduce_company(tokens)
         claims, movements = Sentence(tokens, context, self._this_year, self._asked).read()
         for claim in (*claims, *movements):
             claim.start, claim.end = passage.source_span(claim.start, claim.end)
@@ -166,6 +174,8 @@ class Reader:
             self._sections.pop()
         if self._sections and self._sections[-1][0] == level:
             self._restore(self._sections[-1][1])
+            if self._titled.whens and not self._sections[-1][1].whens:
+                self.context.whens = self._titled.whens
         else:
             self._sections.append((level, self.context.copy()))
         self.context.metrics, self.context.qualifiers, self.context.baseline = (), (), None
@@ -202,6 +212,7 @@ class Reader:
         """The next item goes on from how this one began, not from where its remarks wandered."""
         context = self.context
         first = claims[0].subjects[0] if claims else None
+        self._scopes_listed |= {claim.subjects[0].scope for claim in claims}
         self._item_set_scope = first is None or first.scope == context.scope
         if first and first.when and first.when == before:
             context.whens = (first.when,)
@@ -225,6 +236,11 @@ class Reader:
 
     def _leave_lists(self, depth: int) -> None:
         if len(self._lists) > depth:
+            if self._scopes_listed > {
+                "separate"
+            }:  # an item among consolidated ones does not outlast the list
+                self.context.scope = self._lists[depth].scope
+            self._scopes_listed = set()
             del self._lists[depth:]
             if not depth:
                 self.context.listing, self._listed_since = False, None

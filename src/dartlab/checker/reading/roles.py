@@ -1,25 +1,40 @@
 """The part that each token plays in its sentence: one period or two, subject or baseline or aside."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
+from dartlab.checker.reading.asides import is_passing
 from dartlab.checker.reading.baselines import mark_baseline
+from dartlab.checker.reading.idioms import rewrite_idioms
+from dartlab.checker.reading.korean import may_be_a_verb, points_ahead
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
     DIRECTIONS,
     METRICS,
-    NOTHING,
     SCOPES,
     SKIPPABLE,
+    TOPICS,
     at,
     beside,
+    ends_clause,
+    has,
+    is_verb,
     step,
+    words,
 )
-from dartlab.checker.reading.periods import When, is_comparison, place
+from dartlab.checker.reading.periods import When, is_comparison
 from dartlab.checker.reading.tokens import Token
 
 _LONGEST_SENTENCE = 250  # tokens; beyond it a text is read on as new sentences, which keeps the work linear
+_GOVERNED = frozenset({"을", "를", "에", "로", "으로"})
+_IN_A_TITLE = words(
+    "inc corp co ltd corporation company group financial results summary overview snapshot highlights review "
+    "analysis performance balance income key recap update report reports posts financials at"
+)
+_MOVED = DIRECTIONS | {"number", "change"}
+_IN_A_LABEL = SCOPES | {"loose", "open", "close", "units", "period", "glue", "colon", "whole", "company"}
 _AMBIGUOUS = BOUNDS | {
     "dash",
     "cagr",
@@ -31,6 +46,7 @@ _AMBIGUOUS = BOUNDS | {
     "units",
     "word",
     "metric",
+    "loose",
 }
 
 
@@ -55,13 +71,18 @@ def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
 def assign_roles(tokens: list[Token]) -> list[Token]:
     if [token.kind for token in tokens].count("period") > 1:
         tokens = _join_ranges(_join_periods(tokens))
+    rewrite_idioms(tokens)
     for index, token in enumerate(tokens):
+        if token.kind == "company" and not token.particle and _is_a_product(at(tokens, index + 1)):
+            tokens[index + 1].kind = "word"
         if token.kind in _AMBIGUOUS:
             _disambiguate(tokens, index)
         if token.text in ("cumulative", "누적") and at(tokens, index + 1).kind in ("up", "down", "change"):
             token.value = When(part="same")  # a cumulative decline is over the years spoken of
-        if token.kind in ("company", "period"):
-            token.passing = _is_passing(tokens, index)
+        elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
+            token.kind = "forecast"
+        if token.kind in ("company", "period", "metric"):
+            token.passing = token.passing or is_passing(tokens, index)
     for index, token in enumerate(tokens):
         if token.kind not in ("word", "plain", "glue", "metric"):
             mark_baseline(tokens, index)
@@ -156,8 +177,8 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             and after.text in ("기준", "귀속")
         ):
             token.kind = "owners"
-    elif word == "attributable" and after.kind == "to" and at(tokens, index + 2).kind == "company":
-        token.kind, after.kind, tokens[index + 2].kind = "owners", "glue", "glue"
+    elif token.kind == "loose":
+        token.kind = _loose_kind(tokens, index)
     elif (
         token.kind == "word"
         and before.kind == "number"
@@ -182,7 +203,10 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             when = beside(tokens, index, 1).value
             token.kind = (
                 "at"
-                if when.length or when.since or not (when.year or when.relative or when.from_today)
+                if when.length
+                or when.since
+                or not (when.year or when.relative or when.from_today)
+                or not any(other.kind in _MOVED for other in tokens[max(index - 5, 0) : index])
                 else "against"
             )
         elif beside(
@@ -218,7 +242,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and beside(tokens, index, 1).kind in ("company", "code", "plain")
     ):
         token.kind = "on"
-    elif token.kind == "word" and _is_a_verb_here(before, token, after):
+    elif token.kind == "word" and _is_a_verb_here(tokens, index):
         token.kind = "plain"
     elif (
         token.kind == "company"
@@ -239,6 +263,13 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         token.kind = "plain"
 
 
+def _is_a_product(after: Token) -> bool:
+    """Apple Watch, however ordinary its second word is."""
+    return (
+        after.kind == "plain" and after.text.istitle() and after.text.lower().rstrip(".") not in _IN_A_TITLE
+    )
+
+
 def _is_an_acronym(token: Token, after: Token) -> bool:
     """IP and AI are tickers too. In Korean prose, a ticker leads on to a period or an account."""
     names = after.kind in ("period", "open", "number", *METRICS, *SCOPES) or token.particle in (
@@ -250,129 +281,42 @@ def _is_an_acronym(token: Token, after: Token) -> bool:
     return token.value[0].market == "US" and after.korean and not (names or token.depth)
 
 
-def _is_a_verb_here(before: Token, token: Token, after: Token) -> bool:
+def _loose_kind(tokens: list[Token], index: int) -> str:
+    """배당 and "sold" name an account in a label, or beside a figure that no other account has claim to."""
+    token, after = tokens[index], at(tokens, index + 1)
+    leads_to_a_figure = beside(tokens, index, 1, SKIPPABLE | BOUNDS).kind == "number"
+    lead = takewhile(
+        lambda other: other.kind not in ("number", "comma") and not ends_clause(other),
+        reversed(tokens[max(index - 12, 0) : index]),
+    )
+    taken = any(other.kind in METRICS and not other.passing for other in lead)
+    if token.value.accounts == ("revenue",):
+        figure = step(tokens, index, 1, SKIPPABLE | BOUNDS)
+        named = beside(tokens, figure, 1, SKIPPABLE | SCOPES | {"of", "at"}).kind in METRICS
+        return "metric" if leads_to_a_figure and not (taken or named) else "plain"
+    if all(other.kind in _IN_A_LABEL for other in tokens):
+        return "metric"
+    compound = after.kind in ("word", "part", "vague", *METRICS) and after.text not in ("cost", "paid")
+    if compound and not (token.particle or is_verb(after)):
+        return "word"
+    if not has(tokens[max(index - 12, 0) : index + 12], "number"):
+        return "vague"
+    return "vague" if taken and not (leads_to_a_figure or token.particle in TOPICS) else "metric"
+
+
+def _is_a_verb_here(tokens: list[Token], index: int) -> bool:
     """A word that we do not know, where only a verb or an adjective can stand."""
+    token, before = tokens[index], at(tokens, index - 1)
     written = token.text + token.particle
     if not token.korean:
         return (
             written.islower()
             and written.endswith(("ing", "ed", "s"))
-            and after.text in ("its", "the", "a", "an", "their")
+            and at(tokens, index + 1).text in ("its", "the", "a", "an", "their")
         )
-    governed = before.particle in ("을", "를", "에", "로", "으로")
-    adnominal = len(written) == 1 and (ord(written) - ord("가")) % 28 == 4  # ends in ㄴ, as 쥔 does
-    return written.endswith(("적인", "적으로")) or (
-        governed and (adnominal or (len(written) == 2 and written[1] in "아어여"))
-    )
-
-
-def _is_passing(tokens: list[Token], index: int) -> bool:
-    token, after = tokens[index], at(tokens, index + 1)
-    before_index = step(tokens, index, -1, ("glue", "plain", "word") if token.kind == "period" else ("glue",))
-    before = at(tokens, before_index)
-    if token.kind == "company":
-        if token.particle == "에" and after.kind not in (
-            "than",
-            *BOUNDS,
-            *DIRECTIONS,
-        ):  # a customer, if there is a seller
-            return any(other.kind == "company" for other in tokens[max(index - 12, 0) : index])
-        if token.particle in ("향", "에게", "처럼", "로부터", "을", "를") and after.kind not in (
-            "than",
-            *BOUNDS,
-            *DIRECTIONS,
-        ):
-            return after.kind != "plain"
-        return after.kind == "passing" or (before.kind in ("aside", "to") and token.particle != "'s")
-    glossed = at(tokens, index - 2)  # 2024 회계연도(2023년 10월~2024년 9월)
-    if token.value.since and token.value.month and before.kind == "open" and glossed.kind == "period":
+    if written.endswith(("적인", "적으로")):
         return True
-    if token.particle in ("과는", "와는"):
-        return True
-    if after.text in ("이후", "이래") and token.value.year and _starts_a_change(tokens, index + 2):
-        token.baseline = True
-        return False
-    if (
-        after.kind == "passing"
-        or before.kind == "filing"
-        or beside(tokens, index, -1, ("colon", "on", "glue")).kind == "filing"
-    ):
-        return True
-    if before.kind == "aside" and index - before_index < 4:
-        return (
-            before.text.lower() != "since"
-            and beside(tokens, before_index, -1).kind != "number"
-            and after.kind not in METRICS
-        )
-    # 하반기 부진으로: the period belongs to the cause.
-    cause = next(
-        (
-            word
-            for word in tokens[index + 1 : index + 4]
-            if word.particle or word.kind not in ("word", "plain", "part")
-        ),
-        NOTHING,
-    )
-    return (
-        not token.particle
-        and not token.value.year
-        and cause.kind in ("word", "plain", *DIRECTIONS)
-        and cause.particle in ("으로", "로", "에", "에도")
-        and cause.text not in ("실적", "결산", "보고서")
-    )
-
-
-def _starts_a_change(tokens: list[Token], index: int) -> bool:
-    """2022년 이후 매출은 9% 늘었다, but not 2022년 이후 처음으로."""
-    rest = tokens[index : index + 3]
-    return (
-        bool(rest)
-        and rest[0].kind in (*METRICS, "number", "cagr")
-        and any(each.kind == "number" for each in rest)
-    )
-
-
-def place_periods(tokens: list[Token], anchor: When | None, span: When | None, this_year: int) -> None:
-    """Give each period the year or quarter that it leaves to the one before it, or after it."""
-    periods = [token for token in tokens if token.kind == "period" and not token.passing]
-    if not periods:
-        return
-    named = [token for token in periods if token.value.year and not token.baseline]
-    here = False  # whether the anchor is from this sentence
-    first: When | None = None
-    upcoming = 0
-    for token in periods:
-        when: When = token.value
-        while upcoming < len(named) and named[upcoming].start <= token.start:
-            upcoming += 1
-        later = named[upcoming].value if upcoming < len(named) else None
-        ahead = (
-            later and not here and (token.baseline or anchor is None or (when.quarter and not token.korean))
-        )
-        token.looks_back = when.relative and when.years_back >= 0
-        if when.part == "same" and not (when.year or when.relative or when.from_today):
-            token.value = (span or anchor) or When()
-        elif (when.length and not when.year) or (token.baseline and token.looks_back):
-            continue  # counted back from each figure's own period
-        else:
-            token.value = place(when, later if ahead else anchor, this_year, baseline=token.baseline)
-        if token.value.year and not token.looks_back and when.part != "same":
-            first = token.value if first is None or first.part != token.value.part else first
-            span = (
-                token.value
-                if token.value.since
-                else replace(token.value, since=first)
-                if first.order < token.value.order
-                else None
-            )
-        if (
-            here
-            and anchor
-            and anchor.quarter
-            and token.depth
-            and when == When(anchor.year)
-            and not token.baseline
-        ):
-            token.value = anchor  # 3분기 실적(2024년)
-        if not (token.baseline or token.looks_back or (token.depth and here)):
-            anchor, here = token.value, True
+    if before.kind == "number" and not before.particle:
+        return False  # it may be a rise or a fall
+    lead = (other.particle for other in tokens[max(index - 3, 0) : index])
+    return may_be_a_verb(written, governed=not _GOVERNED.isdisjoint(lead))

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from dartlab.checker.reading import doubts, stances
 from dartlab.checker.reading.carrying import carry_periods
 from dartlab.checker.reading.changes import (
+    Baseline,
     direction_of,
     operation_of,
     way,
@@ -12,13 +13,13 @@ from dartlab.checker.reading.changes import (
 from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.figures import read_bound, relate
-from dartlab.checker.reading.idioms import name_kept_margin
-from dartlab.checker.reading.lexicon import squeeze
+from dartlab.checker.reading.implied import leave_per_share, name_implied, read_illustration, repeat_accounts
+from dartlab.checker.reading.lexicon import Metric, ratio_of, squeeze
 from dartlab.checker.reading.lists import add_up, attach_heads, distribute, share_trailing
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
 from dartlab.checker.reading.misfits import misfit
 from dartlab.checker.reading.movements import MOVING, movements
-from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, beside, has
+from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, beside
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.tokens import Token
@@ -27,10 +28,13 @@ from dartlab.checker.reading.tokens import Token
 class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
-        if has(tokens, "of"):
-            name_kept_margin(tokens, context)
-        self._drafts, self._scene = walk(tokens, context)
         self._kinds = {token.kind for token in tokens}
+        if "illustration" in self._kinds:
+            read_illustration(tokens, context)
+        if "of" in self._kinds or "part" in self._kinds:
+            name_implied(tokens, context)
+        self._drafts, self._scene = walk(tokens, context)
+        self._ratio: Metric | None = None  # of the last percentage that was not a change
         self._strangers = [
             index
             for index, token in enumerate(tokens)
@@ -49,7 +53,11 @@ class Sentence:
         if not drafts and self._kinds.isdisjoint(MOVING):
             self._carry_on([])
             return [], []
-        distribute(tokens, drafts, self._context)
+        if len(drafts) > 1:
+            leave_per_share(drafts, self._context)
+            if self._context.listing:
+                repeat_accounts(drafts, self._context)
+            distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
             self._apply_units(draft)
             if relate(tokens, draft.index, draft.tail, draft.named, number > 0):
@@ -99,6 +107,8 @@ class Sentence:
         baseline = comparisons.baseline_of(draft)
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
         claim.operation = operation_of(tokens, draft, context, baseline)
+        if token.value.kind in ("percent", "points"):
+            self._follow_ratio(number, claim, baseline)
         claim.dated_here = draft.dated_here or "period" in draft.trailing or context.in_table
         word = direction_of(tokens, draft, claim.operation)
         if word.kind:
@@ -108,6 +118,7 @@ class Sentence:
         if word.kind in ("better", "worse"):
             claim.merit = way(word)
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
+        claim.sinks = claim.direction < 0 and "metric" in draft.trailing
         if claim.operation != "level" or claim.direction or claim.merit:
             comparisons.compare(number, claim, baseline, ranks=word.kind in ("higher", "lower"))
         else:
@@ -139,6 +150,22 @@ class Sentence:
         claim.doubt = claim.doubt or ("it is denied or asked, not stated" if denied else "")
         stances.excuse(tokens, draft, claim, context, self._asked, denied=denied, follows_a_figure=number > 0)
         return claim
+
+    def _follow_ratio(self, number: int, claim: Claim, baseline: Baseline | None) -> None:
+        """A percentage that is no change cannot be of an amount. It goes on from the last ratio."""
+        draft = self._drafts[number]
+        metric = draft.scene.metrics[-1] if len(draft.scene.metrics) == 1 else None
+        if metric is None or metric.unit != "amount":
+            self._ratio = metric if metric and metric.unit == "percent" else self._ratio
+        elif claim.operation == "share" and baseline and baseline.subject.metric:
+            self._ratio = ratio_of(metric, baseline.subject.metric)
+        elif "metric" not in draft.named and (ratio := self._ratio or self._context.ratio):
+            before = beside(self._tokens, draft.index, -1)
+            stands_at = self._ratio and (before.kind == "at" or draft.token.baseline)
+            if claim.operation == "level" or stands_at:
+                draft.scene.metrics, claim.operation = (ratio,), "level"
+            elif self._ratio and draft.token.value.kind == "points":
+                draft.scene.metrics = (ratio,)
 
     def _unknown(self, draft: Draft) -> tuple[str, ...]:
         context = self._context
@@ -198,4 +225,11 @@ class Sentence:
         context.companies, context.metrics, context.scope = scene.companies, scene.metrics, scene.scope
         context.profit, context.variants = scene.profit, context.variants if claims else scene.variants
         levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
-        context.recent = levels[-NEIGHBOURS:] or context.recent
+        context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent
+        context.last_stated = [
+            (draft.scene.subject().metric, draft.token.value.kind) for draft in self._drafts
+        ]
+        if "metric" in self._kinds:
+            named = (token.value for token in reversed(tokens) if token.kind == "metric")
+            ratio = self._ratio or next((each for each in named if each.unit == "percent"), None)
+            context.ratio = ratio if ratio or claims else context.ratio

@@ -47,8 +47,10 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
             ):
                 break
             return True
-        if ends_clause(token) or (
-            kind == "negation" and token.kind in ("comma", "and", "colon") and token.depth <= depth
+        if (
+            ends_clause(token)
+            or token.text == "where"
+            or (kind == "negation" and token.kind in ("comma", "and", "colon") and token.depth <= depth)
         ):
             break
     if ends_clause(draft.token) and kind != "assume":
@@ -205,7 +207,7 @@ def excuse(
     if (
         quantity.kind != "money"
         and _is_rule_of_thumb(tokens, draft, follows_a_figure)
-        and not context.in_table
+        and (not context.in_table or (quantity.bound and len(tokens) > 2))
     ):
         claim.exempt = "a rule of thumb"
     elif (

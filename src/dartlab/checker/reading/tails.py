@@ -1,5 +1,8 @@
 """The words after a figure that belong to it, and not to the next one."""
 
+from collections.abc import Iterator
+
+from dartlab.checker.reading.heads import head_of
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
     DIRECTIONS,
@@ -10,7 +13,6 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     particle_of,
-    step,
 )
 from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.tokens import Token
@@ -47,12 +49,17 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         and at(tokens, position + 1).kind == "plain"
     ):
         return position + 1  # 12.7조 원은 2023년 수치다
-    if not has_metric and figure.particle in ("이", "가", "을", "를", "은", "는"):
-        role = beside(tokens, index, 1)  # 47조 원이 영업이익으로 남았다, 51조 원을 설비투자에 썼다
-        if role.kind == "metric" and role.particle in ("으로", "로", "에", "이다", "입니다"):
-            return step(tokens, index, 1) + 1
     korean = figure.korean or at(tokens, position).korean
     linked, seen = figure.particle in ("의", "이라는", "라는"), set[str]()
+    if (head := head_of(tokens, index, has_metric)) >= 0:
+        if korean:
+            return head + 1
+        end = position = head + 1
+        linked = True
+    elif figure.baseline and not korean:
+        end = (
+            max((at for at in _baseline_run(tokens, index) if tokens[at].kind in MENTIONS), default=index) + 1
+        )
     open_ended = figure.particle in _MODIFYING or (
         figure.particle in ("에", "을", "를", "이", "가") and _modifies(at(tokens, position))
     )
@@ -93,7 +100,9 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 break
             seen.discard("period")
         elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):
-            stays = token.kind in DIRECTIONS and not korean and position == index + 1
+            stays = (
+                token.kind in DIRECTIONS and not korean and position <= index + 1 + tokens[index + 1].baseline
+            )
             verb = beside(tokens, index, -1)
             acts = verb.kind == "vague" or (verb.kind in ("word", "plain") and verb.text.endswith("ed"))
             spent_on = (
@@ -118,13 +127,21 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 break
             seen.add(kind)
         if token.kind in MENTIONS:
-            end = position + 1
+            end = max(end, position + 1)
         linked = linked or token.kind in ("of", "at") or token.particle == "의" or _modifies(token)
         open_ended = token.particle in _MODIFYING or _modifies(token)
         if kind == "metric" and korean and token.particle:
             return end + (at(tokens, end).kind in ("negative", "positive"))
         position += 1
     return end
+
+
+def _baseline_run(tokens: list[Token], index: int) -> Iterator[int]:
+    for position in range(index + 1, min(index + 16, len(tokens))):
+        token = tokens[position]
+        if not token.baseline or token.kind == "number" or is_comparison(token.text):
+            return
+        yield position
 
 
 def _is_signed(token: Token) -> bool:

@@ -64,16 +64,16 @@ _NO_CLAIM = re.compile(
     r"|(?P<footnote>\[\^?[0-9]{1,2}\]|주[0-9]{1,2}(?=\))|[①-⑳❶-❿]|[0-9]\u20e3)"
     r"|(?P<name>[0-9]{1,2}년물|[0-9]{1,3}(?:[GD]|nm|GB|TB|Gb)(?![A-Za-z])|[0-9]{1,3} ?"
     r"(?:나노|공장|호기|호점|세대|인치|단(?!위)|차(?!이))"
-    r"|1(?=인당|주당))"
+    r"|1(?=인당|주당|주[는에로씩])|(?<=빅)[1-9](?![0-9])|[1-9](?=위권))"
     r"|(?P<count>[1-9] ?개 ?(?:사|회사|기업|종목)|[0-9]{1,2} ?"
     r"(?:가지|개 ?(?:분기|지표|항목|축|계정|부문)|개월"
     r"|사(?![가-힣])|사(?=[의는를가])"
-    r"|대 ?(?=지표|재무|핵심|리스크)|줄|번째|단계|분기 ?연속)|[0-9]{1,2}(?:st|nd|rd|th)"
+    r"|대 ?(?=지표|재무|핵심|리스크)|줄|번째|단계|분기 ?연속|[분초](?= ?(?:만에|요약|정리|컷)))|[0-9]{1,2}(?:st|nd|rd|th)"
     r"(?= (?:straight|consecutive))"
     r"|[0-9]{1,2}[ -](?:(?:key|main|straight|consecutive|fiscal) )?"
     r"(?:things|points(?= to| stand|:)|reasons|takeaways|quarters"
-    r"|months?|weeks?|years|companies|risks|factors|steps)(?![a-z])|5[23] ?주(?= ?(?:최|신|고|저|회계))"
-    r"|[0-9]{1,3}(?:-day|일(?= ?(?:이동|이평|선))))"
+    r"|months?|weeks?|years|minutes?|seconds?|companies|risks|factors|steps)(?![a-z])|5[23] ?주(?= ?(?:최|신|고|저|회계))"
+    r"|[0-9]{1,2}월(?= ?결산)|[0-9]{1,3}(?:-day|일(?= ?(?:이동|이평|선))))"
 )
 _REASONS = {
     "link": "a link",
@@ -97,6 +97,7 @@ _STARTS_A_CODE = "hSK제코주"
 _STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£(")
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
+_IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
 
@@ -144,7 +145,9 @@ class Lexer:
             if letter == " ":
                 position += 1
                 continue
-            if "가" <= letter <= "힣" or (letter.isalpha() and not letter.isnumeric()):
+            if "가" <= letter <= "힣" or (
+                letter.isalpha() and not (letter.isnumeric() or "ㄱ" <= letter <= "ㅣ")
+            ):
                 token: Token | None = self._lettered(position, letter)
             else:
                 token = self._figure_or_mark(position, letter)
@@ -271,7 +274,10 @@ class Lexer:
             return following.isdigit() and entry.kind == "metric"
         if " " in written and not entry.spaced:
             first = written.partition(" ")[0]
-            if (written.isascii() and entry.kind != "company") or (len(first) == 1 and first not in "순총"):
+            if len(first) == 1 and first not in "순총":
+                return False
+            # SK Hynix is SKhynix, but "for a" is not FORA.
+            if written.isascii() and not (entry.kind == "company" and _IN_CAPITALS.fullmatch(written)):
                 return False
         if entry.kind == "metric" and written in ("per", "Per", "op", "ev", "ni"):
             return False
@@ -354,7 +360,7 @@ _ENDINGS = frozenset(
         "한",
     ]
 )
-_NOUNS = frozenset({"metric", "company", "period", "number", "word", "units", "close", "code"})
+_NOUNS = frozenset({"metric", "loose", "company", "period", "number", "word", "units", "close", "code"})
 
 
 def _handed_back(token: Token, earlier: list[Token]) -> bool:

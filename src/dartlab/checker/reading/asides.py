@@ -1,0 +1,108 @@
+"""Companies, periods and accounts that a sentence mentions in passing, and is not about."""
+
+from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, NOTHING, at, beside, step, words
+from dartlab.checker.reading.tokens import Token
+
+_COMPARING = BOUNDS | DIRECTIONS | {"than"}
+_DEALS = ("편입", "인수", "합병", "매각", "분할", "포함", "지분", "상장")
+_ENGLISH_DEALS = words(
+    "merger merged deal partnership alliance tie-up acquisition purchase takeover sale stake consolidation "
+    "spin-off acquired acquiring absorbed absorbing bought buying owns includes consolidates"
+)
+_CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저")
+_COMPARATIVES = words("strong stronger weak weaker soft softer heavy heavier record solid robust")
+
+
+def is_passing(tokens: list[Token], index: int) -> bool:
+    kind = tokens[index].kind
+    return (_company if kind == "company" else _period if kind == "period" else _account)(tokens, index)
+
+
+def introduce_company(tokens: list[Token]) -> None:
+    """The first company of a text is its subject even as an object: 불황이 현대제철을 덮쳤다, "if you're new to Kia"."""
+    named = [index for index, token in enumerate(tokens) if token.kind == "company"]
+    if len(named) == 1:
+        token = tokens[named[0]]
+        if token.particle in ("을", "를") or beside(tokens, named[0], -1).kind == "to":
+            token.passing = at(tokens, named[0] + 1).text.startswith(_DEALS)
+
+
+def _company(tokens: list[Token], index: int) -> bool:
+    token, after = tokens[index], at(tokens, index + 1)
+    if after.text.startswith(_DEALS) and token.particle not in ("은", "는", "도"):
+        return True
+    if token.particle == "에" and after.kind not in _COMPARING:  # a customer, if there is a seller
+        return any(other.kind == "company" for other in tokens[max(index - 12, 0) : index])
+    if token.particle in ("향", "에게", "처럼", "로부터", "을", "를") and after.kind not in _COMPARING:
+        return after.kind != "plain"
+    if after.kind == "passing":
+        return True
+    if token.particle == "'s":
+        return False
+    dealt_with = beside(tokens, index, -1, ("glue", "on", "of", "at")).text.lower() in _ENGLISH_DEALS
+    return dealt_with or beside(tokens, index, -1, ("glue",)).kind in ("aside", "to")
+
+
+def _account(tokens: list[Token], index: int) -> bool:
+    """A cause: 판관비 증가로, "on higher revenue"."""
+    token, after = tokens[index], at(tokens, index + 1)
+    if not (token.korean or after.korean):
+        before = at(tokens, index - 1)
+        described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
+        has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at")).kind == "number"
+        return described and not has_figure and beside(tokens, index - 1, -1).kind in ("on", "aside")
+    if token.particle or not (after.kind in DIRECTIONS or after.kind == "word" or after.text in _CAUSES):
+        return False
+    return after.particle in ("로", "으로", "에", "에도") or at(tokens, index + 2).text in _CAUSES
+
+
+def _period(tokens: list[Token], index: int) -> bool:
+    token, after = tokens[index], at(tokens, index + 1)
+    before_index = step(tokens, index, -1, ("glue", "plain", "word"))
+    before = at(tokens, before_index)
+    glossed = at(tokens, index - 2)  # 2024 회계연도(2023년 10월~2024년 9월)
+    if token.value.since and token.value.month and before.kind == "open" and glossed.kind == "period":
+        return True
+    if token.particle in ("과는", "와는"):
+        return True
+    if after.text in ("이후", "이래") and token.value.year and _starts_a_change(tokens, index + 2):
+        token.baseline = True
+        return False
+    if (
+        after.kind == "passing"
+        or before.kind == "filing"
+        or beside(tokens, index, -1, ("colon", "on", "glue")).kind == "filing"
+    ):
+        return True
+    if before.kind == "aside" and index - before_index < 4:
+        return (
+            before.text.lower() != "since"
+            and beside(tokens, before_index, -1).kind != "number"
+            and after.kind not in METRICS
+        )
+    # 하반기 부진으로: the period belongs to the cause.
+    cause = next(
+        (
+            word
+            for word in tokens[index + 1 : index + 4]
+            if word.particle or word.kind not in ("word", "plain", "part")
+        ),
+        NOTHING,
+    )
+    return (
+        not token.particle
+        and not token.value.year
+        and cause.kind in ("word", "plain", *DIRECTIONS)
+        and cause.particle in ("으로", "로", "에", "에도")
+        and cause.text not in ("실적", "결산", "보고서")
+    )
+
+
+def _starts_a_change(tokens: list[Token], index: int) -> bool:
+    """2022년 이후 매출은 9% 늘었다, but not 2022년 이후 처음으로."""
+    rest = tokens[index : index + 3]
+    return (
+        bool(rest)
+        and rest[0].kind in (*METRICS, "number", "cagr")
+        and any(each.kind == "number" for each in rest)
+    )

@@ -1,0 +1,99 @@
+"""An account that is named after its figure, with other words between: "put $2B into R&D", 3조 원에 달했던 매출."""
+
+from dartlab.checker.reading.korean import is_adnominal
+from dartlab.checker.reading.neighbours import (
+    BOUNDS,
+    DIRECTIONS,
+    METRICS,
+    SCOPES,
+    SIGNS,
+    SKIPPABLE,
+    TOPICS,
+    at,
+    beside,
+    step,
+    words,
+)
+from dartlab.checker.reading.tokens import Token
+
+_OF_AN_ACCOUNT = SCOPES | words("company period glue cite owners whole")
+_BEFORE_A_VERB = SKIPPABLE | SIGNS | BOUNDS
+_NO_ROLE = frozenset({"", "의", "을", "를", "와", "과", "만", "보다", *TOPICS})
+_CONJOINING = words("사이 동안 가운데 새")  # 줄어든 사이
+_PURPOSES = words("on into to through via for as toward towards")
+_LEVEL_AFTER = DIRECTIONS | words("to from at by against of")
+_CLOSES_A_PHRASE = words("comma stop and at close cite period on open aside") | {""}
+
+
+def head_of(tokens: list[Token], index: int, has_metric: bool) -> int:
+    """Where the account is, or -1."""
+    figure = tokens[index]
+    if figure.korean or at(tokens, index + 1).korean:
+        if has_metric and beside(tokens, index, -1).text not in ("중", "가운데"):
+            return -1
+        return max(_role(tokens, index), -1 if has_metric else _modified_noun(tokens, index))
+    if has_metric:
+        return -1
+    return _object(tokens, index) if is_a_verb_of_size(figure) else _purpose(tokens, index)
+
+
+def is_a_verb_of_size(figure: Token) -> bool:
+    return figure.text.lower().endswith(("bled", "pled", "ling", "halved", "halving"))
+
+
+def _role(tokens: list[Token], index: int) -> int:
+    """47조 원이 영업이익으로 남았다, 51조 원을 설비투자에 썼다, 75조 원이 부채다."""
+    position = step(tokens, index, 1)
+    role = at(tokens, position)
+    stated = role.kind == "metric" and role.particle not in _NO_ROLE
+    marked = tokens[index].particle in ("이", "가", "을", "를", "은", "는")
+    return position if stated and marked and beside(tokens, position, 1).kind != "number" else -1
+
+
+def _modified_noun(tokens: list[Token], index: int) -> int:
+    linked = tokens[index].particle.endswith("던")
+    for position, token in enumerate(tokens[index + 1 : index + 8], index + 1):
+        if linked and token.kind in METRICS:
+            return -1 if token.passing else position
+        if linked:
+            if (
+                token.kind not in _OF_AN_ACCOUNT
+                or token.particle not in ("", "의")
+                or token.text in _CONJOINING
+            ):
+                break
+        elif (
+            token.kind not in METRICS
+            and token.kind != "company"
+            and is_adnominal(token.text + token.particle)
+        ):
+            linked = True
+        elif token.kind not in _BEFORE_A_VERB:
+            break
+    return -1
+
+
+def _object(tokens: list[Token], index: int) -> int:
+    """ "Doubled its sales"."""
+    position = step(tokens, index, 1, _OF_AN_ACCOUNT)
+    return position if at(tokens, position).kind in METRICS else -1
+
+
+def _purpose(tokens: list[Token], index: int) -> int:
+    """ "$13B of that went on capex", "handed $34B back to investors through buybacks"."""
+    figure, before = tokens[index], beside(tokens, index, -1)
+    is_part = at(tokens, index + 1).kind == "of" and beside(tokens, index + 1, 1).baseline
+    if not (figure.value.kind == "money" or is_part) or figure.baseline:
+        return -1
+    if (before.kind in _LEVEL_AFTER and before.text != "in") or before.text in ("was", "were", "is", "are"):
+        return -1
+    for position, token in enumerate(tokens[index + 1 : index + 10], index + 1):
+        if token.baseline and is_part:
+            continue
+        if token.kind in METRICS:
+            link, after = beside(tokens, position, -1), at(tokens, position + 1)
+            return position if link.text in _PURPOSES and after.kind in _CLOSES_A_PHRASE else -1
+        acts = token.kind in DIRECTIONS or (token.kind == "word" and token.text.endswith(("ed", "ing")))
+        if not (acts or token.kind in ("plain", "glue", "cite", "to", "on", "of", "at", "vague", "period")):
+            break
+    return -1

@@ -1,0 +1,124 @@
+"""Accounts that a sentence points to without naming them: "46% of that", 둘을 합치면, 100원을 팔아 12원."""
+
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.claims import Context
+from dartlab.checker.reading.lexicon import Metric, metric_of, ratio_of, sum_of
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import METRICS, REACH, at, beside, step, words
+from dartlab.checker.reading.quantities import Quantity
+from dartlab.checker.reading.tokens import Token
+
+SUMMING = words("combined together 합산 합계 합쳐 합치 합친 합하 더하면")
+_WHOLES = words("that it this")
+_KEEPING = ("kept", "keep", "남")
+_REVENUE = metric_of("revenue")
+_TOO_LARGE_FOR_A_SHARE = 10**8
+
+
+def name_implied(tokens: list[Token], context: Context) -> None:
+    """Before the sentence is walked."""
+    for index, token in enumerate(tokens):
+        if token.kind == "of" and at(tokens, index - 1).kind == "number":
+            _name_whole(tokens, index, context)
+        elif token.kind == "part" and token.text.lower() in SUMMING:
+            _name_sum(tokens, index, context)
+
+
+def _accounts_before(tokens: list[Token], index: int) -> list[Metric]:
+    lead = tokens[max(index - REACH, 0) : index]
+    return [token.value for token in lead if token.kind == "metric" and not (token.passing or token.baseline)]
+
+
+def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
+    figure, whole = tokens[index - 1], beside(tokens, index, 1)
+    if figure.value.kind != "percent":
+        return
+    if whole.text in _WHOLES:
+        named = _accounts_before(tokens, index)[-1:] or list(context.metrics)
+        if len(named) != 1 or named[0].unit != "amount":
+            return
+        whole.kind, whole.value, whole.baseline = "metric", named[0], True
+    verb, rest = beside(tokens, index - 1, -1), at(tokens, step(tokens, index, 1) + 1)
+    # What is "kept" of revenue is net income, unless the sentence goes on to say what it was kept as.
+    if (
+        verb.text.startswith(_KEEPING)
+        and whole.value == _REVENUE
+        and rest.kind in ("", "comma", "stop", "cite")
+    ):
+        verb.kind, verb.value = "metric", metric_of("net_income")
+
+
+def _name_sum(tokens: list[Token], index: int, context: Context) -> None:
+    """Of the last two accounts, if they are one company's."""
+    if any(_states_an_account(tokens, each) for each in range(index, min(index + REACH, len(tokens)))):
+        return
+    parts = _accounts_before(tokens, index)[-2:]
+    if not parts and len({(each.company, each.when) for each in context.recent[-2:]}) == 1:
+        parts = [each.metric for each in context.recent[-2:] if each.metric]
+    if len(parts) == 2 and parts[0] != parts[1] and parts[0].unit == parts[1].unit == "amount":
+        tokens[index].kind, tokens[index].value = "metric", sum_of(*parts)
+
+
+def _states_an_account(tokens: list[Token], index: int) -> bool:
+    return tokens[index].kind in METRICS and not (tokens[index].baseline or at(tokens, index + 1).baseline)
+
+
+def read_illustration(tokens: list[Token], context: Context) -> None:
+    """After "for every $100 of sales", $12 is 12% of sales."""
+    start = next(index for index, token in enumerate(tokens) if token.kind == "illustration")
+    base: Quantity = tokens[start].value
+    beside_it = (beside(tokens, start, -1), beside(tokens, start, 1, ("glue", "of", "at")))
+    whole = next((token for token in beside_it if token.kind == "metric"), None)
+    tokens[start].kind, tokens[start].value = "code", "the round sum of an illustration"
+    of = whole.value if whole else _REVENUE
+    parts = [
+        token
+        for token in tokens
+        if token.kind == "number" and token.value.kind == "money" and token.value.size < 10 * base.size
+    ]
+    if not parts or len(parts) != sum(
+        token.kind == "number" and token.value.kind == "money" for token in tokens
+    ):
+        return
+    for token in parts:
+        _as_percent_of(token.value, base.size)
+    for token in tokens:
+        if token.kind == "metric" and (token is whole or token.value.accounts == of.accounts):
+            token.kind, token.baseline = "plain", False
+        elif token.kind == "metric" and token.value.unit == "amount":
+            token.value = ratio_of(token.value, of)
+        elif token.kind == "profit":
+            token.kind, token.value = "metric", ratio_of(context.profit or metric_of("net_income"), of)
+
+
+def _as_percent_of(quantity: Quantity, base: Decimal) -> None:
+    quantity.kind, quantity.currency = "percent", None
+    quantity.size, quantity.step = quantity.size * 100 / base, quantity.step * 100 / base
+    quantity.upper = quantity.upper and quantity.upper * 100 / base
+
+
+def leave_per_share(drafts: list[Draft], context: Context) -> None:
+    """In "$19B, or 78 cents a share, from $9B" the last figure is an amount again."""
+    amounts = context.metrics
+    for draft in drafts:
+        metrics, quantity = draft.scene.metrics, draft.token.value
+        if not (metrics and metrics[-1].unit == "per_share"):
+            amounts = metrics
+        elif quantity.size >= _TOO_LARGE_FOR_A_SHARE and "metric" not in draft.named:
+            draft.scene.metrics = amounts
+
+
+def repeat_accounts(drafts: list[Draft], context: Context) -> None:
+    """A list's item with figures alone has them in the order of the item above."""
+    above = context.last_stated
+    if len(drafts) == len(above) > 1 and all(
+        draft.metric_at < 0 and draft.token.value.kind == kind and metric
+        for draft, (metric, kind) in zip(drafts, above, strict=True)
+    ):
+        if len({metric for metric, _ in above}) > 1:
+            for draft, (metric, _) in zip(drafts, above, strict=True):
+                draft.scene = replace(draft.scene, metrics=(metric,))
+                draft.named.add("metric")

@@ -1,0 +1,69 @@
+"""Gives each period of a sentence the year or quarter that it leaves to another."""
+
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.neighbours import at
+from dartlab.checker.reading.periods import When, place
+from dartlab.checker.reading.tokens import Token
+
+
+def place_periods(tokens: list[Token], anchor: When | None, span: When | None, this_year: int) -> None:
+    periods = [token for token in tokens if token.kind == "period" and not token.passing]
+    if not periods:
+        return
+    named = [token for token in periods if token.value.year and not token.baseline]
+    here = False  # whether the anchor is from this sentence
+    first: When | None = None
+    upcoming = 0
+    for token in periods:
+        when: When = token.value
+        while upcoming < len(named) and named[upcoming].start <= token.start:
+            upcoming += 1
+        later = named[upcoming].value if upcoming < len(named) else None
+        ahead = (
+            later and not here and (token.baseline or anchor is None or (when.quarter and not token.korean))
+        )
+        token.looks_back = when.relative and when.years_back >= 0
+        if when.part == "same" and not (when.year or when.relative or when.from_today):
+            token.value = (span or anchor) or When()
+        elif (when.length and not when.year) or (token.baseline and token.looks_back):
+            continue  # counted back from each figure's own period
+        else:
+            token.value = place(when, later if ahead else anchor, this_year, baseline=token.baseline)
+        if token.value.year and not token.looks_back and when.part != "same":
+            first = token.value if first is None or first.part != token.value.part else first
+            span = (
+                token.value
+                if token.value.since
+                else replace(token.value, since=first)
+                if first.order < token.value.order
+                else None
+            )
+        if (
+            here
+            and anchor
+            and anchor.quarter
+            and token.depth
+            and when == When(anchor.year)
+            and not token.baseline
+        ):
+            token.value = anchor  # 3분기 실적(2024년)
+        token.looks_back = token.looks_back or _is_a_digression(tokens, token, anchor)
+        if not (token.baseline or token.looks_back or (token.depth and here)):
+            anchor, here = token.value, True
+
+
+def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) -> bool:
+    """ "It had lost $5B in 2023" and "with Q4 alone" leave the talk where it was."""
+    if anchor is None or not anchor.year or period.korean or period.value.year is None:
+        return False
+    index = tokens.index(period)
+    if at(tokens, index + 1).text == "alone":
+        return bool(period.value.quarter and not anchor.quarter)
+    lead = tokens[max(index - 12, 0) : index]
+    return period.value.year < anchor.year and any(
+        had.text == "had" and verb.text.endswith(("ed", "lost", "made", "been"))
+        for had, verb in pairwise(lead)
+    )
