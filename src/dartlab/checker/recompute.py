@@ -1,5 +1,6 @@
 """The facts that a claim speaks of, worked out from the evidence where it does not hold them ready."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import cast
@@ -15,6 +16,7 @@ from dartlab.engines import measures
 from dartlab.engines.catalogue import MEASURES
 from dartlab.engines.formula import Gap, derive, evaluate, on_one_vintage
 
+_TWO_TERMS = re.compile(r"([\w +-]+) ([/+-]) (\w+)")
 _Key = tuple[Entity | None, str, When, Scope | None]
 
 
@@ -54,9 +56,9 @@ class Calculator:
             return next(filter(_is_plain, self._level(company, name, period, scope)), None)
 
         try:
-            if sign := next((sign for sign in "/+" if sign in account and ":" not in account), ""):
-                first, second = (plain(name, when) for name in account.split(sign, 1))
-                return [_joined(account, sign, first, second)] if first and second else []
+            if terms := _TWO_TERMS.fullmatch(account):
+                first, second = plain(terms[1], when), plain(terms[3], when)
+                return [_joined(account, terms[2], first, second)] if first and second else []
             if account in MEASURES and MEASURES[account].formulas:
                 year_before = when.earlier(years=1)
                 return [
@@ -112,7 +114,7 @@ class Calculator:
         same_name = subject.metric and baseline.metric and subject.metric.accounts == baseline.metric.accounts
         for later in self.levels(subject)[:8]:
             for earlier in self.levels(baseline)[:8]:
-                alike = not same_name or later.account == earlier.account
+                alike = later.account == earlier.account if same_name else later.unit == earlier.unit
                 if alike and later != earlier and earlier.variant in ("", later.variant):
                     yield earlier, later
 
@@ -132,13 +134,13 @@ def _is_plain(fact: Fact) -> bool:
 
 
 def _joined(account: str, sign: str, first: Fact, second: Fact) -> Fact:
-    """A ratio or a sum of two accounts, for which the catalogue has no measure."""
+    """A ratio, sum or difference of two accounts, for which the catalogue has no measure."""
     label = f"{measures.name_of(first.account)} {sign} {measures.name_of(second.account)}"
     inputs = on_one_vintage((first, second))
     if first.unit != "amount" or second.unit != "amount" or (sign == "/" and second.value <= 0):
         raise Gap("it has no meaning")
     flows = [fact.period for fact in inputs if fact.period.start]
-    unit, formula = ("percent", "{0} / {1} * 100") if sign == "/" else ("amount", "{0} + {1}")
+    unit, formula = ("percent", "{0} / {1} * 100") if sign == "/" else ("amount", f"{{0}} {sign} {{1}}")
     return derive(account, label, cast(Unit, unit), formula, inputs, period=flows[0] if flows else None)
 
 

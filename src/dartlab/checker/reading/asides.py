@@ -19,7 +19,7 @@ def is_passing(tokens: list[Token], index: int) -> bool:
 
 
 def introduce_company(tokens: list[Token]) -> None:
-    """The first company of a text is its subject even as an object: 불황이 현대제철을 덮쳤다, "if you're new to Kia"."""
+    """A text's first company is its subject, even as an object: 불황이 현대제철을 덮쳤다."""
     named = [index for index, token in enumerate(tokens) if token.kind == "company"]
     if len(named) == 1:
         token = tokens[named[0]]
@@ -29,7 +29,11 @@ def introduce_company(tokens: list[Token]) -> None:
 
 def _company(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
-    if after.text.startswith(_DEALS) and token.particle not in ("은", "는", "도"):
+    if beside(tokens, index + (after.text == "등"), 1, ()).text.startswith(_DEALS) and token.particle not in (
+        "은",
+        "는",
+        "도",
+    ):
         return True
     if token.particle == "에" and after.kind not in _COMPARING:  # a customer, if there is a seller
         return any(other.kind == "company" for other in tokens[max(index - 12, 0) : index])

@@ -48,7 +48,9 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and has(tokens[:index][-16:], "number")
         ):
             _mark_following(tokens, index)
-    elif token.kind in ("against", "from") or token.text.lower() == "since":
+    elif token.kind in ("against", "from") or (
+        token.text.lower() == "since" and beside(tokens, index, 1).kind == "period"
+    ):
         if token.kind == "against" and token.text.lower().startswith("vs") and _is_pairing(tokens, index):
             token.kind = "and"
         else:
@@ -62,6 +64,11 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     elif token.kind == "number" and (
         particle_of(tokens, index) in ("에서", "이던", "였던", "이었던")
         or _was_so(tokens, index)
+        or (
+            at(tokens, index + 1).kind == "metric"
+            and tokens[index + 1].particle == "에서"
+            and tokens[index + 1].value.loss
+        )
         or (beside(tokens, index, 1).kind == "to" and not beside(tokens, index, 1).text.isalpha())
     ):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
@@ -149,7 +156,8 @@ def _owns_metric(tokens: list[Token], index: int) -> bool:
 
 
 def _mark_following(tokens: list[Token], index: int) -> None:
-    depth, seen = tokens[index].depth, set()
+    depth, seen = tokens[index].depth, set[str]()
+    is_share = tokens[index].kind == "number"
     for position, token in enumerate(tokens[index + 1 : index + 16], index + 1):
         known = (
             token.kind in _NOUN_PHRASE
@@ -161,12 +169,31 @@ def _mark_following(tokens: list[Token], index: int) -> None:
         # In "up from 2023, revenue" or "from $5B in 2023 at" a second noun of one kind starts something new.
         if (
             token.kind == "period"
-            and "company" in seen
+            and ("company" in seen or ("metric" in seen and tokens[position - 1].kind == "at"))
             and not (token.value.relative or has(tokens[:index], "period"))
         ):
             return  # "twice as much as Kia in 2024" dates both
         again = token.kind in seen and token.kind in ("number", "period", "company") and token.depth == depth
         if token.kind == "colon" and beside(tokens, position, 1).kind != "number":
+            return
+        if token.kind == "comma" and "number" in seen and _restates_per_share(tokens, position):
+            for each in takewhile(
+                lambda each: each.kind not in ("stop", "and"), tokens[position : position + 9]
+            ):
+                each.baseline = True
+                if each.kind == "period":
+                    break
+            return
+        if (
+            is_share
+            and token.kind == "at"
+            and "metric" in seen
+            and beside(tokens, position, 1).kind == "period"
+        ):
+            return  # "23% of revenue in 2025" dates both
+        if "number" not in seen and "metric" in seen and _states_its_own_change(tokens, position):
+            for each in tokens[index + 1 : position]:
+                each.baseline = False  # "against revenue growth of 11%"
             return
         again = again or (token.kind == "open" and at(tokens, position + 2).kind == "against")
         if not known or again or token.depth < depth or (token.kind == "close" and token.depth == depth):
@@ -175,11 +202,26 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             token.kind == "number"
             and token.value.kind in ("percent", "points")
             and (token.value.sign or token.depth > depth)
-            and "number" in seen
+            and ("number" in seen or (token.value.sign > 0 and token.depth > depth and "metric" not in seen))
         ):
             return
         token.baseline = True
         seen.add(token.kind)
+
+
+def _restates_per_share(tokens: list[Token], index: int) -> bool:
+    """ "$933 million, or $1.08 a share, a year earlier"."""
+    kinds = [token.kind for token in tokens[index + 2 : index + 4]]
+    return at(tokens, index + 1).text == "or" and kinds in (["number", "per_share"], ["number", "diluted"])
+
+
+def _states_its_own_change(tokens: list[Token], index: int) -> bool:
+    token = tokens[index]
+    if token.kind == "number":
+        return token.value.kind == "percent" and token.value.sign > 0 and tokens[index - 1].kind == "metric"
+    return (
+        token.kind in ("change", "up", "down") and beside(tokens, index, 1, ("of", "glue")).kind == "number"
+    )
 
 
 def _describes_a_figure(tokens: list[Token], index: int) -> bool:

@@ -336,6 +336,8 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
             and unbroken(index + 1, item.start, ("comma", "stop", "metric"))
         ):
             return item
+    if cue(tokens, draft, ("cagr",)).kind and draft.scene.whens and draft.scene.whens[-1].since:
+        return None
     return next((item for item in earlier if not item.draft and not item.subject.metric and fits(item)), None)
 
 

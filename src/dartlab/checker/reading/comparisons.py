@@ -92,9 +92,9 @@ class Comparisons:
         if beside(self._tokens, second.index, -1).kind != "against" or len(first.scene.companies) != 1:
             return None
         named = [company for token in tokens if token.kind == "company" for company in token.value]
-        others = {*named, *self._context.companies} - {*first.scene.companies}
+        others = {*named, *self._context.companies, *self._context.rivals} - {*first.scene.companies}
         lead = self._tokens[max(first.index - REACH, 0) : first.index]
-        ranked = any(
+        ranked = self._context.rivals or any(
             token.kind in ("higher", "lower") or (token.kind == "company" and token.baseline)
             for token in lead
         )
@@ -152,6 +152,18 @@ class Comparisons:
         draft, context = self._drafts[number], self._context
         subject = draft.scene.subject()
         other = baseline.named if baseline else None
+        if (
+            other
+            and other.metric
+            and baseline
+            and not baseline.draft
+            and claim.direction
+            and claim.operation == "change"
+            and not ranks
+        ):
+            other = (
+                replace(other, metric=None) if other.when or other.company else None
+            )  # "grew faster than sales"
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         claim.unsigned = is_gap and not claim.direction
         pair = self._pair(number, subject, is_gap, claim.operation == "cagr")

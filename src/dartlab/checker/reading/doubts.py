@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from dartlab.checker.reading.korean import may_be_a_verb
+from dartlab.checker.reading.heads import is_a_verb_of_size
+from dartlab.checker.reading.korean import may_be_a_verb, sounds_foreign
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
@@ -50,6 +51,10 @@ _EVERYDAY = words(
     "volume price supply output mix inflation currency weather labor strategy progress credit guidance "
     "nothing everything something little none"
 )
+_TRADES = words(
+    "정유 조선 방산 철강 화학 건설 금융 유통 식품 물류 패션 통신 보험 생보 손보 은행 증권 상사 전장 음반 공연 여객 "
+    "화물 면세 제약 항공 해운 전자 전지 주택 토목 발전 검색 음료 주류 의류 차량 기계 철도 석화 광학 기판 제과"
+)
 _THE_ACCOUNT_ITSELF = words(
     "총액 총계 자체 성적 성적표 성과 추이 흐름 추세 현황 상황 덩치 체급 부담 면 측면 쪽 등 확정"
 )
@@ -64,6 +69,9 @@ _POINTING_BACK = words(
 _OBLIQUE = words("로 으로 에 에도 을 를")
 _PAYING = words("paid spent returned invested cost costs 집행 지급 지출 투입 쓴")
 _SUBJECTS = words("it It they They company")
+_CAUSING = words(
+    "pushed drove lifted left leaving sent helped dragged propelled tipped pulled swung fueled fuelled"
+)
 _COMPANIES_DO = words("reported reports posted had has generated recorded booked delivered saw also did")
 _IRREGULAR_PASTS = words("grew rose fell made brought took sold lost kept held swung shrank slid has now")
 AVERAGES = words("평균 average averaged avg mean")
@@ -112,6 +120,8 @@ def stranger(tokens: list[Token], index: int) -> bool:
     subject = before.kind in ("", "comma", "stop", "period", "colon") or (
         before.kind == "company" and not before.particle and after.kind == "plain"
     )
+    if len(token.text) == 1:
+        return False
     if first == 0 and token.kind == "word" and after.kind in ("plain", "glue", *DIRECTIONS):
         return _acts(beside(tokens, index, 1))  # any word has a capital here
     return subject and after.kind in (
@@ -158,7 +168,9 @@ def new_topic(tokens: list[Token]) -> str:
         return ""
     if token.korean:
         sets_apart = token.particle in ("은", "는", "도") and (index > 0 or len(tokens) < 6)
-        named = sets_apart and not (is_verb(token) or _ABSTRACT.search(token.text) or token.text[-1] == "들")
+        named = (
+            sets_apart and sounds_foreign(token.text) and not (is_verb(token) or _ABSTRACT.search(token.text))
+        )
     else:
         acts = after.text.islower() and (after.text.endswith("ed") or after.text in ("was", "is", "fell"))
         named = (
@@ -168,12 +180,19 @@ def new_topic(tokens: list[Token]) -> str:
 
 
 def unknown_words(tokens: list[Token], draft: Draft) -> tuple[str, ...]:
-    found = list(_after(tokens, draft.index))
+    found = [token for token in _after(tokens, draft.index) if not (token.baseline and token.kind == "word")]
     lead = tokens[max(draft.index - REACH, 0) : draft.index]
     if suspects := [
         token for token in lead if token.kind == "part" or (token.kind == "word" and is_unknown(token))
     ]:
-        found = [*_before(tokens, draft.index, draft.metric_at), *found, *_subjects(tokens, draft)]
+        causes = (
+            is_a_verb_of_size(draft.token) and draft.metric_at > draft.index
+        )  # "Orders tripled its revenue"
+        found = [
+            *(() if causes else _before(tokens, draft.index, draft.metric_at)),
+            *found,
+            *_subjects(tokens, draft),
+        ]
         found += (
             token
             for token in suspects
@@ -260,9 +279,26 @@ def _before(tokens: list[Token], index: int, metric_at: int) -> Iterator[Token]:
             if token.kind == "part" and is_verb(token):
                 waiting.append(token)
             break
-        elif metric_at > index and not token.korean and (token.kind == "company" or token.text in _SUBJECTS):
-            in_one_clause = True
+        elif not token.korean and (
+            token.text in _SUBJECTS or (metric_at > index and token.kind == "company")
+        ):
+            in_one_clause = metric_at > first
             break
+        elif token.text in _CAUSING and (metric_at > index or at(tokens, index + 1).kind == "loss"):
+            break  # its subject is a cause, and does not own the figure
+        elif token.kind == "company" and token.korean and not (token.passing or token.baseline):
+            waiting += (
+                each
+                for each in tokens[max(position - 3, 0) : position]
+                if each.particle.startswith("에서") and each.kind == "part"
+            )
+            break
+        elif (
+            token.kind == "word"
+            and at(tokens, position - 1).text in ("a", "an")
+            and tokens[position + 1].kind in DIRECTIONS | {"plain"}
+        ):
+            continue  # "a partial recovery"
         elif token.kind == "word" and token.text.islower() and tokens[position + 1].kind == "company":
             continue  # "Google parent Alphabet"
         elif token.kind == "word" and position == index - 1 and at(tokens, position - 1).text in ("a", "an"):
@@ -311,7 +347,11 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             yield token
         if token.kind == "colon":  # a label counts if it names a part, or says nothing that we know
             label = [each for each in tokens[max(position - 4, 0) : position] if each.kind not in _FRAME]
-            yield from (each for each in label if each.kind == "part" or all(map(is_unknown, label)))
+            is_a_sentence = (
+                position > 5 and not tokens[position - 1].korean and tokens[position - 1].kind != "part"
+            )
+            if not is_a_sentence:
+                yield from (each for each in label if each.kind == "part" or all(map(is_unknown, label)))
             return
         if token.kind == "part" and (
             token.particle in ("", "의", "'s", "에서", "에서의", "향") or is_verb(token)
@@ -424,9 +464,20 @@ def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
         verb = verb or is_verb(token) or token.particle in ("로", "으로", "에")
         verb = verb or _is_taken_for_a_verb(token)
         if token.particle in TOPICS and is_unknown(token) and token.depth <= draft.token.depth:
-            if token.particle in ("은", "는", "도") or not verb:
+            before_its_account = position < draft.metric_at and _is_an_ordinary_noun(token)
+            if (token.particle in ("은", "는", "도") or not verb) and not before_its_account:
                 yield token
         elif (
             token.kind == "part" and token.particle in ("에서", "에서는", "에서만", "만", "만의") and not verb
         ):
             yield token
+
+
+def _is_an_ordinary_noun(token: Token) -> bool:
+    """자금 and 재원 are neither a name nor a line of business."""
+    text = token.text
+    return (
+        token.kind == "word"
+        and len(text) == 2
+        and not (sounds_foreign(text) or text in _TRADES or text.isascii())
+    )

@@ -107,6 +107,18 @@ def _no_claim(tokens: list[Token], index: int) -> str:
     opens = index == 0 or (index == 1 and before.kind == "open")
     if small and opens and after.kind == "close" and len(tokens) > index + 2 and quantity.step == 1:
         return "a list or footnote number"
+    lists = (
+        before.kind == "open"
+        and after.kind == "close"
+        and at(tokens, index - 2).kind in ("colon", "stop", "and", "comma")
+    )
+    if (
+        lists
+        and quantity.size < 10
+        and quantity.step == 1
+        and at(tokens, index + 2).kind not in ("", "comma", "stop", "number")
+    ):
+        return "a list or footnote number"
     if (
         small
         and opens
@@ -209,7 +221,9 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
     lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})
     unmarked = all(other.particle in ("", "의", "인") for other in tokens[lead + 1 : index])
     joined = at(tokens, lead).particle.endswith("로") or at(tokens, lead - 1).particle.endswith("로")
-    return word.kind == "than" or (unmarked and joined and at(tokens, lead).kind not in DIRECTIONS)
+    return word.kind == "than" or (
+        unmarked and (joined or lead < 0) and at(tokens, lead).kind not in DIRECTIONS
+    )
 
 
 def is_round(quantity: Quantity) -> bool:

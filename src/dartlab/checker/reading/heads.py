@@ -1,4 +1,4 @@
-"""An account that is named after its figure, with other words between: "put $2B into R&D", 3조 원에 달했던 매출."""
+"""An account that is named some words after its figure: "put $2B into R&D", 3조 원에 달했던 매출."""
 
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.neighbours import (
@@ -47,6 +47,8 @@ def _role(tokens: list[Token], index: int) -> int:
     role = at(tokens, position)
     stated = role.kind == "metric" and role.particle not in _NO_ROLE
     marked = tokens[index].particle in ("이", "가", "을", "를", "은", "는")
+    if role.text.startswith(("팔", "판매했")) and role.kind == "metric":
+        return position
     return position if stated and marked and beside(tokens, position, 1).kind != "number" else -1
 
 

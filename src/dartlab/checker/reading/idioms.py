@@ -70,7 +70,7 @@ def _place(written: str) -> _Place:
 
 @cache
 def _phrases() -> dict[str, list[tuple[list[_Place], _Place, list[_Place]]]]:
-    """By what the key word is or starts with: the places before it, nearest first, its own, and those after."""
+    """By their key word: the places before it, nearest first, its own, and those after."""
     text = Path(__file__).with_name("idioms.txt").read_text(encoding="utf-8")
     lines = [line.partition("#")[0].strip() for line in re.sub(r"\n +", "", text).splitlines()]
     named = dict(line.split(" = ") for line in lines if " = " in line)

@@ -2,10 +2,8 @@
 
 from decimal import Decimal
 
-from msgspec.structs import replace
-
 from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.lexicon import Metric, metric_of, ratio_of, sum_of
+from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import METRICS, REACH, at, beside, step, words
 from dartlab.checker.reading.quantities import Quantity
@@ -14,6 +12,8 @@ from dartlab.checker.reading.tokens import Token
 SUMMING = words("combined together 합산 합계 합쳐 합치 합친 합하 더하면")
 _WHOLES = words("that it this")
 _KEEPING = ("kept", "keep", "남")
+_LEAVING = words("leaving leaves left")
+_LACKING = ("부족", "모자", "shortfall", "hole")
 _REVENUE = metric_of("revenue")
 _TOO_LARGE_FOR_A_SHARE = 10**8
 
@@ -25,6 +25,29 @@ def name_implied(tokens: list[Token], context: Context) -> None:
             _name_whole(tokens, index, context)
         elif token.kind == "part" and token.text.lower() in SUMMING:
             _name_sum(tokens, index, context)
+
+
+def name_remainders(tokens: list[Token], drafts: list[Draft]) -> None:
+    """ "Leaving $73B", 988억 달러가 남는다: the account before last, less the last."""
+    for draft in drafts:
+        before, after = beside(tokens, draft.index, -1), beside(tokens, draft.index, 1)
+        lacks = after.text.startswith(_LACKING)
+        remains = before.text in _LEAVING or (
+            after.text.startswith("남") and draft.token.particle in ("이", "가")
+        )
+        if not (remains or lacks) or draft.token.value.kind != "money" or "metric" in draft.trailing:
+            continue
+        parts = _accounts_before(tokens, draft.index)[-2:]
+        is_named = beside(tokens, draft.index, -1, ("glue", "plain", "of")).kind in METRICS and not (
+            before.kind == "plain" and before.korean
+        )
+        if (
+            len(parts) == 2
+            and parts[0] != parts[1]
+            and parts[0].unit == parts[1].unit == "amount"
+            and not is_named
+        ):
+            draft.scene.metrics, draft.sign = (combined(parts[0], "-", parts[1]),), -lacks
 
 
 def _accounts_before(tokens: list[Token], index: int) -> list[Metric]:
@@ -59,7 +82,7 @@ def _name_sum(tokens: list[Token], index: int, context: Context) -> None:
     if not parts and len({(each.company, each.when) for each in context.recent[-2:]}) == 1:
         parts = [each.metric for each in context.recent[-2:] if each.metric]
     if len(parts) == 2 and parts[0] != parts[1] and parts[0].unit == parts[1].unit == "amount":
-        tokens[index].kind, tokens[index].value = "metric", sum_of(*parts)
+        tokens[index].kind, tokens[index].value = "metric", combined(parts[0], "+", parts[1])
 
 
 def _states_an_account(tokens: list[Token], index: int) -> bool:
@@ -114,11 +137,10 @@ def leave_per_share(drafts: list[Draft], context: Context) -> None:
 def repeat_accounts(drafts: list[Draft], context: Context) -> None:
     """A list's item with figures alone has them in the order of the item above."""
     above = context.last_stated
-    if len(drafts) == len(above) > 1 and all(
-        draft.metric_at < 0 and draft.token.value.kind == kind and metric
-        for draft, (metric, kind) in zip(drafts, above, strict=True)
-    ):
-        if len({metric for metric, _ in above}) > 1:
-            for draft, (metric, _) in zip(drafts, above, strict=True):
-                draft.scene = replace(draft.scene, metrics=(metric,))
-                draft.named.add("metric")
+    if len(drafts) != len(above) or len({metric for metric, _ in above}) < 2:
+        return
+    pairs = list(zip(drafts, above, strict=True))
+    if all(draft.metric_at < 0 and draft.token.value.kind == kind for draft, (_, kind) in pairs):
+        for draft, (metric, _) in pairs:
+            draft.scene.metrics = (metric,) if metric else ()
+            draft.named.add("metric")

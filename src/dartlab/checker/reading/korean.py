@@ -10,7 +10,7 @@ PARTICLE = re.compile(
     r"|으므로|기|음|죠|지요"
     r"|네요|라서|라|라는|라고|라면|란|면|군요|요|에요|자|으니|니|는지|거든요|답니다)"
     r"|[은는이가]요|이?나마|이?라도|이?었?는데[도요]|였는데[도요]|이?었음|였음|이?었?죠|이?래요|이?잖아요?|이?거든"
-    r"|이?었어|였어|이?었[고지]요?|이?네|이?지|이?란다|이?랍니다|이?라니|뿐이었는데도|이?기도|이?지만요|인데다"
+    r"|이?었어|였어|이?었[고지]요?|이?네|이?지|이?란다|이?랍니다|이?라니|뿐이었는데도|이?기도|이?니까요?|이?긴|이?지만요|인데다"
     r"|뿐?입니다만?|입니까|인데[요도]?|인|임|임을|임에도|예요|여서|인가요?|일까요?|인지|일|야|이야"
 )
 # Narrow on purpose: 센서, 타이어 and 광고 end as verbs can, and a noun taken for a verb raises no doubt.
@@ -22,14 +22,18 @@ VERB_ENDING = re.compile(
     rf"|[{_STEM}이니는한된인진린른][다]|[{_STEM}이다라](?:고|면|던|는)|[{_STEM}으]니"
     r"|[되들없입끌벌늘줄넘적]어|[높낮많좋같않받맞작돌]아|하[여지기자]|되[지기]"
     r"|[어아여해워려져쳐면래돼와내라커]서|[어아해]도|[어아]선|[는은인한]데|으[나면]|[어아에예해네군데든]요"
-    r"|.[나기드]는|느라|.던|[죠까게세데지]요|수록|려고|다가|거든|잖아|[아어여해]야|고[도는서]"
+    r"|.[나기드]는|느라|.던|..[옴감줌냄듬]|.[긴]|[죠까게세데지]요|수록|려고|다가|거든|잖아|[아어여해]야|고[도는서]"
     r"|[입높낮많적좋같않받작넓깊잡맞넘찍쌓남얻겪]은)$"
 )
 _ENDS_AS_A_NOUN = re.compile(
     r"(?:[웨케이디토코투]어|[리시피니디]아|[광재창잔사최보신금원참출입]고|[센부순문적고역획]서|[프메슬]라|[차이]나|[베메기이]타)$"
 )
 _LINKING_ENDING = re.compile(r"(?:[고아어]|[어아]나|[나가라와워]서|[어아]\w은)$")
-_NIEUN, _RIEUL = 4, 8
+_FOREIGN = re.compile(
+    r"^[라-맇]|[그느드르므브스즈츠트프흐네데레메베에체테페헤넥넷덴델렉렌멘벤벨센셀엔엘젠텍텐텔펜펙티디터퍼머더러버샤쇼팜뱅씨]"
+)
+_NIEUN, _RIEUL = 4, 8  # as the last sound of a syllable
+_KHIEUKH = 15  # as the first
 _ENDS_NOUNS_TOO = frozenset("상자기음임일인라야요나니네지")
 
 
@@ -75,3 +79,11 @@ def is_adnominal(word: str) -> bool:
 def points_ahead(word: str) -> bool:
     """늘어날 것이다 is a forecast, and 늘어난 것이다 is not."""
     return _final(word[-1]) == _RIEUL
+
+
+@lru_cache(maxsize=4096)
+def sounds_foreign(word: str) -> bool:
+    """Whether it has a syllable that Sino-Korean nouns lack, as most names and products do: 르노, 배터리."""
+    return bool(_FOREIGN.search(word)) or any(
+        syllable != "쾌" and (ord(syllable) - ord("가")) // 588 == _KHIEUKH for syllable in word
+    )

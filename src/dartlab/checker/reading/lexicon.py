@@ -18,8 +18,8 @@ _SKIPPED = re.compile(f"[{re.escape(SKIPPED)}]")
 NEXT_LETTER = re.compile(f"{_SKIPPED.pattern}*(.?)", re.DOTALL)
 _LOSS = re.compile(r"손실|적자|결손|loss|deficit|used in|outflow|burn|LPS", re.IGNORECASE)
 _RATIOS = {
-    f"{terms[1]}/{terms[2]}": measure.id
-    for measure in reversed(MEASURES.values())
+    f"{terms[1]} / {terms[2]}": measure.id
+    for measure in reversed(list(MEASURES.values()))
     if len(measure.formulas) == 1
     and (terms := re.fullmatch(r"\{(\w+)\} / \{(\w+)\} \* 100", measure.formulas[0]))
 }
@@ -146,14 +146,14 @@ def metric_named(written: str) -> Metric:
 
 
 def ratio_of(part: Metric, whole: Metric) -> Metric:
-    """A measure of the catalogue if one is this ratio, or else an account that is worked out from its name."""
-    name = f"{part.accounts[0]}/{whole.accounts[0]}"
+    """The catalogue's measure, if it has this ratio, or else an account that is worked out from its name."""
+    name = f"{part.accounts[0]} / {whole.accounts[0]}"
     known = _RATIOS.get(name)
     return Metric((known or name,), "percent", part.loss, part.loose or whole.loose)
 
 
-def sum_of(first: Metric, second: Metric) -> Metric:
-    return Metric((f"{first.accounts[0]}+{second.accounts[0]}",), "amount", loose=first.loose or second.loose)
+def combined(first: Metric, sign: str, second: Metric) -> Metric:
+    return Metric((f"{first.accounts[0]} {sign} {second.accounts[0]}",), "amount", loose=True)
 
 
 def _listed(words: str) -> list[str]:

@@ -47,6 +47,8 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
         length = next((token.value.length for token in lead if token.kind == "period"), 0)
         if len(whens) == 1 and whens[0].since:
             whens = tuple(each_period(whens[0]))
+        elif len(whens) == 1 and whens[0].quarter == len(run) > 2 and _is_a_run_of_quarters(tokens, first):
+            whens = tuple(When(whens[0].year, "quarter", place + 1) for place in range(len(run)))
         elif len(whens) == 1 and length == len(run):
             whens = tuple(whens[0].earlier(years=back) for back in reversed(range(length)))
         elif (len(run) > 2 or respective) and context.span and not first.dated_here:
@@ -67,6 +69,16 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
                 draft.named.add("placed")
             elif respective:
                 _follow_earlier(draft, first, place - len(run), drafts[: drafts.index(first)][-12:], context)
+
+
+def _is_a_run_of_quarters(tokens: list[Token], first: Draft) -> bool:
+    """1~3분기 is a total before one figure, and three quarters before three."""
+    lead = tokens[max(first.index - 12, 0) : first.index]
+    return (
+        first.scene.whens[0].part == "ytd"
+        and len(first.scene.companies) == len(first.scene.metrics) == 1
+        and any(token.kind == "period" and token.value.part == "ytd" for token in lead)
+    )
 
 
 def _follow_earlier(draft: Draft, first: Draft, place: int, earlier: list[Draft], context: Context) -> None:

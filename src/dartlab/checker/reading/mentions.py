@@ -16,6 +16,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
+    is_verb,
     words,
 )
 from dartlab.checker.reading.periods import When, is_comparison
@@ -81,8 +82,10 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
     outer: list[tuple[Scene, int, int]] = []
     named: set[str] = set()
     aside: list[int] = []  # mentions that belong to a baseline figure, if one follows
-    metric_at, sign, dated, skip_until = -1, 0, False, 0
+    metric_at, sign, dated, skip_until, looking_back = -1, 0, False, 0, False
     for index, token in enumerate(tokens):
+        if looking_back and _ends_a_contrast(at(tokens, index - 1)) and index >= skip_until:
+            scene.whens, looking_back = carried_whens or scene.whens, False
         if token.kind not in _IN_A_WALK:
             continue
         if token.kind == "open":
@@ -94,7 +97,11 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         elif index < skip_until:
             continue
         elif token.kind == "number":
-            tail = end_of_tail(tokens, index, "metric" in named and not _is_past(tokens, metric_at, index))
+            has_metric = "metric" in named and not _is_past(tokens, metric_at, index)
+            if token.baseline:
+                has_metric = has_metric or any(tokens[each].kind in METRICS for each in aside)
+            tail = end_of_tail(tokens, index, has_metric)
+            before_it = scene.metrics
             following = [at for at in range(index + 1, tail) if _belongs(tokens[at], token)]
             draft = Draft(
                 index, token, tail, replace(scene) if token.baseline else scene, named, set(), metric_at, sign
@@ -111,7 +118,11 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 )
             elif not token.baseline:
                 metric_at, draft.scene = draft.metric_at, replace(scene)
-                if draft.sign and "metric" not in draft.trailing:
+                if beside(tokens, index, -1).text == "or" and _is_per_share(scene.metrics) > _is_per_share(
+                    before_it
+                ):
+                    scene.metrics = before_it  # "$58B, or $19.75 a share"
+                elif draft.sign and "metric" not in draft.trailing:
                     scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
             if at(tokens, index + 1).kind == "counter" or at(tokens, index + 1).text == "companies":
                 draft.scene, draft.metric_at = Scene(metrics=(COUNT,)), index + 1
@@ -125,20 +136,37 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             aside += [index] if token.kind in MENTIONS and not is_comparison(token.text) else []
         elif token.kind in ("negative", "positive") and beside(tokens, index, -1).kind != "number":
             sign = -1 if token.kind == "negative" else 1
+        elif (
+            token.kind == "vague"
+            and drafts
+            and drafts[-1].tail >= index - 1
+            and token.korean
+            and is_verb(token)
+        ):
+            continue  # 337억 달러를 투입했다
         elif token.kind in ("vague", "earned") and "metric" not in named:
             scene.metrics = (metric_of("net_income"),) if token.kind == "earned" else ()
             scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
         elif token.kind in MENTIONS and (kind := mention(tokens, index, scene, "metric" in named)):
             named.add(kind)
             metric_at = index if kind == "metric" and (token.kind in METRICS or metric_at < 0) else metric_at
-            if kind == "period" and not token.looks_back and not token.depth:
-                carried_whens = scene.whens
+            if kind == "period" and not token.depth:
+                looking_back = token.looks_back
+                carried_whens = carried_whens if looking_back else scene.whens
         if token.kind in ("comma", "stop", "than"):
             aside, sign = [], 0
     looked_back = scene.whens != carried_whens and any(
         token.looks_back and not token.baseline for token in tokens
     )
     return drafts, replace(scene, whens=carried_whens) if looked_back else scene
+
+
+def _is_per_share(metrics: tuple[Metric, ...]) -> bool:
+    return any(metric.unit == "per_share" for metric in metrics)
+
+
+def _ends_a_contrast(token: Token) -> bool:
+    return token.text == "but" or (token.text + token.particle).endswith(("는데", "지만", "으나"))
 
 
 def _is_past(tokens: list[Token], metric_at: int, index: int) -> bool:
@@ -209,6 +237,12 @@ def mention(tokens: list[Token], index: int, scene: Scene, has_metric: bool = Fa
     if metric is None and token.kind not in METRICS:
         return ""
     scene.metrics = _listed(tokens, index, scene.metrics if has_metric else (), (metric,)) if metric else ()
+    if (
+        metric
+        and metric.accounts[0].endswith("_parent")
+        and not has(tokens[max(index - 4, 0) : index], "separate")
+    ):
+        scene.scope = None if scene.scope == "separate" else scene.scope  # only a group has other owners
     if metric and (metric.accounts[0] in _PROFITS or metric.accounts[0] in MARGINS):
         scene.profit = replace(metric, loss=False) if metric.accounts[0] in _PROFITS else scene.profit
     return "metric"

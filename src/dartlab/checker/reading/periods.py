@@ -171,17 +171,19 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_MONTH})\.? ({_DD})(?:st|nd|rd|th)?(?![0-9])(?:,? ({_Y4}))?", lambda m, d, y: _date(y, m, d)),
     (rf"({_DD}) ({_MONTH})\.?,? ({_Y4})", lambda day, month, year: _date(year, month, day)),
     (rf"({_MONTH})\.?[ -](?:of )?({_Y4}|['’][0-9]{{2}})", lambda month, year: _date(year, month)),
-    (rf"({_MONTH})(?=[ -](?:quarter|year|fiscal))|(?:(?<=ending )|(?<=end-)|(?<=end of ))({_MONTH})", lambda a, b: _date(None, a or b)),
+    (rf"({_MONTH})(?=[ -](?:quarter|year|fiscal))"
+     rf"|(?:(?<=ending )|(?<=end-)|(?<=end of ))({_MONTH})", lambda a, b: _date(None, a or b)),
     (rf"(?:FY ?)?({_YEAR})[ ._-]?Q([1-4])(?![0-9])", lambda year, quarter: _quarter(quarter, year)),
     (rf"({_YEAR})[._-]([1-4])Q", lambda year, quarter: _quarter(quarter, year)),
     (rf"F?([1-4])Q(?:(?: ?FY)?({_YEAR}){_NO_AMOUNT})?", _quarter),
     (rf"F?Q([1-4])(?:(?:[ /-]?FY|[/-]|(?= ?['’]) ?)({_YEAR}){_NO_AMOUNT})?(?![0-9])", _quarter),
+    (r"1 ?[~∼–-] ?([2-4]) ?분기", lambda last: When(None, "ytd", int(last))),
     (r"Q?([1-4])Q? ?[~∼–-] ?Q?([1-4])(?:Q| ?분기)", lambda a, b: replace(_quarter(b), since=_quarter(a))),
     (r"제?([1-4])(?:/4| ?사)? ?분기", _quarter),
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
     (rf"(?:({_Y4}) ?)?H([12])(?![0-9])", lambda year, half: _half(half, year)),
-    (rf"F?YE ?({_YEAR})(?![0-9])", lambda year: When(_year(year), closing=True)),
+    (rf"(?:FYE|YE) ?({_YEAR})(?![0-9])", lambda year: When(_year(year), closing=True)),
     (rf"FY([1-4])Q({_YEAR})(?![0-9])", _quarter),
     (r"([상하])반기|(first|second|1st|2nd)[ -]half", lambda korean, english: _half(korean or english)),
     (r"반기|half[ -]year", lambda: _half("1")),
@@ -193,7 +195,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"(?:12개월|4개 ?분기)",
      lambda: When(part="ttm", latest=True)),
     (r"(?:first )?(three|six|nine|[369])[ -]months?|([369]) ?개월", lambda a, b: _months_long(a or b)),
-    (r"석 ?달|세 ?달|당분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
+    (r"석 ?달|세 ?달|당분기|한 분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
      r"|quarter(?![ -](?:over|on|earlier|ago))",
      lambda: When(part="some_quarter")),
     (r"누적|누계|YTD|year[ -]to[ -]date|cumulative(?:ly)?", lambda: When(part="ytd")),
@@ -221,12 +223,13 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"작년|지난 ?해|last (?:fiscal )?year", lambda: When(from_today=1)),
     (r"올해|금년|this (?:fiscal )?year", lambda: When(from_today=0)),
     (r"내년|next (?:fiscal )?year", lambda: When(from_today=-1)),
-    (r"(?:같은|이|그|해당|동일) ?기간|같은 (?:때|시기|시점)|동기간?|(?:same|that|this|the) (?:period|span|stretch|time ?frame)"
+    (r"(?:같은|이|그|해당|동일) ?기간|같은 (?:때|시기|시점)"
+     r"|동기간?|(?:same|that|this|the) (?:period|span|stretch|time ?frame)"
      r"|same quarter",
      lambda: When(part="same")),
     (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년|개 ?연도|년)(?![물치])|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
      r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
-    (r"연간|한 ?해|(?:같은|그|이) ?해|(?:당해|해당) ?연도|full[ -](?:fiscal[ -])?year"
+    (r"연간치?|한 ?해|(?:같은|그|이) ?해|(?:당해|해당) ?연도|full[ -](?:fiscal[ -])?year"
      r"|annual(?! (?:growth )?rate)"
      r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to))",
      lambda: When(part="year")),

@@ -16,6 +16,9 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
     named = [token for token in periods if token.value.year and not token.baseline]
     here = False  # whether the anchor is from this sentence
     first: When | None = None
+    last_base: When | None = None  # what 이듬해 follows, in "2022년의 A는 이듬해 B로"
+    yearly = anchor if anchor and not anchor.quarter else None
+    by_quarter = yearly and sum(bool(token.value.quarter and not token.value.year) for token in periods) > 1
     upcoming = 0
     for token in periods:
         when: When = token.value
@@ -31,7 +34,9 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
         elif (when.length and not when.year) or (token.baseline and token.looks_back):
             continue  # counted back from each figure's own period
         else:
-            token.value = place(when, later if ahead else anchor, this_year, baseline=token.baseline)
+            base = last_base if when.years_back < 0 and last_base else later if ahead else anchor
+            token.value = place(when, base, this_year, baseline=token.baseline)
+            last_base = token.value if token.baseline and token.value.year else None
         if token.value.year and not token.looks_back and when.part != "same":
             first = token.value if first is None or first.part != token.value.part else first
             span = (
@@ -50,7 +55,10 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             and not token.baseline
         ):
             token.value = anchor  # 3분기 실적(2024년)
-        token.looks_back = token.looks_back or _is_a_digression(tokens, token, anchor)
+        if (by_quarter and when.part in ("quarter", "some_quarter") and not when.year) or _is_a_digression(
+            tokens, token, anchor
+        ):
+            token.looks_back = True
         if not (token.baseline or token.looks_back or (token.depth and here)):
             anchor, here = token.value, True
 

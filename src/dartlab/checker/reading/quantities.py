@@ -109,7 +109,7 @@ _UNITS = re.compile(
     r"(?P<points>%p|pp)|(?P<percent>%)|"
     rf"(?:(?P<symbol>{_SYMBOL}|W(?=bn|tn|mn))[ ,]*(?:in )?)?"
     rf"(?:(?P<korean>[십백천]?[만억조]|천)|(?P<english>{_SCALE})(?![a-z])|(?P<zeros>'?000s?))?"
-    rf"(?:,? ?(?:of )?(?P<name>{_CURRENCY}))?(?![a-z0-9가-힣])",
+    rf"(?:,? ?(?:of )?(?P<name>{_CURRENCY})(?! ?[-(]?[0-9]))?(?![a-z0-9가-힣])",
     re.IGNORECASE | re.ASCII,
 )
 
@@ -331,7 +331,7 @@ def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
         quantity.bound, quantity.upper = "band", 10 * unit
         return quantity, end
     if match["halved"]:
-        return Quantity(Decimal(50), Decimal(10), "percent", trend=-1), end
+        return Quantity(Decimal(50), Decimal(20), "percent", trend=-1), end
     if match["half"] or match["whole"] or match["below"]:
         parts = int(match["above"] or NUMBER_WORDS.get((match["parts"] or "").lower(), 1))
         whole = int(match["below"] or _FRACTIONS[(match["whole"] or "half").lower()])

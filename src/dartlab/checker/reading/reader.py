@@ -1,6 +1,7 @@
 """Reads a whole text into claims, carrying the subject from headings to lists to sentences."""
 
 import re
+from itertools import chain, dropwhile
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from dartlab.checker.reading.labels import read_label, set_frame
 from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
 from dartlab.checker.reading.lexicon import Lexicon
 from dartlab.checker.reading.neighbours import has
+from dartlab.checker.reading.openings import look_ahead
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.placing import place_periods
 from dartlab.checker.reading.quantities import Quantity
@@ -40,6 +42,7 @@ class Reader:
         self._sections: list[tuple[int, Context]] = []  # the context before the first heading of each level
         self._lists: list[Context] = []  # and before the first item at each depth
         self._heading = ""
+        self._opening: list[list[Token]] = []
         self._titled = context.copy()  # as the last heading left it
         self._listed_since: When | None = None  # the period of a list's first item
         self._item_set_scope = True
@@ -50,7 +53,9 @@ class Reader:
         # One stage at a time for all the lines is quicker than one line at a time through all the stages.
         worded = [self._words(block) for block in blocks if isinstance(block, Line)]
         resolve_short_names(worded)
-        parsed = iter([_parse(tokens) for tokens in worded])
+        lines = [_parse(tokens) for tokens in worded]
+        self._opening = self._first_with_a_figure(lines)
+        parsed = iter(lines)
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if isinstance(block, Grid):
                 self._leave_lists(block.level)
@@ -62,6 +67,11 @@ class Reader:
         fill_in(self._reading)
         doubt_disowned(self._reading)
         return self._reading
+
+    def _first_with_a_figure(self, lines: list[list[list[Token]]]) -> list[list[Token]]:
+        """With the sentence after it. In a conversation, the question and citations say what is left out."""
+        rest = dropwhile(lambda tokens: not has(tokens, "number"), chain.from_iterable(lines))
+        return [] if self._lexicon.labels else [next(rest, []), next(rest, [])]
 
     def _line(self, line: Line, found: list[list[Token]], following: Line | Grid | None) -> None:
         if line.kind == "heading":
@@ -82,6 +92,8 @@ class Reader:
         leads_in = isinstance(following, Grid) or nests or line.passage.text.rstrip().endswith(":")
         before, first = self.context.when, len(self._reading.claims)
         for tokens in found:
+            if self._opening and tokens is self._opening[0]:
+                look_ahead(self.context, *self._opening)
             self._sentence(line.passage, tokens, self.context)
             if not has(tokens, "number"):
                 last = tokens is found[-1] or (

@@ -77,6 +77,8 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
             tokens[index + 1].kind = "word"
         if token.kind in _AMBIGUOUS:
             _disambiguate(tokens, index)
+        if token.kind == "period" and token.particle.startswith("까지") and token.value.part == "quarter":
+            token.value = token.value if token.value.since else replace(token.value, part="ytd")
         if token.text in ("cumulative", "누적") and at(tokens, index + 1).kind in ("up", "down", "change"):
             token.value = When(part="same")  # a cumulative decline is over the years spoken of
         elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
@@ -251,7 +253,12 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and _is_an_acronym(token, after)
     ):
         token.kind = "word"
-    elif token.kind == "company" and not token.particle and len(token.text) < 3 and after.kind == "word":
+    elif (
+        token.kind == "company"
+        and not token.particle
+        and len(token.value[0].name) < 3
+        and after.kind == "word"
+    ):
         token.kind = "word"  # 전방 수요
     elif (
         token.kind == "units"

@@ -12,8 +12,14 @@ from dartlab.checker.reading.changes import (
 )
 from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.comparisons import Comparisons
-from dartlab.checker.reading.figures import read_bound, relate
-from dartlab.checker.reading.implied import leave_per_share, name_implied, read_illustration, repeat_accounts
+from dartlab.checker.reading.figures import is_round, read_bound, relate
+from dartlab.checker.reading.implied import (
+    leave_per_share,
+    name_implied,
+    name_remainders,
+    read_illustration,
+    repeat_accounts,
+)
 from dartlab.checker.reading.lexicon import Metric, ratio_of, squeeze
 from dartlab.checker.reading.lists import add_up, attach_heads, distribute, share_trailing
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
@@ -55,12 +61,15 @@ class Sentence:
             return [], []
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
+            name_remainders(tokens, drafts)
             if self._context.listing:
                 repeat_accounts(drafts, self._context)
             distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
             self._apply_units(draft)
-            if relate(tokens, draft.index, draft.tail, draft.named, number > 0):
+            if relate(
+                tokens, draft.index, draft.tail, draft.named, number > 0 or self._is_a_reference(draft)
+            ):
                 draft.named.add("placed")
             else:
                 read_bound(tokens, draft.index)
@@ -77,6 +86,10 @@ class Sentence:
         )
         self._carry_on(claims)
         return claims, moves
+
+    def _is_a_reference(self, draft: Draft) -> bool:
+        """4,566억 is no bound, but another period's figure that the last one is set against."""
+        return bool(self._context.recent) and "period" in draft.named and not is_round(draft.token.value)
 
     def _apply_units(self, draft: Draft) -> None:
         quantity: Quantity = draft.token.value
@@ -155,10 +168,20 @@ class Sentence:
         """A percentage that is no change cannot be of an amount. It goes on from the last ratio."""
         draft = self._drafts[number]
         metric = draft.scene.metrics[-1] if len(draft.scene.metrics) == 1 else None
+        whole = baseline.subject.metric if baseline and claim.operation == "share" else None
+        if whole and whole == metric and baseline and not (baseline.subject.when or baseline.subject.company):
+            stated = [*self._context.recent, *(other.scene.subject() for other in self._drafts[:number][-4:])]
+            parts = [
+                each.metric
+                for each in stated
+                if each.metric and each.metric.unit == "amount" and each.metric != whole
+            ]
+            metric = parts[-1] if parts else None  # "so that one line took 34% of sales"
+            draft.scene.metrics = (metric,) if metric else ()
         if metric is None or metric.unit != "amount":
             self._ratio = metric if metric and metric.unit == "percent" else self._ratio
-        elif claim.operation == "share" and baseline and baseline.subject.metric:
-            self._ratio = ratio_of(metric, baseline.subject.metric)
+        elif whole:
+            self._ratio = ratio_of(metric, whole)
         elif "metric" not in draft.named and (ratio := self._ratio or self._context.ratio):
             before = beside(self._tokens, draft.index, -1)
             stands_at = self._ratio and (before.kind == "at" or draft.token.baseline)
@@ -229,6 +252,11 @@ class Sentence:
         context.last_stated = [
             (draft.scene.subject().metric, draft.token.value.kind) for draft in self._drafts
         ]
+        context.rivals = ()
+        if not claims and "company" in self._kinds:
+            context.rivals = next(
+                (token.value for token in tokens if token.kind == "company" and token.baseline), ()
+            )
         if "metric" in self._kinds:
             named = (token.value for token in reversed(tokens) if token.kind == "metric")
             ratio = self._ratio or next((each for each in named if each.unit == "percent"), None)

@@ -1,11 +1,20 @@
 """After "Samsung SDI", "Samsung" is that company, and not the best-known one of the name."""
 
+from dartlab.checker.reading.korean import sounds_foreign
 from dartlab.checker.reading.tokens import Token
 
 
 def resolve_short_names(lines: list[list[Token]]) -> None:
     in_full: dict[str, list[Token]] = {}  # by the first word, or in Korean the first two letters
     in_their_own_right: set[str] = set()
+    korean = list(
+        {
+            token.text: token
+            for tokens in lines
+            for token in tokens
+            if token.kind == "company" and token.korean
+        }.values()
+    )[:24]
     for tokens in lines:
         for token in tokens:
             if token.kind not in ("company", "word") or token.text in in_their_own_right:
@@ -18,7 +27,14 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
                 and not _is_set_beside(token, longer[-1])
             ):
                 token.kind, token.value = "company", longer[0].value
-            elif token.kind == "company":
+            elif token.kind == "word":
+                if (
+                    len(found := {each.value for each in korean if each.text.endswith(token.text)}) == 1
+                    and len(token.text) > 1
+                    and sounds_foreign(token.text)
+                ):
+                    token.kind, token.value = "company", found.pop()  # 현대로템, 로템
+            else:
                 short = token.text.partition(" ")[0] if token.text.isascii() else token.text[:2]
                 if short == token.text:
                     in_their_own_right.add(short)

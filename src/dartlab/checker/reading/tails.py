@@ -81,16 +81,19 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             open_ended = open_ended and tokens[closing].particle in _MODIFYING
             continue
         if token.kind in SIGNS and korean and not open_ended:
-            turned = (token.kind == "negative" and figure.particle in ("을", "를")) or (
+            turned = (token.kind != "loss" and figure.particle in ("을", "를", "이", "가")) or (
                 particle_of(tokens, index).endswith("로") and token.particle != "에서" and not token.baseline
             )
             return position + 1 if turned and beside(tokens, position, 1).kind != "number" else end
-        if token.text in ("중", "가운데"):
+        if token.text in ("중", "가운데") or (token.text == "만큼" and linked):
             break
         if not open_ended or token.depth < figure.depth or token.kind == "close":
             break
         if token.baseline and not figure.baseline and not is_comparison(token.text):
-            break
+            if figure.value.kind != "percent" or korean or at(tokens, index + 1).kind != "of":
+                break
+            position += 1  # the whole that it is a share of
+            continue
         if (
             token.kind in ("and", "comma")
             and "period" in seen
@@ -114,7 +117,10 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         kind = "metric" if token.kind in METRICS else token.kind
         if kind in ("metric", "period", "company") and not token.baseline:
             following = beside(tokens, position, 1, SKIPPABLE | {"colon"})
-            starts_anew = following.kind == "number" and not (linked and (not korean or token.particle))
+            is_its_own = (linked and (not korean or token.particle)) or (
+                figure.baseline and token.particle == "에서"
+            )
+            starts_anew = following.kind == "number" and not is_its_own
             misplaced = korean and kind != "metric" and not (linked or figure.particle)
             if (
                 (kind in seen and kind != "metric")
