@@ -65,7 +65,7 @@ def read_question(text: str, lexicon: Lexicon, earlier: When | None = None) -> Q
                 question.companies += token.value
             elif token.kind == "period" and not token.passing:
                 _add_period(question, token)
-            elif token.kind == "metric" and not token.baseline:
+            elif token.kind == "metric" and not (token.baseline or token.value.loose):
                 _add_metric(question, tokens, index)
             elif token.kind in ("consolidated", "separate"):
                 scopes.add(token.kind)

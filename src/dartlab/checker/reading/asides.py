@@ -4,7 +4,7 @@ from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, NOTH
 from dartlab.checker.reading.tokens import Token
 
 _COMPARING = BOUNDS | DIRECTIONS | {"than"}
-_DEALS = ("편입", "인수", "합병", "매각", "분할", "포함", "지분", "상장")
+_DEALS = ("편입", "인수", "합병", "매각", "분할", "포함", "지분", "상장", "합쳐")
 _ENGLISH_DEALS = words(
     "merger merged deal partnership alliance tie-up acquisition purchase takeover sale stake consolidation "
     "spin-off acquired acquiring absorbed absorbing bought buying owns includes consolidates"
@@ -23,7 +23,7 @@ def introduce_company(tokens: list[Token]) -> None:
     named = [index for index, token in enumerate(tokens) if token.kind == "company"]
     if len(named) == 1:
         token = tokens[named[0]]
-        if token.particle in ("을", "를") or beside(tokens, named[0], -1).kind == "to":
+        if token.particle in ("을", "를") or beside(tokens, named[0], -1).kind in ("to", "plain"):
             token.passing = at(tokens, named[0] + 1).text.startswith(_DEALS)
 
 
@@ -55,6 +55,8 @@ def _account(tokens: list[Token], index: int) -> bool:
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
         has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at")).kind == "number"
         return described and not has_figure and beside(tokens, index - 1, -1).kind in ("on", "aside")
+    if token.particle in ("로", "으로") and after.text.startswith(("나눈", "나누", "나눠")):
+        return True  # 주식 수로 나눈
     if token.particle or not (after.kind in DIRECTIONS or after.kind == "word" or after.text in _CAUSES):
         return False
     return after.particle in ("로", "으로", "에", "에도") or at(tokens, index + 2).text in _CAUSES
@@ -67,7 +69,7 @@ def _period(tokens: list[Token], index: int) -> bool:
     glossed = at(tokens, index - 2)  # 2024 회계연도(2023년 10월~2024년 9월)
     if token.value.since and token.value.month and before.kind == "open" and glossed.kind == "period":
         return True
-    if token.particle in ("과는", "와는"):
+    if token.particle in ("과는", "와는") or at(tokens, index - 1).text == "not":
         return True
     if after.text in ("이후", "이래") and token.value.year and _starts_a_change(tokens, index + 2):
         token.baseline = True

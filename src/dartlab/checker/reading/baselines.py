@@ -32,7 +32,7 @@ _NOUN_PHRASE = (
 
 def mark_baseline(tokens: list[Token], index: int) -> None:
     token = tokens[index]
-    if token.kind == "period" and is_comparison(token.text):
+    if token.kind == "period" and (is_comparison(token.text) or _is_a_level_reached(tokens, index)):
         token.baseline = True
     elif token.kind == "open" and _opens_an_earlier_figure(tokens, index):
         _mark_following(tokens, index)
@@ -95,6 +95,8 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             owner -= 1
         if at(tokens, owner).particle == "의" and not _owns_metric(tokens, index):
             _mark_preceding(tokens, owner + 1)
+        elif at(tokens, owner).text in ("중", "가운데") and token.value.kind == "percent":
+            _mark_whole(tokens, owner - 1)
         following = step(tokens, index, 1)
         if at(tokens, following).kind == "of" or (
             token.value.kind == "times"
@@ -104,6 +106,22 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and not at(tokens, following).korean
         ):
             _mark_following(tokens, index)
+
+
+def _is_a_level_reached(tokens: list[Token], index: int) -> bool:
+    """전년 수준이었고, 전년과 비슷한."""
+    token, after = tokens[index], at(tokens, index + 1)
+    likened = token.particle in ("과", "와") and after.text.startswith(
+        ("비슷", "같", "유사", "엇비슷", "동일")
+    )
+    return bool(token.value.relative) and (likened or (after.text == "수준" and after.particle != "인"))
+
+
+def _mark_whole(tokens: list[Token], index: int) -> None:
+    """매출 5조 원 가운데 34%."""
+    account = index - (at(tokens, index).kind == "number")
+    if at(tokens, account).kind == "metric":
+        tokens[account].baseline = tokens[index].baseline = True
 
 
 def _is_a_ratio(token: Token) -> bool:
@@ -250,6 +268,14 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
         outside = token.depth <= depth + (token.kind == "close")
         if outside and position < index - 1 and token.particle not in ("", "의", "인"):
             return
+        if (
+            token.kind == "company"
+            and "period" in seen
+            and token.particle == "의"
+            and tokens[position + 1].kind == "period"
+            and tokens[position + 1].value.relative
+        ):
+            return  # 기아의 전년 대비 증가율
         if token.kind == "company" and at(tokens, position - 1).particle in ("와", "과") and not seen:
             return  # A와 B를 비교하면 compares equals
         if token.depth < depth or (kind not in _NOUN_PHRASE and kind != "number") or kind in ("of", "at"):

@@ -177,7 +177,10 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
 def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bool) -> bool:
     if baseline.start > draft.index:
         return beside(tokens, draft.index, 1).kind == "of" and not changes
-    owned = any(token.particle == "의" for token in tokens[baseline.end - 1 : draft.index])
+    owned = any(
+        token.particle == "의" or token.text in ("중", "가운데")
+        for token in tokens[baseline.end - 1 : draft.index]
+    )
     other = baseline.subject.metric is not None and baseline.subject.metric not in draft.scene.metrics
     return not changes and (owned or other or beside(tokens, draft.index, 1, ()).text == "수준")
 
@@ -188,7 +191,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     words = {"up", "down", "better", "worse"} if is_level else DIRECTIONS
     if is_level and draft.token.baseline:
         return NOTHING
-    if is_level and (word := _compared_with_what_follows(tokens, index)):
+    if is_level and (word := _compared_with_what_follows(tokens, index)) is not None:
         return word
     before = beside(tokens, index, -1)
     if before.kind in words and (before.value == "noun" or not before.korean or not before.particle):
@@ -244,6 +247,8 @@ def _compared_with_what_follows(tokens: list[Token], index: int) -> Token | None
     """ "$359B, up from $365B" and "1.8%로 누리화학의 6.3%보다 높다" say which of the two is larger."""
     passed_baseline = False
     for position, token in enumerate(tokens[index + 1 : index + 12], index + 1):
+        if token.kind in DIRECTIONS and at(tokens, position + 1).kind == "negation":
+            return NOTHING
         if token.kind in DIRECTIONS:
             return (
                 token
@@ -338,7 +343,15 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
             return item
     if cue(tokens, draft, ("cagr",)).kind and draft.scene.whens and draft.scene.whens[-1].since:
         return None
-    return next((item for item in earlier if not item.draft and not item.subject.metric and fits(item)), None)
+    floating = (item for item in earlier if not item.draft and not item.subject.metric and fits(item))
+    return next(
+        (
+            item
+            for item in floating
+            if tokens[item.start - 1].text != "since" or unbroken(item.end, index, ("stop",))
+        ),
+        None,
+    )
 
 
 def against(subject: Subject, baseline: Subject | None) -> Subject:

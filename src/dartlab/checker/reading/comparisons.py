@@ -151,6 +151,8 @@ class Comparisons:
         """`ranks` is for words such as "more", which need no earlier period."""
         draft, context = self._drafts[number], self._context
         subject = draft.scene.subject()
+        if len(draft.scene.whens) > 1:
+            subject = replace(subject, when=max(draft.scene.whens, key=lambda when: when.order))
         other = baseline.named if baseline else None
         if (
             other

@@ -52,7 +52,8 @@ _EVERYDAY = words(
     "nothing everything something little none"
 )
 _TRADES = words(
-    "정유 조선 방산 철강 화학 건설 금융 유통 식품 물류 패션 통신 보험 생보 손보 은행 증권 상사 전장 음반 공연 여객 "
+    "정유 조선 방산 철강 화학 건설 금융 유통 식품 물류 패션 통신 보험 생보 손보 은행 증권 "
+    "상사 전장 음반 공연 여객 "
     "화물 면세 제약 항공 해운 전자 전지 주택 토목 발전 검색 음료 주류 의류 차량 기계 철도 석화 광학 기판 제과"
 )
 _THE_ACCOUNT_ITSELF = words(
@@ -66,14 +67,16 @@ _POINTING_BACK = words(
     "actually line 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
     "최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
-_OBLIQUE = words("로 으로 에 에도 을 를")
+_OBLIQUE = words("로 으로 에 에도 을 를 에게 처럼")
 _PAYING = words("paid spent returned invested cost costs 집행 지급 지출 투입 쓴")
 _SUBJECTS = words("it It they They company")
 _CAUSING = words(
     "pushed drove lifted left leaving sent helped dragged propelled tipped pulled swung fueled fuelled"
 )
 _COMPANIES_DO = words("reported reports posted had has generated recorded booked delivered saw also did")
-_IRREGULAR_PASTS = words("grew rose fell made brought took sold lost kept held swung shrank slid has now")
+_IRREGULAR_PASTS = words(
+    "grew rose fell made brought took sold lost spent paid kept held swung shrank slid has now"
+)
 AVERAGES = words("평균 average averaged avg mean")
 _RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
@@ -92,7 +95,7 @@ def is_unknown(token: Token) -> bool:
 def stranger(tokens: list[Token], index: int) -> bool:
     """Whether this word names a company or a business that we do not know, as what the text is about."""
     token, after = tokens[index], at(tokens, index + 1)
-    if token.kind not in ("word", "part") or token.depth:
+    if token.kind not in ("word", "part") or token.depth or (after.kind == "metric" and after.value.loose):
         return False
     if token.korean or after.korean:
         owns = after.kind == "period" or after.kind in METRICS
@@ -122,7 +125,7 @@ def stranger(tokens: list[Token], index: int) -> bool:
     )
     if len(token.text) == 1:
         return False
-    if first == 0 and token.kind == "word" and after.kind in ("plain", "glue", *DIRECTIONS):
+    if first == 0 and token.kind == "word" and after.kind in ("plain", "glue", "vague", *DIRECTIONS):
         return _acts(beside(tokens, index, 1))  # any word has a capital here
     return subject and after.kind in (
         "plain",
@@ -200,7 +203,7 @@ def unknown_words(tokens: list[Token], draft: Draft) -> tuple[str, ...]:
         )
     if at(tokens, draft.metric_at).kind == "vague":
         found.append(tokens[draft.metric_at])
-    if "metric" not in draft.named:
+    if "metric" not in draft.named and not draft.token.baseline:
         found += _new_subject(tokens, draft)
     if 0 <= draft.metric_at < len(tokens):
         found += (*_modifiers(tokens, draft.metric_at), *_after(tokens, draft.metric_at))
@@ -327,8 +330,6 @@ def _new_subject(tokens: list[Token], draft: Draft) -> Iterator[Token]:
         is_subject = (
             token.particle in ("은", "는", "이", "가") if token.korean else after.text.lower() in _COPULAS
         )
-        if draft.token.baseline and is_verb(token):
-            return
         if (
             is_subject
             and token.kind in ("plain", "numbered")
@@ -345,6 +346,12 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
         narrows = token.text.lower() in _NARROWING or (token.text.lower() == "new" and token.kind == "plain")
         if narrows and not token.particle and position == index - 1:
             yield token
+        if (
+            token.kind == "open"
+            and at(tokens, index + 1).kind == "close"
+            and tokens[position - 1].kind == "word"
+        ):
+            return  # the bracket says what the words before it are
         if token.kind == "colon":  # a label counts if it names a part, or says nothing that we know
             label = [each for each in tokens[max(position - 4, 0) : position] if each.kind not in _FRAME]
             is_a_sentence = (
@@ -380,6 +387,8 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
         ):
             yield token  # "inventory sales" is not revenue
             return
+        elif token.text.endswith("사") and token.kind == "code":
+            return  # 손보 3사
         elif (
             token.kind not in _FRAME
             and token.kind not in ("open", "close")

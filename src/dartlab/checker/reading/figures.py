@@ -1,5 +1,6 @@
 """Which numbers of a sentence are figures, and the signs, bounds and units that nearby words give them."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 
 from dartlab.checker.reading.neighbours import (
@@ -51,6 +52,8 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
         if first.kind == "number" and link.kind in ("dash", "to", "and", "comma"):
             if first.value.kind == "bare" and (link.kind != "comma" or not first.particle):
                 _share_unit(first.value, token.value)
+                for earlier in _bare_run(kept):
+                    _share_unit(earlier, token.value)
             if link.kind == "dash" or (link.kind == "and" and at(kept, len(kept) - 3).kind == "between"):
                 _widen(first, token)
                 kept.pop()
@@ -143,6 +146,15 @@ def _is_day_of_month(tokens: list[Token], token: Token) -> bool:
     return announced and not (counts_days or token.particle) and token.value.size in range(1, 32)
 
 
+def _bare_run(kept: list[Token]) -> Iterator[Quantity]:
+    """The 5.85 of "5.85 / 5.86 / 5.91tn"."""
+    for position in range(len(kept) - 4, max(len(kept) - 16, -1), -2):
+        figure = kept[position]
+        if figure.kind != "number" or figure.value.kind != "bare" or kept[position + 1].text != kept[-1].text:
+            return
+        yield figure.value
+
+
 def _share_unit(first: Quantity, second: Quantity) -> None:
     first.kind, first.currency = second.kind, second.currency
     if first.scale == 1 and second.scale > 1 and first.size * second.scale < second.size * 100:
@@ -217,10 +229,11 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
     if word.kind not in ("over", "under", "than") or not earlier or not named:
         return False
     if not word.korean:
-        return bool(named & {"period", "company"})
+        return bool(named & {"period", "company"}) and at(tokens, step(tokens, index, -1) - 1).kind != "of"
     lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})
     unmarked = all(other.particle in ("", "의", "인") for other in tokens[lead + 1 : index])
     joined = at(tokens, lead).particle.endswith("로") or at(tokens, lead - 1).particle.endswith("로")
+    joined = joined or (at(tokens, lead).kind == "number" and at(tokens, lead).particle in TOPICS)
     return word.kind == "than" or (
         unmarked and (joined or lead < 0) and at(tokens, lead).kind not in DIRECTIONS
     )

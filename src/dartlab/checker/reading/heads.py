@@ -85,7 +85,7 @@ def _purpose(tokens: list[Token], index: int) -> int:
     """ "$13B of that went on capex", "handed $34B back to investors through buybacks"."""
     figure, before = tokens[index], beside(tokens, index, -1)
     is_part = at(tokens, index + 1).kind == "of" and beside(tokens, index + 1, 1).baseline
-    if not (figure.value.kind == "money" or is_part) or figure.baseline:
+    if not (figure.value.is_amount or is_part) or figure.baseline:
         return -1
     if (before.kind in _LEVEL_AFTER and before.text != "in") or before.text in ("was", "were", "is", "are"):
         return -1

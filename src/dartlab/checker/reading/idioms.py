@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from dartlab.checker.reading.lexicon import metric_named, ratio_of
+from dartlab.checker.reading.lexicon import combined, metric_named, ratio_of
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
@@ -42,7 +42,7 @@ class _Place(Struct, frozen=True):
 
 def _detail(token: Token) -> str:
     if token.kind == "number":
-        return str(token.value.kind)
+        return "money" if token.value.is_amount else str(token.value.kind)
     return str(token.value.accounts[0]) if token.kind in ("metric", "loose") else ""
 
 
@@ -126,12 +126,19 @@ def _match(
 
 
 def _rewrite(rewrites: _Rewrites) -> None:
-    terms = {becomes: token for token, becomes in rewrites if becomes in ("dividend", "divisor")}
+    terms = {
+        becomes: token
+        for token, becomes in rewrites
+        if becomes in ("dividend", "divisor", "augend", "addend")
+    }
     if terms:
         if any(token.value.unit != "amount" for token in terms.values()):
             return
         first, last = sorted(terms.values(), key=lambda token: token.start)
-        last.value = ratio_of(terms["dividend"].value, terms["divisor"].value)
+        if "addend" in terms:
+            last.value = combined(first.value, "+", last.value)
+        else:
+            last.value = ratio_of(terms["dividend"].value, terms["divisor"].value)
         first.kind, last.kind = "glue", "metric"
     for token, becomes in rewrites:
         if becomes.startswith(":"):

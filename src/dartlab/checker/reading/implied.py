@@ -35,7 +35,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft]) -> None:
         remains = before.text in _LEAVING or (
             after.text.startswith("남") and draft.token.particle in ("이", "가")
         )
-        if not (remains or lacks) or draft.token.value.kind != "money" or "metric" in draft.trailing:
+        if not (remains or lacks) or not draft.token.value.is_amount or "metric" in draft.trailing:
             continue
         parts = _accounts_before(tokens, draft.index)[-2:]
         is_named = beside(tokens, draft.index, -1, ("glue", "plain", "of")).kind in METRICS and not (

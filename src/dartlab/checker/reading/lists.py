@@ -53,6 +53,8 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
             whens = tuple(whens[0].earlier(years=back) for back in reversed(range(length)))
         elif (len(run) > 2 or respective) and context.span and not first.dated_here:
             whens = tuple(each_period(context.span))
+        if at(tokens, first.tail).kind == "to":  # an arrow runs forward in time, whatever the title's order
+            whens = tuple(sorted(whens, key=lambda when: when.order))
         lists = {"companies": last.scene.companies, "metrics": last.scene.metrics, "whens": whens}
         fitting = [name for name, items in lists.items() if len(items) == len(run)]
         if len(fitting) > 1:  # the list named last is the one that the figures answer
@@ -141,8 +143,14 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
     for draft in drafts:
         verb_at = step(tokens, draft.tail - 1, 1)
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
-        if verb.kind != "plain" or not is_adnominal(verb.text + verb.particle):
+        if verb.kind not in ("plain", "up", "down") or not is_adnominal(verb.text + verb.particle):
             continue
+        if (
+            verb.kind != "plain"
+            and head.kind in ("period", "company")
+            and at(tokens, verb_at + 2).kind == "number"
+        ):
+            continue  # 6% 늘어난 2024년 3조 원
         if head.kind == "period" and head.baseline and not draft.named:  # 3조 원을 벌었던 1년 전보다
             for token in tokens[draft.index : verb_at + 1]:
                 token.baseline = True
@@ -151,6 +159,10 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
             draft.named.add("placed")
         elif head.kind == "company" and "company" not in draft.named:
             draft.scene.companies = head.value
+        elif (
+            head.text in ("곳", "쪽", "회사", "기업") and (owner := at(tokens, verb_at + 2)).kind == "company"
+        ):
+            draft.scene.companies = owner.value  # 6% 늘어난 곳은 기아다
 
 
 def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:

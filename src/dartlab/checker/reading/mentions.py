@@ -38,6 +38,7 @@ _PROFITS = frozenset({"gross_profit", "operating_income", "pretax_income", "net_
 _OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "roe": "roe_parent"}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
+_PAYING = ("paid", "pay", "hand", "cost", "지급", "집행")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -101,7 +102,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             if token.baseline:
                 has_metric = has_metric or any(tokens[each].kind in METRICS for each in aside)
             tail = end_of_tail(tokens, index, has_metric)
-            before_it = scene.metrics
+            before_it, whens_before = scene.metrics, scene.whens
             following = [at for at in range(index + 1, tail) if _belongs(tokens[at], token)]
             draft = Draft(
                 index, token, tail, replace(scene) if token.baseline else scene, named, set(), metric_at, sign
@@ -118,6 +119,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 )
             elif not token.baseline:
                 metric_at, draft.scene = draft.metric_at, replace(scene)
+                if not token.korean and any(tokens[each].looks_back for each in following) and whens_before:
+                    scene.whens = whens_before  # "after 5% the year before"
                 if beside(tokens, index, -1).text == "or" and _is_per_share(scene.metrics) > _is_per_share(
                     before_it
                 ):
@@ -136,6 +139,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             aside += [index] if token.kind in MENTIONS and not is_comparison(token.text) else []
         elif token.kind in ("negative", "positive") and beside(tokens, index, -1).kind != "number":
             sign = -1 if token.kind == "negative" else 1
+        elif token.kind == "vague" and token.text.startswith(_PAYING) and _is_paid_out(scene):
+            continue  # "It pays a dividend, and handed out $7B"
         elif (
             token.kind == "vague"
             and drafts
@@ -159,6 +164,10 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         token.looks_back and not token.baseline for token in tokens
     )
     return drafts, replace(scene, whens=carried_whens) if looked_back else scene
+
+
+def _is_paid_out(scene: Scene) -> bool:
+    return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in ("dividends_paid", "buybacks", "capex")
 
 
 def _is_per_share(metrics: tuple[Metric, ...]) -> bool:

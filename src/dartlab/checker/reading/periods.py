@@ -172,7 +172,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_DD}) ({_MONTH})\.?,? ({_Y4})", lambda day, month, year: _date(year, month, day)),
     (rf"({_MONTH})\.?[ -](?:of )?({_Y4}|['’][0-9]{{2}})", lambda month, year: _date(year, month)),
     (rf"({_MONTH})(?=[ -](?:quarter|year|fiscal))"
-     rf"|(?:(?<=ending )|(?<=end-)|(?<=end of ))({_MONTH})", lambda a, b: _date(None, a or b)),
+     rf"|(?:(?<=ending )|(?<=end-)|(?<=end of )|(?<=between )|(?<=from ))({_MONTH})", lambda a, b: _date(None, a or b)),
     (rf"(?:FY ?)?({_YEAR})[ ._-]?Q([1-4])(?![0-9])", lambda year, quarter: _quarter(quarter, year)),
     (rf"({_YEAR})[._-]([1-4])Q", lambda year, quarter: _quarter(quarter, year)),
     (rf"F?([1-4])Q(?:(?: ?FY)?({_YEAR}){_NO_AMOUNT})?", _quarter),
@@ -214,7 +214,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
      r"|year[ -](?:before|earlier|ago|prior)|YoY|Y[/-]Y"
      r"|year[ -](?:over|on)[ -]year|on-year", lambda: When(years_back=1)),
-    (rf"(?:전|직전|이전|지난|앞선) ?분기|{_PRIOR}[ -]quarter|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
+    (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
      r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|sequential(?:ly)?", lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later|1년 (?:뒤|후)",
@@ -279,6 +279,20 @@ def read_period(text: str, start: int) -> tuple[When, int] | None:
         if last and 0 < last - when.year <= 15:
             return When(last, since=when), short.end()
     return (when, match.end()) if when else None
+
+
+def from_to(first: When, last: When) -> When:
+    """A range, unless it is the months of one quarter or of a year to date."""
+    if (
+        first.month
+        and last.month
+        and not (first.day or last.day)
+        and len({first.end_year, last.end_year} - {None}) < 2
+    ):
+        months = _months(str(first.month), str(last.month))
+        if months:
+            return replace(months, end_year=last.end_year or first.end_year)
+    return replace(last, since=first)
 
 
 def months_in(words: str) -> int:

@@ -24,6 +24,10 @@ class Quantity(Struct):
     trend: int = 0  # an arrow, or a verb such as "doubled"
     by_far: bool = False  # "well over": not a value that merely rounds to the bound
 
+    @property
+    def is_amount(self) -> bool:
+        return self.kind == "money" or (self.kind == "bare" and self.scale >= 10**6)
+
     def scaled(self, scale: int) -> None:
         self.size, self.step, self.scale = self.size * scale, self.step * scale, scale
 

@@ -14,7 +14,7 @@ from dartlab.checker.reading.labels import read_label, set_frame
 from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
 from dartlab.checker.reading.lexicon import Lexicon
 from dartlab.checker.reading.neighbours import has
-from dartlab.checker.reading.openings import look_ahead
+from dartlab.checker.reading.openings import look_ahead, noted_units
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.placing import place_periods
 from dartlab.checker.reading.quantities import Quantity
@@ -55,6 +55,7 @@ class Reader:
         resolve_short_names(worded)
         lines = [_parse(tokens) for tokens in worded]
         self._opening = self._first_with_a_figure(lines)
+        self.context.units = self.context.units or noted_units(chain.from_iterable(lines))
         parsed = iter(lines)
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if isinstance(block, Grid):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.asides import is_passing
 from dartlab.checker.reading.baselines import mark_baseline
+from dartlab.checker.reading.glosses import without_glosses
 from dartlab.checker.reading.idioms import rewrite_idioms
 from dartlab.checker.reading.korean import may_be_a_verb, points_ahead
 from dartlab.checker.reading.neighbours import (
@@ -24,14 +25,17 @@ from dartlab.checker.reading.neighbours import (
     step,
     words,
 )
-from dartlab.checker.reading.periods import When, is_comparison
+from dartlab.checker.reading.periods import When, from_to, is_comparison
 from dartlab.checker.reading.tokens import Token
 
 _LONGEST_SENTENCE = 250  # tokens; beyond it a text is read on as new sentences, which keeps the work linear
-_GOVERNED = frozenset({"을", "를", "에", "로", "으로"})
+_GOVERNED = words("을 를 에 로 으로 만 까지 에게")
 _IN_A_TITLE = words(
     "inc corp co ltd corporation company group financial results summary overview snapshot highlights review "
     "analysis performance balance income key recap update report reports posts financials at"
+)
+_ORDINARY_NOUNS = words(  # that are companies too
+    "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 상보 화성 국보 선진 유신 대교 신흥 우성 동원 노을 미래 성우 세방"
 )
 _MOVED = DIRECTIONS | {"number", "change"}
 _IN_A_LABEL = SCOPES | {"loose", "open", "close", "units", "period", "glue", "colon", "whole", "company"}
@@ -69,18 +73,19 @@ def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
 
 
 def assign_roles(tokens: list[Token]) -> list[Token]:
-    if [token.kind for token in tokens].count("period") > 1:
+    kinds = {token.kind for token in tokens}
+    if "period" in kinds:
         tokens = _join_ranges(_join_periods(tokens))
+    if not kinds.isdisjoint(("open", "comma")):
+        tokens = without_glosses(tokens)
     rewrite_idioms(tokens)
     for index, token in enumerate(tokens):
         if token.kind == "company" and not token.particle and _is_a_product(at(tokens, index + 1)):
             tokens[index + 1].kind = "word"
         if token.kind in _AMBIGUOUS:
             _disambiguate(tokens, index)
-        if token.kind == "period" and token.particle.startswith("까지") and token.value.part == "quarter":
-            token.value = token.value if token.value.since else replace(token.value, part="ytd")
-        if token.text in ("cumulative", "누적") and at(tokens, index + 1).kind in ("up", "down", "change"):
-            token.value = When(part="same")  # a cumulative decline is over the years spoken of
+        if token.kind == "period":
+            token.value = _meant_by(tokens, index)
         elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
             token.kind = "forecast"
         if token.kind in ("company", "period", "metric"):
@@ -159,7 +164,7 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
                 and joined[-1].kind == "to"
             )
             if is_range and not (owned and beside(tokens, index, 1).kind == "number"):
-                first.value = replace(token.value, since=first.value)
+                first.value = from_to(first.value, token.value)
                 first.end, first.particle = token.end, token.particle
                 del joined[first_index + 1 :]
                 if opener.kind in ("from", "between"):
@@ -179,6 +184,8 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             and after.text in ("기준", "귀속")
         ):
             token.kind = "owners"
+    elif token.text == "us":
+        token.kind = "plain"
     elif token.kind == "loose":
         token.kind = _loose_kind(tokens, index)
     elif (
@@ -212,7 +219,12 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
                 else "against"
             )
         elif beside(
-            tokens, index, 1, SKIPPABLE | {"at", "plain", "of"} if "than" in word else SKIPPABLE
+            tokens,
+            index,
+            1,
+            SKIPPABLE | {"at", "plain", "of"}
+            if "than" in word or after.text in ("where", "what")
+            else SKIPPABLE,
         ).kind in ("company", "period", *METRICS) and word not in ("top", "clear"):
             token.kind, token.value = "against", {"over": 1, "under": -1}.get(token.kind, 0)
         elif before.kind == "number" and word.endswith("than"):
@@ -256,7 +268,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
     elif (
         token.kind == "company"
         and not token.particle
-        and len(token.value[0].name) < 3
+        and token.text in _ORDINARY_NOUNS
         and after.kind == "word"
     ):
         token.kind = "word"  # 전방 수요
@@ -268,6 +280,18 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and len(tokens) > 6
     ):
         token.kind = "plain"
+
+
+def _meant_by(tokens: list[Token], index: int) -> When:
+    token = tokens[index]
+    when: When = token.value
+    if token.text in ("cumulative", "누적") and at(tokens, index + 1).kind in ("up", "down", "change"):
+        return When(part="same")  # a cumulative decline is over the years spoken of
+    if token.particle.startswith("까지") and when.part == "quarter" and not when.since:
+        return replace(when, part="ytd")
+    if when.month and at(tokens, index - 1).text in ("at", "At"):
+        return replace(when, closing=True)
+    return when
 
 
 def _is_a_product(after: Token) -> bool:
@@ -306,8 +330,8 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
     compound = after.kind in ("word", "part", "vague", *METRICS) and after.text not in ("cost", "paid")
     if compound and not (token.particle or is_verb(after)):
         return "word"
-    if not has(tokens[max(index - 12, 0) : index + 12], "number"):
-        return "vague"
+    if len(tokens) < 5 and not has(tokens, "number"):
+        return "vague"  # a title
     return "vague" if taken and not (leads_to_a_figure or token.particle in TOPICS) else "metric"
 
 
@@ -321,7 +345,9 @@ def _is_a_verb_here(tokens: list[Token], index: int) -> bool:
             and written.endswith(("ing", "ed", "s"))
             and at(tokens, index + 1).text in ("its", "the", "a", "an", "their")
         )
-    if written.endswith(("적인", "적으로")):
+    if written.endswith(("적인", "적으로")) or (
+        written[2:].endswith("인") and at(tokens, index + 1).kind in ("period", "company")
+    ):
         return True
     if before.kind == "number" and not before.particle:
         return False  # it may be a rise or a fall

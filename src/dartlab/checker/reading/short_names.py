@@ -17,6 +17,9 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
     )[:24]
     for tokens in lines:
         for token in tokens:
+            if token.text == "당사" and korean:  # the company that is speaking
+                token.kind, token.value = "company", korean[0].value
+                continue
             if token.kind not in ("company", "word") or token.text in in_their_own_right:
                 continue
             longer = in_full.get(token.text, [])

@@ -19,6 +19,7 @@ from dartlab.checker.reading.neighbours import (
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
+_MODALS = frozenset({"would", "could", "should", "may", "might"})  # after a figure, they do not touch it
 _SCREENED = frozenset({"기업", "회사", "종목", "companies"})
 _HEARSAY = (
     "라는",
@@ -58,8 +59,10 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
     korean = False
     for position, token in enumerate(tokens[index + 1 : index + REACH], index + 1):
         korean = korean or token.korean
-        if token.kind == kind and (
-            token.korean or kind != "negation" or at(tokens, position - 1).kind == "plain"
+        if (
+            token.kind == kind
+            and token.text not in _MODALS
+            and (token.korean or kind != "negation" or _denies_what_precedes(tokens[position - 1]))
         ):
             return True
         new_subject = (
@@ -84,6 +87,11 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
     return False
 
 
+def _denies_what_precedes(verb: Token) -> bool:
+    """ "$5B is not right", but not "a $5B loss did not help"."""
+    return verb.kind == "plain" and verb.text not in ("did", "does", "do")
+
+
 def is_forecast(tokens: list[Token], draft: Draft) -> bool:
     return _governing(tokens, draft, "forecast")
 
@@ -99,6 +107,8 @@ def is_asked(draft: Draft) -> bool:
 
 
 def is_denied(tokens: list[Token], draft: Draft) -> bool:
+    if draft.token.baseline and (draft.token.depth or draft.token.korean):
+        return False  # 2023년(40%) 수준에 이르지 못했다
     hearsay = particle_of(tokens, draft.index) in _HEARSAY and beside(tokens, draft.index, 1).kind != "assume"
     return (
         hearsay and any(token.kind == "negation" for token in tokens[draft.index : draft.index + REACH])

@@ -1,5 +1,6 @@
 """Each cell of a table is read as a sentence, in the context that its row and column give it."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -29,6 +30,7 @@ _DESCRIPTIVE = frozenset(
         "no.",
     }
 )
+_EXPLAINS = re.compile("what|mean|description|explan|설명|의미|뜻|쉽게|풀이")
 _CODES = frozenset(
     {
         "종목코드",
@@ -141,7 +143,7 @@ def _row_words(rows: list[list[Cell]], titles: list[str]) -> list[Cell]:
         words: Cell = []
         is_header = _is_header(row)
         for index, cell in enumerate(row):
-            if (index < len(titles) and titles[index] in _DESCRIPTIVE) or (index and _has_figure(cell)):
+            if (index < len(titles) and _describes(titles[index], index)) or (index and _has_figure(cell)):
                 continue
             if index < first:
                 above[index] = cell = cell or (above.get(index, []) if any(row[index + 1 : first]) else [])
@@ -152,6 +154,10 @@ def _row_words(rows: list[list[Cell]], titles: list[str]) -> list[Cell]:
                 words += [token for token in cell if token.kind in ("part", "forecast")]
         found.append(words)
     return found
+
+
+def _describes(title: str, index: int) -> bool:
+    return title in _DESCRIPTIVE or bool(index and _EXPLAINS.search(title))
 
 
 def _along(cells: list[Cell]) -> list[Label]:

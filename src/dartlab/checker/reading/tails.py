@@ -13,6 +13,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     particle_of,
+    step,
 )
 from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.tokens import Token
@@ -43,12 +44,13 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
     """The end of the words after a figure that say what it is: "$9B of cash in 2023", 3조 원의 영업손실."""
     figure = tokens[index]
     end = position = index + 1
-    if (
-        figure.particle in ("은", "는")
-        and at(tokens, position).kind in ("period", "company")
-        and at(tokens, position + 1).kind == "plain"
-    ):
-        return position + 1  # 12.7조 원은 2023년 수치다
+    if figure.particle in ("은", "는"):  # 12.7조 원은 2023년 별도 수치다
+        last = step(tokens, index, 1, SCOPES | SKIPPABLE | {"period", "company"})
+        noun = at(tokens, last)
+        if last > position and (noun.kind == "plain" or not noun.kind):
+            return last
+        if last > position and noun.kind == "metric" and not has_metric and last == len(tokens) - 1:
+            return last + 1
     korean = figure.korean or at(tokens, position).korean
     linked, seen = figure.particle in ("의", "이라는", "라는"), set[str]()
     if (head := head_of(tokens, index, has_metric)) >= 0:
@@ -85,6 +87,13 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 particle_of(tokens, index).endswith("로") and token.particle != "에서" and not token.baseline
             )
             return position + 1 if turned and beside(tokens, position, 1).kind != "number" else end
+        if (
+            token.kind in ("plain", "word")
+            and not korean
+            and ("metric" in seen or ("period" in seen and has_metric))
+            and not _leads_to_a_period(tokens, position)
+        ):
+            break  # the verb
         if token.text in ("중", "가운데") or (token.text == "만큼" and linked):
             break
         if not open_ended or token.depth < figure.depth or token.kind == "close":
@@ -99,7 +108,11 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             and "period" in seen
             and beside(tokens, position, 1).kind == "period"
         ):
-            if not any(other.kind == "each" for other in tokens[position : position + 8]):
+            rest = [other.kind for other in tokens[position : position + 8]]
+            closes = (
+                next((kind for kind in rest if kind not in ("period", "and", "comma")), "close") == "close"
+            )
+            if not ("each" in rest or (closes and beside(tokens, index, -1).kind in ("and", "comma"))):
                 break
             seen.discard("period")
         elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):
@@ -148,6 +161,10 @@ def _baseline_run(tokens: list[Token], index: int) -> Iterator[int]:
         if not token.baseline or token.kind == "number" or is_comparison(token.text):
             return
         yield position
+
+
+def _leads_to_a_period(tokens: list[Token], index: int) -> bool:
+    return beside(tokens, index, 1, ("plain", "glue", "at", "of")).kind == "period"
 
 
 def _is_signed(token: Token) -> bool:

@@ -44,7 +44,7 @@ _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
 _HANGUL = re.compile(r"[가-힣]*")
 _WORD = re.compile(r"[가-힣]+|[^\W\d_가-힣]+(?:[&'’](?!s\b)[A-Za-z]+)*")
 _NAME_WITH_DIGITS = re.compile(
-    r"[A-Za-z]+-?[0-9]{1,4}(?:[A-Za-z]+[0-9]{0,2})?"
+    r"(?!(?i:end|mid)-)[A-Za-z]+-?[0-9]{1,4}(?:[A-Za-z]+[0-9]{0,2})?"
     r"(?![0-9A-Za-z%]|[.,][0-9]| ?[조억만원배]| [mb]illion| trillion)"
 )
 _REF = rf"{REF_ID_PATTERN}(?: ?[-–~] ?[a-z]{{0,2}}[0-9]{{1,6}})?"
@@ -100,6 +100,7 @@ _STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£("
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
 _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
+_ENDS_IN_AN_EMOJI = re.compile("(?:[요다죠] |.[요다죠])[\u2600-\u26ff\u2728\U0001f300-\U0001faff]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
 
@@ -173,6 +174,8 @@ class Lexer:
             return token
         if letter in _STARTS_A_NUMBER and self._may_be_sign(start) and (token := self._number(start)):
             return token
+        if letter >= "\u2600" and _ENDS_IN_AN_EMOJI.match(text, max(start - 2, 0), start + 1):
+            return Token("end", letter, start, start + 1)
         if letter.isnumeric():
             return Token("numeral", letter, start, start + 1)
         if letter in "$₩%'" and (units := read_units(text, start)):
