@@ -6,7 +6,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.doubts import is_unknown, stranger
+from dartlab.checker.reading.doubts import is_unknown
 from dartlab.checker.reading.lexicon import Lexicon, Metric
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Scene, mention
@@ -14,6 +14,7 @@ from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.reader import Reader
+from dartlab.checker.reading.strangers import stranger
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity, Scope
 

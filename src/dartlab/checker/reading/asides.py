@@ -18,6 +18,17 @@ def is_passing(tokens: list[Token], index: int) -> bool:
     return (_company if kind == "company" else _period if kind == "period" else _account)(tokens, index)
 
 
+def introduce_period(tokens: list[Token]) -> None:
+    """A text's first period is its subject, even in "I upgraded it after Q3 2025"."""
+    named = [index for index, token in enumerate(tokens) if token.kind == "period"]
+    if (
+        len(named) == 1
+        and at(tokens, named[0] - 1).text in ("after", "following")
+        and not tokens[named[0]].value.day
+    ):
+        tokens[named[0]].passing = False
+
+
 def introduce_company(tokens: list[Token]) -> None:
     """A text's first company is its subject, even as an object: 불황이 현대제철을 덮쳤다."""
     named = [index for index, token in enumerate(tokens) if token.kind == "company"]
@@ -43,6 +54,8 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True
     if token.particle == "'s":
         return False
+    if at(tokens, index - 1).text == "the" and after.kind == "of":
+        return True  # "the TSMC of biotech"
     dealt_with = beside(tokens, index, -1, ("glue", "on", "of", "at")).text.lower() in _ENGLISH_DEALS
     return dealt_with or beside(tokens, index, -1, ("glue",)).kind in ("aside", "to")
 
@@ -84,7 +97,7 @@ def _period(tokens: list[Token], index: int) -> bool:
         return (
             before.text.lower() != "since"
             and beside(tokens, before_index, -1).kind != "number"
-            and after.kind not in METRICS
+            and not any(each.kind in (*METRICS, "loss") for each in tokens[index + 1 : index + 3])
         )
     # 하반기 부진으로: the period belongs to the cause.
     cause = next(

@@ -34,7 +34,9 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     token = tokens[index]
     if token.kind == "period" and (is_comparison(token.text) or _is_a_level_reached(tokens, index)):
         token.baseline = True
-    elif token.kind == "open" and _opens_an_earlier_figure(tokens, index):
+    elif token.kind == "open" and (
+        _opens_an_earlier_figure(tokens, index) or _holds_a_comparative(tokens, index)
+    ):
         _mark_following(tokens, index)
     elif token.kind == "from" and not _starts_a_move(tokens, index):
         token.kind = (
@@ -70,6 +72,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and tokens[index + 1].value.loss
         )
         or (beside(tokens, index, 1).kind == "to" and not beside(tokens, index, 1).text.isalpha())
+        or beside(tokens, index, 1).text in ("became", "turned into")
     ):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
         token.baseline |= later
@@ -93,7 +96,10 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         owner = step(tokens, index, -1)
         while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
             owner -= 1
-        if at(tokens, owner).particle == "의" and not _owns_metric(tokens, index):
+        is_its_own = (
+            token.particle.startswith(("와", "과", "보다", "에서")) or beside(tokens, index, 1).kind == "than"
+        )
+        if at(tokens, owner).particle == "의" and not (is_its_own or _owns_metric(tokens, index)):
             _mark_preceding(tokens, owner + 1)
         elif at(tokens, owner).text in ("중", "가운데") and token.value.kind == "percent":
             _mark_whole(tokens, owner - 1)
@@ -150,6 +156,16 @@ def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:
     return bool(figure.value.kind == beside(tokens, index, -1, SKIPPABLE | SIGNS).value.kind)
 
 
+def _holds_a_comparative(tokens: list[Token], index: int) -> bool:
+    """ "$23bn ($15bn)" gives the year before, as British papers do."""
+    first, second = at(tokens, index - 1), at(tokens, index + 1)
+    if not (first.kind == second.kind == "number" and at(tokens, index + 2).kind == "close") or first.korean:
+        return False
+    return bool(
+        first.value.currency and first.value.currency == second.value.currency and not second.value.sign
+    )
+
+
 def _starts_a_move(tokens: list[Token], index: int) -> bool:
     after = takewhile(lambda token: token.kind not in ("comma", "colon"), tokens[index + 1 : index + 7])
     moves = any(
@@ -188,12 +204,17 @@ def _mark_following(tokens: list[Token], index: int) -> None:
         if (
             token.kind == "period"
             and ("company" in seen or ("metric" in seen and tokens[position - 1].kind == "at"))
+            and ("number" not in seen or tokens[position - 2].kind == "close")
             and not (token.value.relative or has(tokens[:index], "period"))
         ):
             return  # "twice as much as Kia in 2024" dates both
         again = token.kind in seen and token.kind in ("number", "period", "company") and token.depth == depth
         if token.kind == "colon" and beside(tokens, position, 1).kind != "number":
             return
+        if token.kind == "and" and {"number", "period"} <= seen and _lists_another(tokens, position):
+            seen -= {"number", "period"}
+            token.baseline = True
+            continue
         if token.kind == "comma" and "number" in seen and _restates_per_share(tokens, position):
             for each in takewhile(
                 lambda each: each.kind not in ("stop", "and"), tokens[position : position + 9]
@@ -225,6 +246,11 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             return
         token.baseline = True
         seen.add(token.kind)
+
+
+def _lists_another(tokens: list[Token], index: int) -> bool:
+    """ "$4B in 2023 and $33B in 2022"."""
+    return [token.kind for token in tokens[index + 1 : index + 4]] == ["number", "at", "period"]
 
 
 def _restates_per_share(tokens: list[Token], index: int) -> bool:
@@ -276,7 +302,11 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
             and tokens[position + 1].value.relative
         ):
             return  # 기아의 전년 대비 증가율
-        if token.kind == "company" and at(tokens, position - 1).particle in ("와", "과") and not seen:
+        if (
+            token.kind in ("company", "period")
+            and at(tokens, position - 1).particle in ("와", "과")
+            and not seen
+        ):
             return  # A와 B를 비교하면 compares equals
         if token.depth < depth or (kind not in _NOUN_PHRASE and kind != "number") or kind in ("of", "at"):
             return

@@ -1,10 +1,15 @@
-"""The period, span and baseline that a sentence leaves for the next."""
+"""The company, period, span and baseline that a sentence leaves for the next."""
 
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.mentions import Draft, Scene
+from dartlab.checker.reading.neighbours import beside
 from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.tokens import Token
+from dartlab.data.model import Entity
+
+_OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃")
 
 
 def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: list[Claim]) -> None:
@@ -48,15 +53,42 @@ def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: l
 
 
 def _carried_periods(scene: Scene, stated: list[Draft]) -> tuple[When, ...]:
-    """After several years of one account, the talk goes on about the latest."""
+    """After several years, the talk goes on about the latest."""
     whens = tuple(replace(when, since=None) for when in scene.whens)
     if len(whens) != 1 or all(draft.scene.whens == whens for draft in stated):
         return whens
     series = [
         when
         for draft in stated
-        if not draft.token.baseline and not draft.token.depth and draft.scene.metrics == scene.metrics
+        if not draft.token.baseline and not draft.token.depth
         for when in draft.scene.whens
         if when.part == whens[0].part and not when.since
     ]
     return (max([*whens, *series], key=lambda when: when.order),)
+
+
+def carried_companies(
+    tokens: list[Token], named: list[int], scene: Scene, before: tuple[Entity, ...]
+) -> tuple[Entity, ...]:
+    """The last one named, unless it was only an object: "earned by Apple", 기아의 이익을 제쳤다."""
+    if len(scene.companies) != 1 or not named or scene.companies == before:
+        return scene.companies
+    for index in reversed(named):
+        if not _is_an_object(tokens, index):
+            return scene.companies if index == named[-1] else tokens[index].value
+    return before or scene.companies
+
+
+def _is_an_object(tokens: list[Token], index: int) -> bool:
+    token = tokens[index]
+    if not token.korean:
+        link = beside(tokens, index, -1)
+        return link.kind in ("by", "to", "against", "over", "higher") or (link.text == "with" and index > 3)
+    rest = (
+        each.particle for each in tokens[index + 1 : index + 8] if each.particle and each.particle != "의"
+    )
+    return (
+        token.particle == "의"
+        and next(rest, "") in ("을", "를", "마저", "까지")
+        and any(each.text.startswith(_OUTDOING) for each in tokens[index : index + 10])
+    )

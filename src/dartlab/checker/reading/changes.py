@@ -90,7 +90,7 @@ def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
             ) : draft.index
         ]
     ):
-        if token.kind in kinds:
+        if token.kind in kinds and token.particle != "인":
             return token
         if (
             token.kind == "stop"
@@ -120,7 +120,7 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
         or (before.kind == "of" and noun.kind in DIRECTIONS)
     ):
         said_apart = noun.korean and is_verb(before) and before is not noun  # 물류비 상승분 반영되며 3조 원
-        return not said_apart and (before.kind != "at" or noun.kind != "change")
+        return noun.particle != "인" and not said_apart and (before.kind != "at" or noun.kind != "change")
     if token.value.sign:
         compared = any(other.kind == "than" or is_comparison(other.text) for other in (before, after))
         bracketed = before.kind == "open" and beside(tokens, position, -1).kind == "number"

@@ -59,6 +59,9 @@ class Comparisons:
         own = draft.scene.subject().when
         if partner and not draft.named and (rival := self._rival_of(partner, draft)):
             draft.scene.companies = (rival,)
+        elif partner and len(draft.scene.whens) == 2 and draft.scene.whens == partner.scene.whens:
+            earlier, later = sorted(draft.scene.whens, key=lambda when: when.order)
+            draft.scene.whens, partner.scene.whens = (earlier,), (later,)
         elif own and own.since and partner:
             draft.scene.whens = (own.since,)
         elif own and own.relative and not own.year:
@@ -94,8 +97,13 @@ class Comparisons:
         named = [company for token in tokens if token.kind == "company" for company in token.value]
         others = {*named, *self._context.companies, *self._context.rivals} - {*first.scene.companies}
         lead = self._tokens[max(first.index - REACH, 0) : first.index]
+        others = others or {each.company for each in self._context.recent[-2:] if each.company} - {
+            *first.scene.companies
+        }
         ranked = self._context.rivals or any(
-            token.kind in ("higher", "lower") or (token.kind == "company" and token.baseline)
+            token.kind in ("higher", "lower")
+            or token.text in ("faster", "slower")
+            or (token.kind == "company" and token.baseline)
             for token in lead
         )
         dated = any(token.kind == "period" and token.baseline and token.value.relative for token in tokens)
@@ -224,13 +232,19 @@ class Comparisons:
             other.scene.subject()
             for other in drafts
             if other.token.value.kind in (kind, "bare")
+            and not (is_gap and other is self._drafts[number])
             and other.scene.metrics
             and subject.metric
             and other.scene.metrics[-1].accounts == subject.metric.accounts
-        ] or ([other for other in self._context.recent if other.metric == subject.metric] if is_gap else [])
+        ]
+        if is_gap and len(levels) < 2:
+            levels = [*(other for other in self._context.recent if other.metric == subject.metric), *levels]
         rivals = list(dict.fromkeys(other for other in levels if other.when == subject.when))
         if is_gap and len(rivals) == 2:
             return rivals[0], rivals[1]
+        companies = {other.company for other in self._context.recent} | {subject.company}
+        if is_gap and len(rivals) == 1 == len(levels) and len(companies) == 2:  # 두 회사의 차이
+            return rivals[0], replace(rivals[0], company=(companies - {rivals[0].company}).pop())
         dated = {
             other.when.order: other
             for other in levels

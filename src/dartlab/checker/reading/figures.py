@@ -185,7 +185,11 @@ def read_bound(tokens: list[Token], index: int) -> None:
             token.baseline = False
         else:
             word, position = at(tokens, after), after
-            if word.kind not in BOUNDS or not (word.korean or word.text.startswith("or ")):
+            if (
+                word.text == "거의"
+                or word.kind not in BOUNDS
+                or not (word.korean or word.text.startswith("or "))
+            ):
                 return
             if token.particle == "밖에":  # 28%밖에 안 된다 is "only 28%"
                 word.kind = "plain"

@@ -22,8 +22,10 @@ def without_glosses(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind == "open" and _follows_a_term(tokens, index):
             gloss = list(
-                takewhile(lambda each: each.depth >= token.depth, tokens[index + 1 : index + _LONGEST])
-            )[:-1]
+                takewhile(
+                    lambda each: each.kind not in ("open", "close"), tokens[index + 1 : index + _LONGEST]
+                )
+            )
             closed = at(tokens, index + len(gloss) + 1).kind == "close"
         elif (
             token.kind == "comma"

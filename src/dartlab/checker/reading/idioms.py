@@ -13,6 +13,7 @@ from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
 _MOST_REPEATS = 6
+_EXACT = frozenset({"metric", "company", "period", "loss", "negative", "positive"})  # no stem matches these
 _PLACE = re.compile(r"(?P<negated>!)?(?P<options>[^?*>]+)(?P<count>[?*])?(?:>(?P<becomes>.+))?")
 _Rewrites = list[tuple[Token, str]]
 
@@ -34,7 +35,8 @@ class _Place(Struct, frozen=True):
             token.kind in self.kinds
             or "any" in self.kinds
             or token.text.lower() in self.words
-            or (token.text + token.particle).startswith(self.stems)
+            or (token.kind not in _EXACT and (token.text + token.particle).startswith(self.stems))
+            or token.text in self.stems
             or token.particle in self.particles
             or (bool(self.details) and _detail(token) in self.details)
         )

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
-from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.mentions import MARGINS, Draft
 from dartlab.checker.reading.neighbours import METRICS, REACH, at, beside, step, words
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
@@ -64,6 +64,8 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         if len(named) != 1 or named[0].unit != "amount":
             return
         whole.kind, whole.value, whole.baseline = "metric", named[0], True
+    if figure.baseline and whole.kind == "metric" and _become_one_ratio(tokens, index - 1, whole):
+        return
     verb, rest = beside(tokens, index - 1, -1), at(tokens, step(tokens, index, 1) + 1)
     # What is "kept" of revenue is net income, unless the sentence goes on to say what it was kept as.
     if (
@@ -72,6 +74,21 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         and rest.kind in ("", "comma", "stop", "cite")
     ):
         verb.kind, verb.value = "metric", metric_of("net_income")
+
+
+def _become_one_ratio(tokens: list[Token], index: int, whole: Token) -> bool:
+    """In "liabilities rose from 89% of equity to 115%" both figures are of the one ratio."""
+    lead = reversed(tokens[max(index - 8, 0) : index])
+    part = next((token for token in lead if token.kind in ("metric", "number")), whole)
+    if (
+        part.kind != "metric"
+        or part.value == whole.value
+        or {part.value.unit, whole.value.unit} != {"amount"}
+    ):
+        return False
+    part.value = ratio_of(part.value, whole.value)
+    whole.kind = tokens[index + 1].kind = "glue"
+    return True
 
 
 def _name_sum(tokens: list[Token], index: int, context: Context) -> None:
@@ -97,24 +114,47 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
     whole = next((token for token in beside_it if token.kind == "metric"), None)
     tokens[start].kind, tokens[start].value = "code", "the round sum of an illustration"
     of = whole.value if whole else _REVENUE
+    large = [
+        index
+        for index, token in enumerate(tokens)
+        if token.kind == "number" and token.value.size >= 10 * base.size and token.value.is_amount
+    ]
+    first = max((index for index in large if index < start), default=-1)
+    first = (
+        next((index for index in range(first, start) if tokens[index].kind in ("comma", "stop")), first)
+        if first >= 0
+        else 0
+    )
+    clause = tokens[first : min((index for index in large if index > start), default=len(tokens))]
     parts = [
         token
-        for token in tokens
+        for token in clause
         if token.kind == "number" and token.value.kind == "money" and token.value.size < 10 * base.size
     ]
-    if not parts or len(parts) != sum(
-        token.kind == "number" and token.value.kind == "money" for token in tokens
-    ):
-        return
     for token in parts:
         _as_percent_of(token.value, base.size)
-    for token in tokens:
-        if token.kind == "metric" and (token is whole or token.value.accounts == of.accounts):
+    named = False
+    for token in clause if parts else ():
+        if token.kind == "metric" and token.value.accounts == of.accounts:
             token.kind, token.baseline = "plain", False
-        elif token.kind == "metric" and token.value.unit == "amount":
-            token.value = ratio_of(token.value, of)
-        elif token.kind == "profit":
-            token.kind, token.value = "metric", ratio_of(context.profit or metric_of("net_income"), of)
+        elif token.kind in ("metric", "profit"):
+            part = token.value if token.kind == "metric" else context.profit or metric_of("net_income")
+            token.kind, token.value, named = (
+                "metric",
+                ratio_of(part, of) if part.unit == "amount" else part,
+                True,
+            )
+    if (
+        parts
+        and not named
+        and of.accounts == _REVENUE.accounts
+        and any(token.text.startswith(_KEEPING) for token in clause)
+    ):
+        earlier = [each for each in _accounts_before(tokens, first) if each.accounts[0] in MARGINS]
+        profit = earlier[-1] if earlier else context.profit
+        anchor = at(tokens, tokens.index(parts[0]) - 1)
+        if profit and anchor.kind in ("plain", "glue", "just") and not context.ratio:
+            anchor.kind, anchor.value = "metric", ratio_of(profit, of)
 
 
 def _as_percent_of(quantity: Quantity, base: Decimal) -> None:

@@ -26,9 +26,10 @@ VERB_ENDING = re.compile(
     r"|[입높낮많적좋같않받작넓깊잡맞넘찍쌓남얻겪]은)$"
 )
 _ENDS_AS_A_NOUN = re.compile(
-    r"(?:[웨케이디토코투]어|[리시피니디]아|[광재창잔사최보신금원참출입]고|[센부순문적고역획]서|[프메슬]라|[차이]나|[베메기이]타)$"
+    r"(?:[웨케이디토코투]어|[리시피니디]아|[광재창잔사최보신금원참출입]고|[센부순문적고역획]서|[프메슬]라|[차이]나|[베메기이]타"
+    r"|[엔매사부마증촉추]진|[솔슐그]린)$"
 )
-_LINKING_ENDING = re.compile(r"(?:[고아어]|[어아]나|[나가라와워]서|[어아]\w은)$")
+_VERB_LIKE = re.compile(r"(?:[고아어진린친긴낸든쓴맨]|[어아]나|[나가라와워]서|[어아]\w은|^\w[은는]|나면)$")
 _FOREIGN = re.compile(
     r"^[라-맇]|[그느드르므브스즈츠트프흐네데레메베에체테페헤넥넷덴델렉렌멘벤벨센셀엔엘젠텍텐텔펜펙티디터퍼머더러버샤쇼팜뱅씨]"
 )
@@ -63,10 +64,11 @@ def may_be_a_verb(word: str, *, governed: bool) -> bool:
     """For a word that we do not know. After an object or a place, more endings are enough."""
     if _ENDS_AS_A_NOUN.search(word):
         return False
-    if not governed:
-        return len(word) > 1 and bool(_LINKING_ENDING.search(word))
-    return word[-1] in "고아어여타서나라던며진린친킨긴낸든쓴온난운" or (
-        len(word) == 1 and _final(word) in (_NIEUN, _RIEUL)
+    if len(word) > 1 and _VERB_LIKE.search(word):
+        return True
+    return governed and (
+        word[-1] in "고아어여타서나라던며진린친킨긴낸든쓴온난운"
+        or (len(word) == 1 and _final(word) in (_NIEUN, _RIEUL))
     )
 
 

@@ -106,7 +106,7 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
     words = [token for token in tokens if token.kind not in ("colon", "code", "open", "close", "cite")]
     parts = [token.text for index, token in enumerate(tokens) if _qualifies(tokens, index)]
     # A title of one or two words that we do not know may be a segment, a product or another company.
-    if 0 < len(words) <= 2 and all(map(is_unknown, words)):
+    if 0 < len(words) <= 2 and all(map(is_unknown, words)) and words[0].particle not in ("에서", "부터"):
         parts = [token.text for token in words]
     context.unknown = (*context.unknown, *parts)[-8:]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Claim, Context
+from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.mentions import Draft
@@ -194,3 +194,23 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
             ):
                 setattr(draft.scene, part, getattr(later.scene, part))
                 draft.trailing.add(kind)
+
+
+def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> None:
+    """In 원가가 1,268억 원, 판관비가 624억 원 늘었다 both rose by so much."""
+    for number in reversed(range(len(drafts) - 1)):
+        draft, claim, later = drafts[number], claims[number], claims[number + 1]
+        if not (
+            later.operation == "change"
+            and later.against
+            and claim.operation == "level"
+            and draft.token.korean
+        ):
+            continue
+        between = [
+            token.kind for token in tokens[draft.index + 1 : drafts[number + 1].index] if token.kind != "cite"
+        ]
+        alike = draft.token.value.kind == drafts[number + 1].token.value.kind
+        if alike and not draft.token.particle and between in (["comma", "metric"], ["comma", "company"]):
+            claim.operation, claim.direction, claim.merit = "change", later.direction, later.merit
+            claim.against = Subject(when=later.against.when)

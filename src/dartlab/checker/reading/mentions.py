@@ -88,6 +88,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         if looking_back and _ends_a_contrast(at(tokens, index - 1)) and index >= skip_until:
             scene.whens, looking_back = carried_whens or scene.whens, False
         if token.kind not in _IN_A_WALK:
+            if token.text == "group" and scene.scope == "separate":
+                scene.scope = None
             continue
         if token.kind == "open":
             outer.append((replace(scene), len(drafts), metric_at))
@@ -104,9 +106,14 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             tail = end_of_tail(tokens, index, has_metric)
             before_it, whens_before = scene.metrics, scene.whens
             following = [at for at in range(index + 1, tail) if _belongs(tokens[at], token)]
-            draft = Draft(
-                index, token, tail, replace(scene) if token.baseline else scene, named, set(), metric_at, sign
+            goes_on = (
+                token.baseline
+                and drafts
+                and at(tokens, index - 1).kind == "and"
+                and tokens[index - 1].baseline
             )
+            own = replace(drafts[-1].scene if goes_on else scene) if token.baseline else scene
+            draft = Draft(index, token, tail, own, named, set(), metric_at, sign)
             for position in (*aside, *following) if token.baseline else following:
                 _absorb(tokens, position, draft)
             heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
@@ -280,6 +287,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
                 replace(_profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
             )
             metric = metric if metric.unit == "amount" else scene.profit
+            if at(tokens, index - 1).kind == "owners":
+                metric = metric_of("net_income")
         case "margin":
             source = (
                 account
@@ -312,10 +321,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             break
         if (
             metric
-            and (
-                before.kind == "owners"
-                or (before.kind in ("per_share", "diluted") and tokens[index - 1].kind != "number")
-            )
+            and before.kind in ("per_share", "diluted", "owners")
             and before.particle in ("", "의", "에")
         ):
             metric = _modified(metric, before.kind)

@@ -2,7 +2,16 @@
 
 from dartlab.checker.reading.claims import Claim
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import REACH, at, beside, is_verb, step, words
+from dartlab.checker.reading.neighbours import (
+    REACH,
+    at,
+    beside,
+    is_interval,
+    is_verb,
+    particle_of,
+    step,
+    words,
+)
 from dartlab.checker.reading.tokens import Token
 
 _TAKEN_IN = words(
@@ -90,3 +99,30 @@ def _is_repeated(tokens: list[Token], draft: Draft) -> bool:
         and at(tokens, other + 1).text.startswith(_LIKEWISE)
         and other + 2 == len(tokens)
     )
+
+
+def spans_years(tokens: list[Token], draft: Draft) -> bool:
+    """3년간 영업이익, "net income over three years": a sum or an average, and no one year's figure."""
+    if draft.token.baseline or draft.metric_at < 0 or draft.named & {"period", "placed"}:
+        return False
+    sides = [beside(tokens, draft.metric_at, -1)]
+    if not tokens[draft.metric_at].korean:
+        sides += [beside(tokens, each, 1, ("at", "glue")) for each in (draft.metric_at, draft.index)]
+    return any(
+        side.kind == "period"
+        and side.value.length > 1
+        and not (side.value.year or side.text.endswith("year"))
+        and not is_interval(tokens, side)
+        for side in sides
+    )
+
+
+def unknown_move(tokens: list[Token], draft: Draft, operation: str) -> str:
+    """A verb that we do not know, where only a rise or a fall can stand: 9% 깎였다, "tanked 9%"."""
+    if at(tokens, draft.index + 1).korean:
+        verb = beside(tokens, draft.index, 1)
+        moves = not particle_of(tokens, draft.index) and is_verb(verb)
+    else:
+        verb = beside(tokens, draft.index, -1, ("glue", "by"))
+        moves = operation == "change" and verb.text.endswith("ed")
+    return f'"{verb.text}" may be a rise or a fall' if moves and verb.kind == "word" else ""

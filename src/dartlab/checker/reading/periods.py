@@ -206,7 +206,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"기말|말(?![가-힣])|말(?=[에의까보부과로기])|end of|close of|as (?:of|at)|end(?:ed|ing)"
      rf"|end(?=[ -](?:FY|20)|-{_MONTH})|종료|마감",
      lambda: When(closing=True)),
-    (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)|([1-9][0-9]?)년 ?전(?!체|[년망])",
+    (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)|([1-9][0-9]?|[한두세](?= 해))(?:년| 해) ?전(?!체|[년망])",
      lambda a, b: When(years_back=_count(a or b))),
     (r"전년(?: ?동기)?[비比](?![가-힣])|(?:twelve|12) months (?:earlier|ago|before)",
      lambda: When(years_back=1)),
@@ -227,11 +227,13 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"|동기간?|(?:same|that|this|the) (?:period|span|stretch|time ?frame)"
      r"|same quarter",
      lambda: When(part="same")),
-    (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년|개 ?연도|년)(?![물치])|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
+    (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년|개 ?연도|년)(?![물치])"
+     rf"|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
      r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
-    (r"연간치?|한 ?해|(?:같은|그|이) ?해|(?:당해|해당) ?연도|full[ -](?:fiscal[ -])?year"
+    (r"([두세네]) 해(?=[의는를간도 ]|$)", lambda count: When(length=_count(count))),
+    (r"연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도|full[ -](?:fiscal[ -])?year"
      r"|annual(?! (?:growth )?rate)"
-     r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to))",
+     r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to[ -]date))",
      lambda: When(part="year")),
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),
     (r"분기별|매 ?분기|분기(?![가-힣])", lambda: When(part="some_quarter")),

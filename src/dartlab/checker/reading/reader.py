@@ -6,7 +6,7 @@ from itertools import chain, dropwhile
 from msgspec.structs import replace
 
 from dartlab.checker.reading.afterthoughts import doubt_disowned, fill_in
-from dartlab.checker.reading.asides import introduce_company
+from dartlab.checker.reading.asides import introduce_company, introduce_period
 from dartlab.checker.reading.claims import Claim, Context, Reading, Remark
 from dartlab.checker.reading.familiar import RememberingLexer
 from dartlab.checker.reading.figures import settle_numbers
@@ -125,6 +125,8 @@ class Reader:
         return tokens
 
     def _sentence(self, passage: Passage, tokens: list[Token], context: Context) -> None:
+        if not context.whens:
+            introduce_period(tokens)
         place_periods(tokens, context.when, context.span, self._this_year)
         if not context.companies:
             introduce_company(tokens)

@@ -1,7 +1,7 @@
 """The part that each token plays in its sentence: one period or two, subject or baseline or aside."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -35,9 +35,9 @@ _IN_A_TITLE = words(
     "analysis performance balance income key recap update report reports posts financials at"
 )
 _ORDINARY_NOUNS = words(  # that are companies too
-    "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 상보 화성 국보 선진 유신 대교 신흥 우성 동원 노을 미래 성우 세방"
+    "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 화성 국보 선진 대교 신흥 동원 미래"
 )
-_MOVED = DIRECTIONS | {"number", "change"}
+_MOVED = DIRECTIONS | {"change"}
 _IN_A_LABEL = SCOPES | {"loose", "open", "close", "units", "period", "glue", "colon", "whole", "company"}
 _AMBIGUOUS = BOUNDS | {
     "dash",
@@ -78,6 +78,7 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
         tokens = _join_ranges(_join_periods(tokens))
     if not kinds.isdisjoint(("open", "comma")):
         tokens = without_glosses(tokens)
+        _bracket_asides(tokens)
     rewrite_idioms(tokens)
     for index, token in enumerate(tokens):
         if token.kind == "company" and not token.particle and _is_a_product(at(tokens, index + 1)):
@@ -96,6 +97,23 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
+def _bracket_asides(tokens: list[Token]) -> None:
+    """In "EPS, helped by $9B of buybacks, rose" the commas are brackets."""
+    commas = [index for index, token in enumerate(tokens) if token.kind == "comma"]
+    for first, last in pairwise(commas):
+        verb = at(tokens, last + 1)
+        resumes = verb.kind in ("up", "down") or verb.text in ("was", "were", "came", "reached")
+        if (
+            resumes
+            and verb.text not in ("up", "down")
+            and at(tokens, first - 1).kind == "metric"
+            and has(tokens[first:last], "metric")
+        ):
+            tokens[first].kind, tokens[last].kind = "open", "close"
+            for token in tokens[first : last + 1]:
+                token.depth += 1
+
+
 def _join_periods(tokens: list[Token]) -> list[Token]:
     """2024년 + 3분기 + 누적, or "third quarter" + of + "fiscal 2024"."""
     joined: list[Token] = []
@@ -103,6 +121,14 @@ def _join_periods(tokens: list[Token]) -> list[Token]:
         index = step(joined, len(joined), -1, ("of", "glue", "open", "comma", *SCOPES))
         last, between = at(joined, index), joined[index + 1 :]
         opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in ("dash", "to")
+        if token.kind == "period" and last.text == "to" and _runs_to(at(joined, index - 1), token):
+            del joined[index:]  # "the year to January 2025", "the two years to 2025"
+            length, joined[-1].end = joined[-1].value.length, token.end
+            if length > 1:
+                joined[-1].value = replace(token.value, since=token.value.earlier(years=length))
+            else:
+                joined[-1].value = replace(token.value, part=joined[-1].value.part, closing=True)
+            continue
         if token.kind == last.kind == "period" and not opens_a_range and _may_join(last, between, token):
             both = last.value.joined(token.value)
             if (
@@ -128,6 +154,12 @@ def _join_periods(tokens: list[Token]) -> list[Token]:
                 continue
         joined.append(token)
     return joined
+
+
+def _runs_to(first: Token, end: Token) -> bool:
+    if first.kind != "period" or first.value.year or first.value.quarter in (1, 4) or first.value.relative:
+        return False
+    return bool(end.value.year) if first.value.length > 1 else bool(first.value.part and end.value.month)
 
 
 def _may_join(first: Token, between: list[Token], second: Token) -> bool:
@@ -215,7 +247,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
                 if when.length
                 or when.since
                 or not (when.year or when.relative or when.from_today)
-                or not any(other.kind in _MOVED for other in tokens[max(index - 5, 0) : index])
+                or not any(map(_is_a_move, tokens[max(index - 2, 0) : index]))
                 else "against"
             )
         elif beside(
@@ -280,6 +312,10 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and len(tokens) > 6
     ):
         token.kind = "plain"
+
+
+def _is_a_move(token: Token) -> bool:
+    return token.kind in _MOVED or (token.kind == "number" and not token.value.is_amount)
 
 
 def _meant_by(tokens: list[Token], index: int) -> When:

@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 
-from dartlab.checker.reading import doubts, stances
-from dartlab.checker.reading.carrying import carry_periods
+from dartlab.checker.reading import doubts, stances, strangers
+from dartlab.checker.reading.carrying import carried_companies, carry_periods
 from dartlab.checker.reading.changes import (
-    Baseline,
+    cue,
     direction_of,
     operation_of,
     way,
@@ -20,14 +20,15 @@ from dartlab.checker.reading.implied import (
     read_illustration,
     repeat_accounts,
 )
-from dartlab.checker.reading.lexicon import Metric, ratio_of, squeeze
-from dartlab.checker.reading.lists import add_up, attach_heads, distribute, share_trailing
+from dartlab.checker.reading.lexicon import squeeze
+from dartlab.checker.reading.lists import add_up, attach_heads, distribute, share_trailing, share_verbs
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
-from dartlab.checker.reading.misfits import misfit
+from dartlab.checker.reading.misfits import misfit, spans_years, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
 from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, beside
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
+from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.tokens import Token
 
 
@@ -40,11 +41,11 @@ class Sentence:
         if "of" in self._kinds or "part" in self._kinds:
             name_implied(tokens, context)
         self._drafts, self._scene = walk(tokens, context)
-        self._ratio: Metric | None = None  # of the last percentage that was not a change
+        self._ratios = Ratios(tokens, self._drafts, context)
         self._strangers = [
             index
             for index, token in enumerate(tokens)
-            if token.kind in ("word", "part") and doubts.stranger(tokens, index)
+            if token.kind in ("word", "part") and strangers.stranger(tokens, index)
         ]
         self._subjects = [
             index
@@ -77,6 +78,8 @@ class Sentence:
         share_trailing(tokens, drafts)
         comparisons = Comparisons(tokens, drafts, self._scene, self._context, self._this_year)
         claims = [self._claim(number, comparisons) for number in range(len(drafts))]
+        if len(claims) > 1:
+            share_verbs(tokens, drafts, claims)
         if "cite" in self._kinds:
             self._attach_citations(claims)
         moves = (
@@ -86,6 +89,13 @@ class Sentence:
         )
         self._carry_on(claims)
         return claims, moves
+
+    def _is_a_plain_ratio(self, draft: Draft) -> bool:
+        """ "For a ratio of 0.89"."""
+        return (
+            draft.token.value.kind == "bare"
+            and beside(self._tokens, draft.index, -1, ("of", "glue")).text == "ratio"
+        )
 
     def _is_a_reference(self, draft: Draft) -> bool:
         """4,566억 is no bound, but another period's figure that the last one is set against."""
@@ -120,8 +130,8 @@ class Sentence:
         baseline = comparisons.baseline_of(draft)
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
         claim.operation = operation_of(tokens, draft, context, baseline)
-        if token.value.kind in ("percent", "points"):
-            self._follow_ratio(number, claim, baseline)
+        if token.value.kind in ("percent", "points") or self._is_a_plain_ratio(draft):
+            claim.operation = self._ratios.follow(number, claim.operation, baseline)
         claim.dated_here = draft.dated_here or "period" in draft.trailing or context.in_table
         word = direction_of(tokens, draft, claim.operation)
         if word.kind:
@@ -133,15 +143,20 @@ class Sentence:
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
         claim.sinks = claim.direction < 0 and "metric" in draft.trailing
         if claim.operation != "level" or claim.direction or claim.merit:
-            comparisons.compare(number, claim, baseline, ranks=word.kind in ("higher", "lower"))
+            comparisons.compare(
+                number,
+                claim,
+                baseline,
+                ranks=word.kind in ("higher", "lower") and not cue(tokens, draft, ("change",)).kind,
+            )
         else:
             claim.subjects = comparisons.each_subject(draft)
-            if doubts.spans_years(tokens, draft):
+            if spans_years(tokens, draft):
                 claim.doubt = "it is said of several years at once"
         if claim.operation == "level":
             claim.doubt = claim.doubt or misfit(tokens, draft, claim)
         if not (claim.direction or claim.merit or token.value.sign):
-            claim.doubt = claim.doubt or doubts.unknown_move(tokens, draft, claim.operation)
+            claim.doubt = claim.doubt or unknown_move(tokens, draft, claim.operation)
         claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:
             claim.months = months_in(
@@ -164,32 +179,6 @@ class Sentence:
         stances.excuse(tokens, draft, claim, context, self._asked, denied=denied, follows_a_figure=number > 0)
         return claim
 
-    def _follow_ratio(self, number: int, claim: Claim, baseline: Baseline | None) -> None:
-        """A percentage that is no change cannot be of an amount. It goes on from the last ratio."""
-        draft = self._drafts[number]
-        metric = draft.scene.metrics[-1] if len(draft.scene.metrics) == 1 else None
-        whole = baseline.subject.metric if baseline and claim.operation == "share" else None
-        if whole and whole == metric and baseline and not (baseline.subject.when or baseline.subject.company):
-            stated = [*self._context.recent, *(other.scene.subject() for other in self._drafts[:number][-4:])]
-            parts = [
-                each.metric
-                for each in stated
-                if each.metric and each.metric.unit == "amount" and each.metric != whole
-            ]
-            metric = parts[-1] if parts else None  # "so that one line took 34% of sales"
-            draft.scene.metrics = (metric,) if metric else ()
-        if metric is None or metric.unit != "amount":
-            self._ratio = metric if metric and metric.unit == "percent" else self._ratio
-        elif whole:
-            self._ratio = ratio_of(metric, whole)
-        elif "metric" not in draft.named and (ratio := self._ratio or self._context.ratio):
-            before = beside(self._tokens, draft.index, -1)
-            stands_at = self._ratio and (before.kind == "at" or draft.token.baseline)
-            if claim.operation == "level" or stands_at:
-                draft.scene.metrics, claim.operation = (ratio,), "level"
-            elif self._ratio and draft.token.value.kind == "points":
-                draft.scene.metrics = (ratio,)
-
     def _unknown(self, draft: Draft) -> tuple[str, ...]:
         context = self._context
         stranger = self._stranger_at(draft.index)
@@ -199,14 +188,16 @@ class Sentence:
         inherited = () if named or "whole" in self._kinds else context.unknown
         if draft.metric_at < 0:
             inherited += context.qualifiers
-        found = doubts.unknown_words(self._tokens, draft)
+        found = doubts.unknown_words(
+            self._tokens, draft, has_unknowns=not self._kinds.isdisjoint(("word", "part"))
+        )
         return (*found, *inherited, *([stranger] if stranger else []))
 
     def _stranger_at(self, index: int) -> str:
-        strangers, subjects = bisect_left(self._strangers, index), bisect_left(self._subjects, index)
+        unknown, subjects = bisect_left(self._strangers, index), bisect_left(self._subjects, index)
         latest = self._subjects[subjects - 1] if subjects else -1
-        if strangers and self._strangers[strangers - 1] > latest:
-            return self._tokens[self._strangers[strangers - 1]].text
+        if unknown and self._strangers[unknown - 1] > latest:
+            return self._tokens[self._strangers[unknown - 1]].text
         return "" if subjects or "whole" in self._kinds else self._context.stranger
 
     def _attach_citations(self, claims: list[Claim]) -> None:
@@ -234,10 +225,10 @@ class Sentence:
         if scene.metrics != context.metrics or not self._kinds.isdisjoint(METRICS):
             context.operation, context.qualifiers = "", claims[-1].unknown if claims else ()
         if self._strangers:
-            self._strangers = [index for index in self._strangers if doubts.takes_over(tokens, index)]
+            self._strangers = [index for index in self._strangers if strangers.takes_over(tokens, index)]
         context.stranger = self._stranger_at(len(tokens))
         if not (claims or self._subjects or context.in_table):
-            context.stranger = context.stranger or doubts.new_topic(tokens)
+            context.stranger = context.stranger or strangers.new_topic(tokens)
         if (
             self._subjects
             and context.companies
@@ -245,7 +236,8 @@ class Sentence:
             and not context.in_table
         ):
             context.unknown = ()
-        context.companies, context.metrics, context.scope = scene.companies, scene.metrics, scene.scope
+        context.companies = carried_companies(tokens, self._subjects, scene, context.companies)
+        context.metrics, context.scope = scene.metrics, scene.scope
         context.profit, context.variants = scene.profit, context.variants if claims else scene.variants
         levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
         context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent
@@ -259,5 +251,5 @@ class Sentence:
             )
         if "metric" in self._kinds:
             named = (token.value for token in reversed(tokens) if token.kind == "metric")
-            ratio = self._ratio or next((each for each in named if each.unit == "percent"), None)
+            ratio = self._ratios.last or next((each for each in named if each.unit == "percent"), None)
             context.ratio = ratio if ratio or claims else context.ratio

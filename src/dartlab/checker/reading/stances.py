@@ -20,6 +20,18 @@ from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
 _MODALS = frozenset({"would", "could", "should", "may", "might"})  # after a figure, they do not touch it
+_TAKING_FOR_GRANTED = (
+    "cover",
+    "take",
+    "come",
+    "offset",
+    "fund",
+    "let",
+    "ignore",
+    "help",
+    "explain",
+    "include",
+)
 _SCREENED = frozenset({"기업", "회사", "종목", "companies"})
 _HEARSAY = (
     "라는",
@@ -40,8 +52,11 @@ _HEARSAY = (
 def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
     """Whether a word of this kind rules the figure: from before it in English, from after it in Korean."""
     index, depth = draft.index, draft.token.depth
-    for token in reversed(tokens[max(index - REACH, 0) : index]):
+    for position in reversed(range(max(index - REACH, 0), index)):
+        token = tokens[position]
         if token.kind == kind and token.depth <= depth + (kind == "forecast"):
+            if kind == "negation" and not token.korean and not _denies_what_follows(tokens, position):
+                break
             if token.korean and (
                 kind == "negation"
                 or (is_verb(token) and not (token.text + token.particle).endswith(("된", "는", "한")))
@@ -85,6 +100,14 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
         ):
             break
     return False
+
+
+def _denies_what_follows(tokens: list[Token], index: int) -> bool:
+    """ "Did not cover $5B of capex" and "don't be fooled by the 63%" take the figure for granted."""
+    verb = beside(tokens, index, 1, ("glue", "rule", "cite"))
+    if verb.text == "be":
+        return beside(tokens, index + 1, 1).kind not in ("word", "plain")
+    return not (verb.text.lower().startswith(_TAKING_FOR_GRANTED))
 
 
 def _denies_what_precedes(verb: Token) -> bool:

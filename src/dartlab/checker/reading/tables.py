@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
+from dartlab.checker.reading.lexicon import combined
 from dartlab.checker.reading.mentions import Scene
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.quantities import read_quantity
@@ -31,6 +32,7 @@ _DESCRIPTIVE = frozenset(
     }
 )
 _EXPLAINS = re.compile("what|mean|description|explan|설명|의미|뜻|쉽게|풀이")
+_TOTALS = ("total", "sum", "합계", "계", "총액", "합산")
 _CODES = frozenset(
     {
         "종목코드",
@@ -165,6 +167,13 @@ def _along(cells: list[Cell]) -> list[Label]:
     before = Scene()
     for cell in cells:
         labels.append(label := read_label(cell, before))
+        parts = [each.scene.metrics[-1] for each in labels[:4] if each.scene.metrics]
+        if len(cell) == 1 and cell[0].text.lower() in _TOTALS and len(parts) == 2 and len(labels) < 5:
+            label.scene.metrics, label.names_metric, label.unknown = (
+                (combined(parts[0], "+", parts[1]),),
+                True,
+                (),
+            )
         before = label.scene if label.names_metric else before
     return labels
 

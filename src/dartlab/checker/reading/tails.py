@@ -49,7 +49,13 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         noun = at(tokens, last)
         if last > position and (noun.kind == "plain" or not noun.kind):
             return last
-        if last > position and noun.kind == "metric" and not has_metric and last == len(tokens) - 1:
+        if (
+            last > position
+            and noun.kind == "metric"
+            and not has_metric
+            and (last == len(tokens) - 1 or noun.particle.startswith(("이", "입", "였", "예")))
+            and noun.particle != "이"
+        ):
             return last + 1
     korean = figure.korean or at(tokens, position).korean
     linked, seen = figure.particle in ("의", "이라는", "라는"), set[str]()
@@ -90,7 +96,8 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         if (
             token.kind in ("plain", "word")
             and not korean
-            and ("metric" in seen or ("period" in seen and has_metric))
+            and ("metric" in seen or has_metric)
+            and token.text != "worth"
             and not _leads_to_a_period(tokens, position)
         ):
             break  # the verb
@@ -109,10 +116,11 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             and beside(tokens, position, 1).kind == "period"
         ):
             rest = [other.kind for other in tokens[position : position + 8]]
-            closes = (
-                next((kind for kind in rest if kind not in ("period", "and", "comma")), "close") == "close"
+            ends_a_run = (
+                at(tokens, index - 1).kind in ("and", "comma")
+                and beside(tokens, index - 1, -1, ("comma",)).kind == "number"
             )
-            if not ("each" in rest or (closes and beside(tokens, index, -1).kind in ("and", "comma"))):
+            if not ("each" in rest or ends_a_run):
                 break
             seen.discard("period")
         elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):
@@ -164,7 +172,13 @@ def _baseline_run(tokens: list[Token], index: int) -> Iterator[int]:
 
 
 def _leads_to_a_period(tokens: list[Token], index: int) -> bool:
-    return beside(tokens, index, 1, ("plain", "glue", "at", "of")).kind == "period"
+    return beside(tokens, index, 1, ("plain", "glue", "at", "of")).kind in (
+        "period",
+        *SCOPES,
+        "per_share",
+        "diluted",
+        "company",
+    )
 
 
 def _is_signed(token: Token) -> bool:

@@ -1,0 +1,60 @@
+"""A percentage that is no change cannot be of an amount, so it is of a ratio that the text has led up to."""
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.changes import Baseline
+from dartlab.checker.reading.claims import Context, Operation
+from dartlab.checker.reading.lexicon import Metric, ratio_of
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import beside
+from dartlab.checker.reading.tokens import Token
+
+
+class Ratios:
+    def __init__(self, tokens: list[Token], drafts: list[Draft], context: Context) -> None:
+        self._tokens, self._drafts, self._context = tokens, drafts, context
+        self.last: Metric | None = None  # in this sentence
+
+    def follow(self, number: int, operation: Operation, baseline: Baseline | None) -> Operation:
+        """Gives the figure its ratio, where it needs one, and says what is then done with it."""
+        draft = self._drafts[number]
+        metric = draft.scene.metrics[-1] if len(draft.scene.metrics) == 1 else None
+        base = baseline.subject if baseline and operation == "share" else None
+        if base and base.metric and base.metric == metric and not base.company:
+            others = [each for each in self._amounts(number) if each != metric]
+            if others and not base.when:  # "so that one line took 34% of sales"
+                metric = others[-1]
+                draft.scene.metrics = (metric,)
+        if metric is None or metric.unit != "amount":
+            self.last = metric if metric and metric.unit == "percent" else self.last
+        elif base and base.metric:
+            self.last = ratio_of(metric, base.metric)
+        elif "metric" not in draft.named:
+            return self._go_on(number, operation)
+        return operation
+
+    def _go_on(self, number: int, operation: Operation) -> Operation:
+        draft = self._drafts[number]
+        stands_at = self.last and (beside(self._tokens, draft.index, -1).kind == "at" or draft.token.baseline)
+        if operation == "level" or stands_at:
+            if ratio := self.last or self._context.ratio or self._of_the_last_two(number):
+                draft.scene.metrics = (ratio,)
+                return "level"
+        elif self.last and draft.token.value.kind == "points":
+            draft.scene.metrics = (self.last,)
+        return operation
+
+    def _of_the_last_two(self, number: int) -> Metric | None:
+        """비율로는 45%: a margin if one of them is revenue, or else the first over the second."""
+        amounts = list(dict.fromkeys(reversed(self._amounts(number))))[:2]
+        if len(amounts) < 2:
+            return None
+        whole, part = amounts[::-1] if amounts[1].accounts == ("revenue",) else amounts
+        return replace(ratio_of(part, whole), loose=True)
+
+    def _amounts(self, number: int) -> list[Metric]:
+        stated = [
+            *self._context.recent[-4:],
+            *(each.scene.subject() for each in self._drafts[max(number - 4, 0) : number]),
+        ]
+        return [each.metric for each in stated if each.metric and each.metric.unit == "amount"]

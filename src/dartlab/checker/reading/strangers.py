@@ -1,0 +1,115 @@
+"""A company or a line of business that is not in the directory, where it becomes what the text is about."""
+
+import re
+
+from dartlab.checker.reading.korean import sounds_foreign
+from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, is_verb, step, words
+from dartlab.checker.reading.tokens import Token
+
+_COMPANY_LIKE = re.compile(
+    r".(?:전자|전기|화학|바이오|제약|산업|중공업|건설|증권|은행|보험|생명|화재|금융|지주|홀딩스|테크|에너지"
+    r"|통신|자동차|제철|철강|해운|항공"
+    r"|물산|상사|식품|제과|유통|소프트|시스템즈?|솔루션|반도체|디스플레이|그룹|부문|사업부|법인|모터스|뱅크"
+    r"|페이|엔터|모빌리티)$"
+)
+_ORDINARY = re.compile(r"(?:ly|ing|ed|[ts]ions?|ments?|ness|ity|[ae]nce|ive|ous|ful|able|ship|ism|wise)$")
+_ABSTRACT = re.compile(r"[율률량액값]$|..[성세력비가금점화도폭감권책]$")
+# Common subjects of a remark between two figures.
+_EVERYDAY = words(
+    "믹스 에너지 이슈 포인트 리스크 데이터 브랜드 마케팅 트렌드 사이클 스프레드 밸류 "
+    "volume price supply output mix inflation currency weather labor strategy credit guidance"
+)
+_TRADES = words(
+    "정유 조선 방산 철강 화학 건설 금융 유통 식품 물류 패션 통신 보험 생보 손보 은행 증권 "
+    "상사 전장 음반 공연 여객 화물 면세 제약 항공 해운 전자 전지 주택 토목 발전 검색 음료 "
+    "주류 의류 차량 기계 철도 석화 광학 기판 제과"
+)
+_COMPANIES_DO = words("reported reports posted had has generated recorded booked delivered saw also did")
+_OTHER_DEEDS = words(
+    "is was stood hit grew rose fell made brought took sold lost spent paid kept held swung shrank slid now"
+)
+_AFTER_A_SUBJECT = words("plain glue earned open up down colon period vague loss") | {""}
+_OWNED = METRICS | {"period", "loss", "number"}
+
+
+def stranger(tokens: list[Token], index: int) -> bool:
+    token, after = tokens[index], at(tokens, index + 1)
+    if token.kind not in ("word", "part") or token.depth or (after.kind == "metric" and after.value.loose):
+        return False
+    if token.korean or after.korean:
+        owns = after.kind == "period" or after.kind in METRICS
+        leads = (
+            token.particle in ("은", "는", "도")
+            or (owns and token.particle in ("", "의", "이", "가"))
+            or (after.kind in ("colon", "") and not token.particle)
+        )
+        return leads and bool(
+            _COMPANY_LIKE.search(token.text)
+            or token.text.isascii()
+            or token.text in ("부문", "사업부", "자회사", "법인")
+        )
+    first = index
+    while at(tokens, first - 1).kind in ("word", "part") and index - first < 4:
+        first -= 1
+    before = beside(tokens, first, -1, ("glue",))
+    proper = (
+        len(token.text) > 1 and not token.text.islower() and (first > 0 or not _ORDINARY.search(token.text))
+    )
+    if not (proper or token.text.lower().rstrip("s") in ("segment", "division", "unit", "subsidiary")):
+        return False
+    if token.particle == "'s":
+        owned = tokens[index + 1 : index + 3]
+        owns = any(each.kind in _OWNED or each.text in ("results", "figures", "numbers") for each in owned)
+        return owns and before.kind not in ("aside", "on", "to", "against", "from")
+    if before.kind == "at":
+        return first <= 2 and after.kind == "comma"
+    if first == 0 and token.kind == "word" and after.kind in ("plain", "glue", "vague", *DIRECTIONS):
+        verb = beside(tokens, index, 1).text.lower()  # any word has a capital here
+        return verb in _COMPANIES_DO or verb in _OTHER_DEEDS or verb.endswith("ed")
+    subject = before.kind in ("", "comma", "stop", "period", "colon") or (
+        before.kind == "company" and not before.particle and after.kind == "plain"
+    )
+    return subject and after.kind in _AFTER_A_SUBJECT
+
+
+def takes_over(tokens: list[Token], index: int) -> bool:
+    """Whether a stranger is still the subject in the next sentence. A capital alone says too little."""
+    token, after = tokens[index], beside(tokens, index, 1)
+    acts = after.text.lower() in _COMPANIES_DO or after.kind == "earned"
+    return (
+        token.korean
+        or after.korean
+        or token.particle == "'s"
+        or acts
+        or token.text.islower()
+        or after.text.lower() in ("inc", "inc.", "corp", "corp.")
+    )
+
+
+def new_topic(tokens: list[Token]) -> str:
+    """The opening subject of a remark, unless it is plainly no name: 르노는 달랐다, "Renault struggled"."""
+    index = step(tokens, -1, 1, ("stop", "comma", "period", "glue"))
+    if at(tokens, index).kind == "plain" and not tokens[index].particle and tokens[index].korean:
+        index += 1  # 반대로, 참고로
+    token, after = at(tokens, index), at(tokens, index + 1)
+    if token.kind != "word" or token.text.lower() in _EVERYDAY:
+        return ""
+    if token.korean:
+        sets_apart = token.particle in ("은", "는", "도") and (index > 0 or len(tokens) < 6)
+        named = (
+            sets_apart and sounds_foreign(token.text) and not (is_verb(token) or _ABSTRACT.search(token.text))
+        )
+    else:
+        acts = after.text.islower() and (after.text.endswith("ed") or after.text in ("was", "is", "fell"))
+        named = (
+            acts and token.text[0].isupper() and not (token.text[-1] == "s" or _ORDINARY.search(token.text))
+        )
+    return token.text if named else ""
+
+
+def may_be_a_business(token: Token) -> bool:
+    """배터리 and 정유 may; 자금 and 분위기 are neither a name nor a line of business."""
+    text = token.text
+    if token.kind == "part" or text.isascii() or text in _TRADES or _COMPANY_LIKE.search(text):
+        return True
+    return text not in _EVERYDAY and (sounds_foreign(text) or (len(text) > 3 and not _ABSTRACT.search(text)))
