@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from dartlab.checker.evidence import Evidence
 from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.periods import When, place
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Entity, Fact, Period, PeriodKind, Scope, Unit, Vintage
 from dartlab.engines import measures
 from dartlab.engines.catalogue import MEASURES
-from dartlab.engines.formula import Gap, derive, evaluate, on_one_vintage
+from dartlab.engines.formula import Gap, added, derive, evaluate, on_one_vintage
 
 _TWO_TERMS = re.compile(r"([\w +-]+) ([/+-]) (\w+)")
 _Key = tuple[Entity | None, str, When, Scope | None]
@@ -42,12 +43,27 @@ class Calculator:
 
     def _level(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
         key = company, account, when, scope
+        if when.is_a_total:
+            return self._total(company, account, when, scope)
         if key not in self._known:
             found = self._evidence.find(company, account, when, scope)
             if not any(map(_is_plain, found)):
                 found = [*found, *self._worked_out(company, account, when, scope)]
             self._known[key] = found
         return self._known[key]
+
+    def _total(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
+        years = [When(each.year) for each in each_period(replace(when, part=""))]
+        found = [next(filter(_is_plain, self._level(company, account, year, scope)), None) for year in years]
+        facts = [fact for fact in found if fact and fact.unit == "amount" and fact.period.start]
+        if len(facts) != len(years) or when.since is None or years[0].year != when.since.year:
+            return []
+        first, last = facts[0].period, facts[-1].period
+        period = Period("span", last.year, last.end, first.start, first_year=first.year)
+        try:
+            return [derive(account, facts[0].label, "amount", added(0, len(facts)), facts, period=period)]
+        except Gap:
+            return []
 
     def _worked_out(
         self, company: Entity | None, account: str, when: When, scope: Scope | None

@@ -1,6 +1,17 @@
 """Companies, periods and accounts that a sentence mentions in passing, and is not about."""
 
-from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, NOTHING, at, beside, step, words
+from dartlab.checker.reading.neighbours import (
+    BOUNDS,
+    DIRECTIONS,
+    METRICS,
+    NOTHING,
+    TOPICS,
+    at,
+    beside,
+    has,
+    step,
+    words,
+)
 from dartlab.checker.reading.tokens import Token
 
 _COMPARING = BOUNDS | DIRECTIONS | {"than"}
@@ -10,6 +21,7 @@ _ENGLISH_DEALS = words(
     "spin-off acquired acquiring absorbed absorbing bought buying owns includes consolidates"
 )
 _CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저")
+_SUPERLATIVES = words("largest biggest main")
 _COMPARATIVES = words("strong stronger weak weaker soft softer heavy heavier record solid robust")
 
 
@@ -50,7 +62,7 @@ def _company(tokens: list[Token], index: int) -> bool:
         return any(other.kind == "company" for other in tokens[max(index - 12, 0) : index])
     if token.particle in ("향", "에게", "처럼", "로부터", "을", "를") and after.kind not in _COMPARING:
         return after.kind != "plain"
-    if after.kind == "passing":
+    if after.kind == "passing" or (after.text == "등" and at(tokens, index + 2).kind in ("part", "consolidated")):
         return True
     if token.particle == "'s":
         return False
@@ -65,9 +77,13 @@ def _account(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
     if not (token.korean or after.korean):
         before = at(tokens, index - 1)
+        if before.text in _SUPERLATIVES and has(tokens[max(index - 6, 0) : index], "metric"):
+            return True  # "R&D is its largest operating expense"
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
         has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at")).kind == "number"
         return described and not has_figure and beside(tokens, index - 1, -1).kind in ("on", "aside")
+    if after.text == "기준" and not token.particle:  # ROE는 기말 자본 기준 36%
+        return any(each.kind == "metric" and each.particle in TOPICS for each in tokens[max(index - 3, 0) : index])
     if token.particle in ("로", "으로") and after.text.startswith(("나눈", "나누", "나눠")):
         return True  # 주식 수로 나눈
     if token.particle or not (after.kind in DIRECTIONS or after.kind == "word" or after.text in _CAUSES):

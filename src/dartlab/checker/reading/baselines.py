@@ -108,7 +108,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             token.value.kind == "times"
             and not is_a_verb_of_size(token)
             and not _is_a_ratio(at(tokens, following))
-            and at(tokens, following).kind in ("company", "period", "plain", *METRICS)
+            and at(tokens, following).kind in ("company", "period", "plain", "number", *METRICS)
             and not at(tokens, following).korean
         ):
             _mark_following(tokens, index)

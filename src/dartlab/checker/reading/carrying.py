@@ -54,7 +54,7 @@ def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: l
 
 def _carried_periods(scene: Scene, stated: list[Draft]) -> tuple[When, ...]:
     """After several years, the talk goes on about the latest."""
-    whens = tuple(replace(when, since=None) for when in scene.whens)
+    whens = tuple(When(when.year) if when.is_a_total else replace(when, since=None) for when in scene.whens)
     if len(whens) != 1 or all(draft.scene.whens == whens for draft in stated):
         return whens
     series = [
@@ -84,8 +84,9 @@ def _is_an_object(tokens: list[Token], index: int) -> bool:
     if not token.korean:
         link = beside(tokens, index, -1)
         return link.kind in ("by", "to", "against", "over", "higher") or (link.text == "with" and index > 3)
-    rest = (
-        each.particle for each in tokens[index + 1 : index + 8] if each.particle and each.particle != "의"
+    if token.particle in ("과", "와", "에", "로", "으로"):
+        return not any(each.kind == "number" for each in tokens)
+    rest = (each.particle for each in tokens[index + 1 : index + 8] if each.particle and each.particle != "의"
     )
     return (
         token.particle == "의"

@@ -80,6 +80,7 @@ class Context(Struct):
     recent: list[Subject] = field(default_factory=list)  # the last figures' subjects, for 각각
     last_stated: list[tuple[Metric | None, str]] = field(default_factory=list)  # account and kind of number
     rivals: tuple[Entity, ...] = ()  # that the last sentence ranked the subject against, with no figure
+    whole: Metric | None = None  # that the last sentence gave a share of
     ratio: Metric | None = None  # the last one spoken of
 
     def copy(self) -> "Context":

@@ -145,7 +145,7 @@ class Comparisons:
                 draft.token.value.bound
                 or (self._names_a_range() and not any(token.kind in _MOVES for token in self._tokens))
             )
-            whens += each_period(when) if throughout else [replace(when, since=None)]
+            whens += [when] if when.is_a_total else each_period(when) if throughout else [replace(when, since=None)]
         combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
         return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
 
@@ -166,7 +166,7 @@ class Comparisons:
             other
             and other.metric
             and baseline
-            and not baseline.draft
+            and (not baseline.draft or baseline.draft.token.value.kind == "percent")
             and claim.direction
             and claim.operation == "change"
             and not ranks
@@ -242,6 +242,10 @@ class Comparisons:
         rivals = list(dict.fromkeys(other for other in levels if other.when == subject.when))
         if is_gap and len(rivals) == 2:
             return rivals[0], rivals[1]
+        if is_gap and len(rivals) == 1 and (last := self._context.recent[-2:]) and len(last) == 2:
+            first, second = last  # two accounts of one company
+            if (first.company, first.when, first.scope) == (second.company, second.when, second.scope) and second == subject and first != second:
+                return first, second
         companies = {other.company for other in self._context.recent} | {subject.company}
         if is_gap and len(rivals) == 1 == len(levels) and len(companies) == 2:  # 두 회사의 차이
             return rivals[0], replace(rivals[0], company=(companies - {rivals[0].company}).pop())

@@ -36,13 +36,13 @@ _POINTING_BACK = words(
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
     "actually line 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
-    "최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
+    "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
 _OBLIQUE = words("로 으로 에 에도 을 를 에게 처럼")
 _PAYING = words("paid spent returned invested cost costs owed 집행 지급 지출 투입 쓴")
 _SUBJECTS = words("it It they They company")
 _CAUSING = words(
-    "pushed drove lifted left leaving sent helped dragged propelled tipped pulled swung fueled fuelled"
+    "took pushed drove lifted left leaving sent helped dragged propelled tipped pulled swung fueled fuelled"
 )
 _RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
@@ -106,7 +106,7 @@ def _is_a_predicate(token: Token) -> bool:
 
 def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     """The noun that a figure is given to: 수주잔고 3조 원, 매출 중 센서가 3조 원, 베트남에서 3조 원의 매출."""
-    adjacent = True
+    adjacent, is_topic = True, "metric" in draft.named and at(tokens, draft.metric_at).particle in TOPICS
     for position, token in _clause_before(tokens, draft):
         if token.kind == "company" and not (token.passing or token.baseline):
             lead = tokens[max(position - 3, 0) : position]
@@ -118,9 +118,10 @@ def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             yield from [token] if token.kind == "part" and is_verb(token) else ()
             return
         is_marked = token.particle in TOPICS or token.particle.startswith(("에서", "만"))
-        named_later = draft.metric_at > position and token.kind == "word" and token.particle
+        # An ordinary noun is harmless before the account. A bare word after it is mostly an adverb.
+        is_loose = token.kind == "word" and (draft.metric_at > position if token.particle else is_topic)
         if is_unknown(token) and (
-            may_be_a_business(token) if named_later else adjacent or is_marked or token.kind == "part"
+            may_be_a_business(token) if is_loose else adjacent or is_marked or token.kind == "part"
         ):
             yield token
         adjacent = adjacent and (
@@ -129,7 +130,7 @@ def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
 
 
 def _before_in_english(tokens: list[Token], draft: Draft) -> Iterator[Token]:
-    """With its account in its own clause, a figure has only verbs and adjectives before it. Else, a subject."""
+    """The subject, unless that is the account, when only verbs and adjectives stand between."""
     index, named_later = draft.index, draft.metric_at > draft.index
     if named_later and is_a_verb_of_size(draft.token):
         return  # "Orders tripled its revenue"
@@ -141,7 +142,7 @@ def _before_in_english(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             yield from (each for each in waiting if each.kind == "part" or draft.metric_at < 0)
             return
         if (token.text == "and" and after.kind == "plain") or (
-            token.text in _CAUSING and (named_later or at(tokens, index + 1).kind == "loss")
+            token.text in _CAUSING and (named_later or at(tokens, index + 1).kind == "loss") and (token.text != "took" or after.kind == "glue")
         ):
             break  # a second verb, or one whose subject is a cause
         in_one_clause = in_one_clause and token.kind not in ("and", "colon", "open") and token.text != "with"

@@ -211,6 +211,8 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
         if token.korean or beside(tokens, index, 1, ("cite",)).korean
         else beside(tokens, index, -1)
     )
+    if token.particle == "보다" and word.kind in ("higher", "lower"):
+        return earlier and bool(named) and is_precise(token) and at(tokens, index - 1).particle in ("", "의")
     if not _is_exact(tokens, index, word, named, earlier):
         return False
     first = step(tokens, index, -1, ("glue", "period", "company")) + 1
@@ -238,6 +240,7 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
     unmarked = all(other.particle in ("", "의", "인") for other in tokens[lead + 1 : index])
     joined = at(tokens, lead).particle.endswith("로") or at(tokens, lead - 1).particle.endswith("로")
     joined = joined or (at(tokens, lead).kind == "number" and at(tokens, lead).particle in TOPICS)
+    joined = joined or tokens[index - 1].particle == "의" or is_precise(tokens[index])
     return word.kind == "than" or (
         unmarked and (joined or lead < 0) and at(tokens, lead).kind not in DIRECTIONS
     )
@@ -245,3 +248,8 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
 
 def is_round(quantity: Quantity) -> bool:
     return len(quantity.size.normalize().as_tuple().digits) <= 2 and quantity.step >= Decimal("0.1")
+
+
+def is_precise(figure: Token) -> bool:
+    """Too precise for a bound: nobody says "over 4,566억" but of a figure that is on record."""
+    return "." in figure.text or not is_round(figure.value)

@@ -61,8 +61,8 @@ def _place(written: str) -> _Place:
     return _Place(
         frozenset(option for option in options if option[0] not in ":'=+"),
         frozenset(marked(":")),
-        frozenset([*(word for word in spelt if word.isascii()), *marked("=")]),
-        tuple(word for word in spelt if not word.isascii()),
+        frozenset([*(word for word in spelt if word < "가"), *marked("=")]),
+        tuple(word for word in spelt if word >= "가"),
         frozenset(marked("+")),
         bool(found["negated"]),
         {None: 0, "?": 1, "*": _MOST_REPEATS}[found["count"]],

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.doubts import is_unknown
 from dartlab.checker.reading.mentions import Scene, mention
-from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has
+from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Units
 from dartlab.checker.reading.tokens import Token
+
+_RESULTS = words("results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치")
 
 
 class Label(Struct):
@@ -103,11 +105,11 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
         context.operation = label.operation  # type: ignore[assignment]
     if label.baseline and label.baseline.when and not label.baseline.when.length:
         context.baseline = replace(label.baseline, company=None, metric=None)
-    words = [token for token in tokens if token.kind not in ("colon", "code", "open", "close", "cite")]
+    title = [token for token in tokens if token.kind not in ("colon", "code", "open", "close", "cite")]
     parts = [token.text for index, token in enumerate(tokens) if _qualifies(tokens, index)]
     # A title of one or two words that we do not know may be a segment, a product or another company.
-    if 0 < len(words) <= 2 and all(map(is_unknown, words)) and words[0].particle not in ("에서", "부터"):
-        parts = [token.text for token in words]
+    if 0 < len(title) <= 2 and all(map(is_unknown, title)) and title[0].particle not in ("에서", "부터"):
+        parts = [token.text for token in title]
     context.unknown = (*context.unknown, *parts)[-8:]
 
 
@@ -119,7 +121,7 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
             or after.kind in ("code", "word")
             or after.text in ("회사", "기업", "업황", "호황", "companies", "수요", "demand")
         )
-        in_a_remark = len(tokens) > 8 and after.kind in ("plain", *DIRECTIONS) and not after.korean
+        in_a_remark = len(tokens) > 4 and after.kind in ("plain", *DIRECTIONS) and after.text not in _RESULTS
         return token.particle in ("", "의", "별", "은", "는") and not (describes or in_a_remark)
     return (
         is_unknown(token)

@@ -150,7 +150,7 @@ def _with_no_subject(
     tokens: list[Token], index: int, baselines: list[Baseline], context: Context
 ) -> Claim | None:
     """누리화학(9.0%)보다 높다 goes on about the last figure."""
-    bare = all(token.baseline or token.kind in ("glue", "than", "cite") for token in tokens[:index])
+    bare = all(token.baseline or token.kind in ("glue", "than", "cite", "stop") for token in tokens[:index])
     subject = _only(context)
     if bare and subject and baselines and baselines[0].draft and baselines[0].start < index:
         return _claim(tokens, index, subject, baselines[0].named)

@@ -22,7 +22,7 @@ def look_ahead(context: Context, sentence: list[Token], following: list[Token]) 
         context.metrics or any(token.kind in (*METRICS, "vague", "earned", "loss") for token in sentence)
     ):
         accounts = _named(following, "metric")
-        context.metrics = (accounts[0].value,) if accounts and len(sentence) < 6 else ()
+        context.metrics = (accounts[0].value,) if accounts and len(sentence) < 8 else ()
 
 
 def noted_units(sentences: Iterable[list[Token]]) -> Units | None:

@@ -35,6 +35,11 @@ class When(Struct, frozen=True, cache_hash=True, gc=False):
         return bool(self.years_back or self.quarters_back or self.periods_back)
 
     @property
+    def is_a_total(self) -> bool:
+        """Of several years: 2022~2024년 누적."""
+        return self.since is not None and self.part == "ytd" and not self.quarter
+
+    @property
     def order(self) -> tuple[int, int]:
         return self.year or self.end_year or 0, self.quarter or ((self.month or 12) + 2) // 3
 
@@ -213,9 +218,9 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"전분기[비比](?![가-힣])", lambda: When(quarters_back=1)),
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
      r"|year[ -](?:before|earlier|ago|prior)|YoY|Y[/-]Y"
-     r"|year[ -](?:over|on)[ -]year|on-year", lambda: When(years_back=1)),
+     r"|year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))", lambda: When(years_back=1)),
     (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
-     r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|sequential(?:ly)?", lambda: When(quarters_back=1)),
+     r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?", lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
@@ -258,7 +263,7 @@ _DURATION = re.compile(
     rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE | re.ASCII
 )
 _COMPARISONS = re.compile(
-    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|on-.*|sequential.*", re.IGNORECASE | re.ASCII
+    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|on[ -].*|sequential.*", re.IGNORECASE | re.ASCII
 )
 
 

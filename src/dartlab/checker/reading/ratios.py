@@ -14,12 +14,19 @@ class Ratios:
     def __init__(self, tokens: list[Token], drafts: list[Draft], context: Context) -> None:
         self._tokens, self._drafts, self._context = tokens, drafts, context
         self.last: Metric | None = None  # in this sentence
+        self.whole: Metric | None = None  # that the last share was of
 
     def follow(self, number: int, operation: Operation, baseline: Baseline | None) -> Operation:
         """Gives the figure its ratio, where it needs one, and says what is then done with it."""
         draft = self._drafts[number]
         metric = draft.scene.metrics[-1] if len(draft.scene.metrics) == 1 else None
-        base = baseline.subject if baseline and operation == "share" else None
+        is_multiple = draft.token.value.kind == "times"
+        base = baseline.subject if baseline and (operation == "share" or is_multiple) else None
+        if is_multiple and not (self.last and draft.token.baseline):
+            if metric and base and base.metric and base.metric != metric and metric.unit == base.metric.unit == "amount":
+                self.last = ratio_of(metric, base.metric)
+            return operation
+        base = None if is_multiple else base
         if base and base.metric and base.metric == metric and not base.company:
             others = [each for each in self._amounts(number) if each != metric]
             if others and not base.when:  # "so that one line took 34% of sales"
@@ -28,9 +35,11 @@ class Ratios:
         if metric is None or metric.unit != "amount":
             self.last = metric if metric and metric.unit == "percent" else self.last
         elif base and base.metric:
-            self.last = ratio_of(metric, base.metric)
+            self.last, self.whole = ratio_of(metric, base.metric), base.metric
         elif "metric" not in draft.named:
             return self._go_on(number, operation)
+        elif operation == "level" and (whole := self.whole or self._context.whole) and whole != metric:
+            draft.scene.metrics = (replace(ratio_of(metric, whole), loose=True),)  # "SG&A took 14%"
         return operation
 
     def _go_on(self, number: int, operation: Operation) -> Operation:
@@ -41,7 +50,8 @@ class Ratios:
                 draft.scene.metrics = (ratio,)
                 return "level"
         elif self.last and draft.token.value.kind == "points":
-            draft.scene.metrics = (self.last,)
+            for each in self._drafts[number : number + 2]:  # "up 8 points from 15%"
+                each.scene.metrics = (self.last,) if each is draft or each.token.baseline else each.scene.metrics
         return operation
 
     def _of_the_last_two(self, number: int) -> Metric | None:

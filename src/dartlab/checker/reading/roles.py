@@ -81,8 +81,8 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
         _bracket_asides(tokens)
     rewrite_idioms(tokens)
     for index, token in enumerate(tokens):
-        if token.kind == "company" and not token.particle and _is_a_product(at(tokens, index + 1)):
-            tokens[index + 1].kind = "word"
+        if token.kind == "company" and not token.particle:
+            _read_after_a_name(tokens, index)
         if token.kind in _AMBIGUOUS:
             _disambiguate(tokens, index)
         if token.kind == "period":
@@ -328,6 +328,14 @@ def _meant_by(tokens: list[Token], index: int) -> When:
     if when.month and at(tokens, index - 1).text in ("at", "At"):
         return replace(when, closing=True)
     return when
+
+
+def _read_after_a_name(tokens: list[Token], index: int) -> None:
+    after, inside = at(tokens, index + 1), at(tokens, index + 2)
+    if _is_a_product(after):
+        after.kind = "word"
+    elif after.kind == "open" and inside.kind == "word" and inside.text.isupper() and at(tokens, index + 3).kind == "close":
+        inside.kind = "glue"  # its initials
 
 
 def _is_a_product(after: Token) -> bool:

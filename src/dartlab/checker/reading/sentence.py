@@ -12,7 +12,7 @@ from dartlab.checker.reading.changes import (
 )
 from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.comparisons import Comparisons
-from dartlab.checker.reading.figures import is_round, read_bound, relate
+from dartlab.checker.reading.figures import is_precise, read_bound, relate
 from dartlab.checker.reading.implied import (
     leave_per_share,
     name_implied,
@@ -25,7 +25,7 @@ from dartlab.checker.reading.lists import add_up, attach_heads, distribute, shar
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
-from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, beside
+from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, at, beside
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.ratios import Ratios
@@ -98,8 +98,9 @@ class Sentence:
         )
 
     def _is_a_reference(self, draft: Draft) -> bool:
-        """4,566억 is no bound, but another period's figure that the last one is set against."""
-        return bool(self._context.recent) and "period" in draft.named and not is_round(draft.token.value)
+        """Whether it may be a figure that the last sentence's is set against."""
+        owned = at(self._tokens, draft.index - 1).particle == "의"
+        return bool(self._context.recent and draft.named) and (owned or is_precise(draft.token))
 
     def _apply_units(self, draft: Draft) -> None:
         quantity: Quantity = draft.token.value
@@ -130,7 +131,7 @@ class Sentence:
         baseline = comparisons.baseline_of(draft)
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
         claim.operation = operation_of(tokens, draft, context, baseline)
-        if token.value.kind in ("percent", "points") or self._is_a_plain_ratio(draft):
+        if token.value.kind in ("percent", "points", "times") or self._is_a_plain_ratio(draft):
             claim.operation = self._ratios.follow(number, claim.operation, baseline)
         claim.dated_here = draft.dated_here or "period" in draft.trailing or context.in_table
         word = direction_of(tokens, draft, claim.operation)
@@ -244,7 +245,7 @@ class Sentence:
         context.last_stated = [
             (draft.scene.subject().metric, draft.token.value.kind) for draft in self._drafts
         ]
-        context.rivals = ()
+        context.rivals, context.whole = (), self._ratios.whole
         if not claims and "company" in self._kinds:
             context.rivals = next(
                 (token.value for token in tokens if token.kind == "company" and token.baseline), ()

@@ -58,7 +58,7 @@ _NO_CLAIM = re.compile(
     rf"|(?P<code>[0-9]{{10}}-[0-9]{{2}}-[0-9]{{6}}|20[0-9]{{2}}[01][0-9][0-3][0-9]{{7}}{_UNIT_FOLLOWS}"
     rf"|0[0-9]{{3}}[0-9A-Z]{{2,6}}(?:\.K[SQ])?{_UNIT_FOLLOWS}|(?:10-[KQ]|8-K|6-K|[24]0-F)s?(?:/A)?"
     r"(?![A-Za-z0-9])"
-    r"|S&P ?500|(?:KOSPI|코스피) ?200(?![0-9.,])|제? ?[0-9]{1,3}기(?![가-힣])"
+    r"|S&P ?500|(?:K-)?IFRS ?[0-9]{1,4}(?![0-9%]|[.,][0-9]| ?[년조억])|(?:KOSPI|코스피) ?200(?![0-9.,])|제? ?[0-9]{1,3}기(?![가-힣])"
     r"|제 ?[0-9]{1,3} ?[기장조항호](?! ?원))"
     r"|(?P<time>[0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9])?(?![0-9%]))"
     r"|(?P<footnote>\[\^?[0-9]{1,2}\]|주[0-9]{1,2}(?=\))|[①-⑳❶-❿]|[0-9]\u20e3)"
@@ -66,10 +66,10 @@ _NO_CLAIM = re.compile(
     r"(?:나노|공장|호기|호점|세대|인치|단(?!위)|차(?!이))"
     r"|1(?=인당|주당|주[는에로씩])|(?<=빅)[1-9](?![0-9])|(?<=코로나)19|[1-9](?=위권|등(?![가-힣])|등[이으]))"
     r"|(?P<count>[1-9] ?개 ?(?:사|회사|기업|종목)|[0-9]{1,2} ?"
-    r"(?:가지|개 ?(?:분기|지표|항목|축|계정|부문)|개월"
+    r"(?:가지|개 ?(?:분기|지표|항목|축|계정|부문|회계 ?연도|사업 ?연도)|개월"
     r"|사(?![가-힣])|사(?=[의는를가])"
     r"|대 ?(?=지표|재무|핵심|리스크)|줄|번째|단계"
-    r"|분기 ?연속|[분초](?= ?(?:만에|요약|정리|컷)))|[0-9]{1,2}(?:st|nd|rd|th)"
+    r"|분기 ?연속|[분초](?= ?(?:만에|요약|정리|컷|브리핑|공부)))|[0-9]{1,2}(?:st|nd|rd|th)"
     r"(?= (?:straight|consecutive))"
     r"|[0-9]{1,2}[ -](?:(?:key|main|straight|consecutive|fiscal) )?"
     r"(?:things|points(?= to| stand|:)|reasons|takeaways|quarters"
@@ -92,15 +92,20 @@ _MARKS = {
     **dict.fromkeys(":=", "colon"),
     **dict.fromkeys("!?。", "end"),
     **dict.fromkeys("~∼–-", "dash"),
+    "÷": "against",
     **dict.fromkeys("↑▲", "up"),
     **dict.fromkeys("↓▼▽", "down"),
 }
-_STARTS_A_CODE = "hSK제코주"
+_STARTS_A_CODE = "hSKI제코주"
 _STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£(")
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
 _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
 _ENDS_IN_AN_EMOJI = re.compile("(?:[요다죠] |.[요다죠])[\u2600-\u26ff\u2728\U0001f300-\U0001faff]")
+_CONSTANT = re.compile(
+    r"(?P<glue>[×*] ?100(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이])))"
+)
+_DIVIDES = re.compile("[÷/]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
 
@@ -120,7 +125,7 @@ _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
 
 
 def may_open_code(word: str) -> bool:
-    return word in ("http", "https", "KOSPI", "코스피", "제", "주")
+    return word in ("http", "https", "KOSPI", "IFRS", "코스피", "제", "주")
 
 
 @lru_cache(maxsize=8192)
@@ -168,6 +173,8 @@ class Lexer:
             return Token("comma", ",", start, start + 1)
         if "0" <= letter <= "9" and not self._lexicon.labels and _AMOUNT.match(text, start):
             return self._number(start)
+        if letter in "×^-−–*" and (constant := self._constant(start)):
+            return constant
         if letter in "[(【" and (cited := _CITATION.match(text, start)):
             return Token("cite", cited[0], start, cited.end(), _ref_ids(cited[1].lower()))
         if (letter.isnumeric() or letter in "['’‘") and (token := self._numbered(start)):
@@ -190,6 +197,13 @@ class Lexer:
         if letter not in SKIPPED and letter != "~" and (token := self._phrase(start)):
             return token
         return self._finish_loosely(_MARKS[letter], start, start + 1) if letter in _MARKS else None
+
+    def _constant(self, start: int) -> Token | None:
+        """Of a formula that is spelt out: (A ÷ B)^(1/3) - 1. Each says what kind of result follows."""
+        found = _CONSTANT.match(self._text, start)
+        if not found or not _DIVIDES.search(self._text, max(start - 120, 0), start):
+            return None
+        return self._finish_loosely(found.lastgroup or "", start, found.end(), "a constant of a formula")
 
     def _may_be_sign(self, start: int) -> bool:
         """A dash between two numbers is a range, and one that stands apart is punctuation."""
