@@ -1,7 +1,7 @@
 """Answers about real filings, kept as templates so that no filed figure is in the repository.
 
     @ A=005930
-    2024년 매출은 {A.revenue(2024) / 조:.1}조 원으로 {growth(A.revenue(2024), A.revenue(2023)):.1}% ⟦늘었다¦줄었다⟧.
+    2024년 매출은 {growth(A.revenue(2024), A.revenue(2023)):.1}% ⟦늘었다¦줄었다⟧.
 
 Each template gives a right answer and a wrong one. The arithmetic and the rounding here share no code with
 the checker's.

@@ -62,7 +62,9 @@ def _company(tokens: list[Token], index: int) -> bool:
         return any(other.kind == "company" for other in tokens[max(index - 12, 0) : index])
     if token.particle in ("향", "에게", "처럼", "로부터", "을", "를") and after.kind not in _COMPARING:
         return after.kind != "plain"
-    if after.kind == "passing" or (after.text == "등" and at(tokens, index + 2).kind in ("part", "consolidated")):
+    if after.kind == "passing" or (
+        after.text == "등" and at(tokens, index + 2).kind in ("part", "consolidated")
+    ):
         return True
     if token.particle == "'s":
         return False
@@ -83,7 +85,9 @@ def _account(tokens: list[Token], index: int) -> bool:
         has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at")).kind == "number"
         return described and not has_figure and beside(tokens, index - 1, -1).kind in ("on", "aside")
     if after.text == "기준" and not token.particle:  # ROE는 기말 자본 기준 36%
-        return any(each.kind == "metric" and each.particle in TOPICS for each in tokens[max(index - 3, 0) : index])
+        return any(
+            each.kind == "metric" and each.particle in TOPICS for each in tokens[max(index - 3, 0) : index]
+        )
     if token.particle in ("로", "으로") and after.text.startswith(("나눈", "나누", "나눠")):
         return True  # 주식 수로 나눈
     if token.particle or not (after.kind in DIRECTIONS or after.kind == "word" or after.text in _CAUSES):

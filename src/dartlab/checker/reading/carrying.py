@@ -86,7 +86,8 @@ def _is_an_object(tokens: list[Token], index: int) -> bool:
         return link.kind in ("by", "to", "against", "over", "higher") or (link.text == "with" and index > 3)
     if token.particle in ("과", "와", "에", "로", "으로"):
         return not any(each.kind == "number" for each in tokens)
-    rest = (each.particle for each in tokens[index + 1 : index + 8] if each.particle and each.particle != "의"
+    rest = (
+        each.particle for each in tokens[index + 1 : index + 8] if each.particle and each.particle != "의"
     )
     return (
         token.particle == "의"

@@ -98,14 +98,22 @@ def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
             or (token.kind == "number" and draft.named & {"metric"})
         ):
             break
-    return _topic_cue(tokens, draft, kinds) if draft.token.value.kind == "percent" and draft.metric_at > 1 else NOTHING
+    return (
+        _topic_cue(tokens, draft, kinds)
+        if draft.token.value.kind == "percent" and draft.metric_at > 1
+        else NOTHING
+    )
 
 
 def _topic_cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
     """성장률은 매출 52%, 영업이익 86%."""
     for position in range(draft.metric_at - 1, max(draft.metric_at - 16, -1), -1):
         token = tokens[position]
-        if token.kind in kinds and token.particle in ("은", "는") and at(tokens, position + 1).kind == "metric":
+        if (
+            token.kind in kinds
+            and token.particle in ("은", "는")
+            and at(tokens, position + 1).kind == "metric"
+        ):
             return token
         if token.kind not in ("metric", "number", "comma", "cite") or token.particle:
             break

@@ -145,7 +145,13 @@ class Comparisons:
                 draft.token.value.bound
                 or (self._names_a_range() and not any(token.kind in _MOVES for token in self._tokens))
             )
-            whens += [when] if when.is_a_total else each_period(when) if throughout else [replace(when, since=None)]
+            whens += (
+                [when]
+                if when.is_a_total
+                else each_period(when)
+                if throughout
+                else [replace(when, since=None)]
+            )
         combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
         return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
 
@@ -244,7 +250,11 @@ class Comparisons:
             return rivals[0], rivals[1]
         if is_gap and len(rivals) == 1 and (last := self._context.recent[-2:]) and len(last) == 2:
             first, second = last  # two accounts of one company
-            if (first.company, first.when, first.scope) == (second.company, second.when, second.scope) and second == subject and first != second:
+            if (
+                (first.company, first.when, first.scope) == (second.company, second.when, second.scope)
+                and second == subject
+                and first != second
+            ):
                 return first, second
         companies = {other.company for other in self._context.recent} | {subject.company}
         if is_gap and len(rivals) == 1 == len(levels) and len(companies) == 2:  # 두 회사의 차이
@@ -265,8 +275,8 @@ class Comparisons:
             return None
         order = sorted(dated)
         bracketed = self._drafts[number].token.depth > 0
-        last = subject.when.order if bracketed or (len(order) > 2 and not widest) else order[-1]
-        earlier = [key for key in order if key < last]
-        if not earlier or last not in dated or (bracketed and not subject.when.quarter and not widest):
+        end = subject.when.order if bracketed or (len(order) > 2 and not widest) else order[-1]
+        earlier = [key for key in order if key < end]
+        if not earlier or end not in dated or (bracketed and not subject.when.quarter and not widest):
             return None
-        return dated[last], dated[earlier[0 if widest else -1]]
+        return dated[end], dated[earlier[0 if widest else -1]]

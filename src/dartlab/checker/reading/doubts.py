@@ -105,7 +105,7 @@ def _is_a_predicate(token: Token) -> bool:
 
 
 def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
-    """The noun that a figure is given to: 수주잔고 3조 원, 매출 중 센서가 3조 원, 베트남에서 3조 원의 매출."""
+    """The noun that a figure is given to: 수주잔고 3조 원, 센서가 3조 원, 베트남에서 3조 원의 매출."""
     adjacent, is_topic = True, "metric" in draft.named and at(tokens, draft.metric_at).particle in TOPICS
     for position, token in _clause_before(tokens, draft):
         if token.kind == "company" and not (token.passing or token.baseline):
@@ -142,7 +142,9 @@ def _before_in_english(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             yield from (each for each in waiting if each.kind == "part" or draft.metric_at < 0)
             return
         if (token.text == "and" and after.kind == "plain") or (
-            token.text in _CAUSING and (named_later or at(tokens, index + 1).kind == "loss") and (token.text != "took" or after.kind == "glue")
+            token.text in _CAUSING
+            and (named_later or at(tokens, index + 1).kind == "loss")
+            and (token.text != "took" or after.kind == "glue")
         ):
             break  # a second verb, or one whose subject is a cause
         in_one_clause = in_one_clause and token.kind not in ("and", "colon", "open") and token.text != "with"

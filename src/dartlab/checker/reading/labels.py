@@ -11,7 +11,9 @@ from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Units
 from dartlab.checker.reading.tokens import Token
 
-_RESULTS = words("results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치")
+_RESULTS = words(
+    "results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치"
+)
 
 
 class Label(Struct):

@@ -177,7 +177,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_DD}) ({_MONTH})\.?,? ({_Y4})", lambda day, month, year: _date(year, month, day)),
     (rf"({_MONTH})\.?[ -](?:of )?({_Y4}|['’][0-9]{{2}})", lambda month, year: _date(year, month)),
     (rf"({_MONTH})(?=[ -](?:quarter|year|fiscal))"
-     rf"|(?:(?<=ending )|(?<=end-)|(?<=end of )|(?<=between )|(?<=from ))({_MONTH})", lambda a, b: _date(None, a or b)),
+     rf"|(?:(?<=ending )|(?<=end-)|(?<=end of )|(?<=between )|(?<=from ))({_MONTH})",
+     lambda a, b: _date(None, a or b)),
     (rf"(?:FY ?)?({_YEAR})[ ._-]?Q([1-4])(?![0-9])", lambda year, quarter: _quarter(quarter, year)),
     (rf"({_YEAR})[._-]([1-4])Q", lambda year, quarter: _quarter(quarter, year)),
     (rf"F?([1-4])Q(?:(?: ?FY)?({_YEAR}){_NO_AMOUNT})?", _quarter),
@@ -211,7 +212,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"기말|말(?![가-힣])|말(?=[에의까보부과로기])|end of|close of|as (?:of|at)|end(?:ed|ing)"
      rf"|end(?=[ -](?:FY|20)|-{_MONTH})|종료|마감",
      lambda: When(closing=True)),
-    (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)|([1-9][0-9]?|[한두세](?= 해))(?:년| 해) ?전(?!체|[년망])",
+    (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)"
+     r"|([1-9][0-9]?|[한두세](?= 해))(?:년| 해) ?전(?!체|[년망])",
      lambda a, b: When(years_back=_count(a or b))),
     (r"전년(?: ?동기)?[비比](?![가-힣])|(?:twelve|12) months (?:earlier|ago|before)",
      lambda: When(years_back=1)),
@@ -219,8 +221,10 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
      r"|year[ -](?:before|earlier|ago|prior)|YoY|Y[/-]Y"
      r"|year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))", lambda: When(years_back=1)),
-    (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
-     r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?", lambda: When(quarters_back=1)),
+    (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter"
+     r"|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
+     r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
+     lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
@@ -236,8 +240,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      rf"|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
      r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
     (r"([두세네]) 해(?=[의는를간도 ]|$)", lambda count: When(length=_count(count))),
-    (r"연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도|full[ -](?:fiscal[ -])?year"
-     r"|annual(?! (?:growth )?rate)"
+    (r"연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도"
+     r"|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
      r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to[ -]date))",
      lambda: When(part="year")),
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),

@@ -23,7 +23,13 @@ class Ratios:
         is_multiple = draft.token.value.kind == "times"
         base = baseline.subject if baseline and (operation == "share" or is_multiple) else None
         if is_multiple and not (self.last and draft.token.baseline):
-            if metric and base and base.metric and base.metric != metric and metric.unit == base.metric.unit == "amount":
+            if (
+                metric
+                and base
+                and base.metric
+                and base.metric != metric
+                and metric.unit == base.metric.unit == "amount"
+            ):
                 self.last = ratio_of(metric, base.metric)
             return operation
         base = None if is_multiple else base
@@ -51,7 +57,9 @@ class Ratios:
                 return "level"
         elif self.last and draft.token.value.kind == "points":
             for each in self._drafts[number : number + 2]:  # "up 8 points from 15%"
-                each.scene.metrics = (self.last,) if each is draft or each.token.baseline else each.scene.metrics
+                each.scene.metrics = (
+                    (self.last,) if each is draft or each.token.baseline else each.scene.metrics
+                )
         return operation
 
     def _of_the_last_two(self, number: int) -> Metric | None:

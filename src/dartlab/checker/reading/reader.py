@@ -144,7 +144,11 @@ class Reader:
                 span = passage.source_span(token.start, token.end)
                 self._reading.claims.append(Claim(*span, doubt="a numeral that could not be read"))
             elif token.kind != "number" and _DIGIT.search(passage.text, token.start, token.end):
-                reason = token.value if isinstance(token.value, str) and token.kind != "variant" else _NO_CLAIM.get(token.kind)
+                reason = (
+                    token.value
+                    if isinstance(token.value, str) and token.kind != "variant"
+                    else _NO_CLAIM.get(token.kind)
+                )
                 self._exempt(passage, token.start, token.end, reason or "part of a name")
         self._reading.remarks.append(Remark(passage, tokens, context.copy(), self._heading))
 

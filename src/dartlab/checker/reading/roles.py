@@ -334,7 +334,12 @@ def _read_after_a_name(tokens: list[Token], index: int) -> None:
     after, inside = at(tokens, index + 1), at(tokens, index + 2)
     if _is_a_product(after):
         after.kind = "word"
-    elif after.kind == "open" and inside.kind == "word" and inside.text.isupper() and at(tokens, index + 3).kind == "close":
+    elif (
+        after.kind == "open"
+        and inside.kind == "word"
+        and inside.text.isupper()
+        and at(tokens, index + 3).kind == "close"
+    ):
         inside.kind = "glue"  # its initials
 
 

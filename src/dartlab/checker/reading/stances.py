@@ -29,7 +29,14 @@ _TAKING_FOR_GRANTED = (
     "let",
     "ignore",
     "help",
-    "explain", "include", "stop", "prevent", "keep", "point", "mention")
+    "explain",
+    "include",
+    "stop",
+    "prevent",
+    "keep",
+    "point",
+    "mention",
+)
 _SCREENED = frozenset({"기업", "회사", "종목", "companies"})
 _HEARSAY = (
     "라는",

@@ -133,7 +133,15 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 token.kind in ("on", "to") and token.text != "with" and acts and not (has_metric or seen)
             )
             linked = linked or spent_on
-            if not (stays or spent_on or (token.kind == "on" and beside(tokens, position, 1).kind in (*SCOPES, "period") and token.text != "with")):
+            if not (
+                stays
+                or spent_on
+                or (
+                    token.kind == "on"
+                    and beside(tokens, position, 1).kind in (*SCOPES, "period")
+                    and token.text != "with"
+                )
+            ):
                 break
         kind = "metric" if token.kind in METRICS else token.kind
         if kind in ("metric", "period", "company") and not token.baseline:
