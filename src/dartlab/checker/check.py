@@ -2,13 +2,14 @@
 
 import datetime as dt
 from bisect import bisect_right
+from itertools import filterfalse
 
 from msgspec import Struct, field
 
 from dartlab.checker.documents import DocumentJudge
 from dartlab.checker.evidence import Evidence
 from dartlab.checker.judge import Judge
-from dartlab.checker.reading.claims import Context
+from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.lexicon import Lexicon, Names
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.reader import Reader
@@ -65,10 +66,14 @@ def check(
     )
     starts = [figure.start for figure in about_documents]
     figures = list(about_documents)
-    for claim in reading.claims:
+
+    def is_in_a_document_claim(claim: Claim) -> bool:
         around = bisect_right(starts, claim.start)
-        if not (around and claim.exempt and claim.end <= about_documents[around - 1].end):
-            figures.append(judge.judge(claim))
+        return bool(around and claim.exempt and claim.end <= about_documents[around - 1].end)
+
+    figures += judge.judge_all(
+        filterfalse(is_in_a_document_claim, reading.claims) if starts else reading.claims
+    )
     figures += judge.false_movements(reading.movements)
     for start, end, ref_ids in reading.citations:
         if not evidence.in_conversation:

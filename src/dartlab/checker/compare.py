@@ -103,6 +103,8 @@ def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
     may_be_negative = size < 0 or sign > 0
     if quantity.by_far and abs(value - size) < min(half, abs(size) * _CLOSE):
         return False
+    if quantity.bound and _is_on_record(quantity) and abs(value - size) > quantity.step:
+        return False
     match quantity.bound:
         case "over":
             return value > size
@@ -121,6 +123,11 @@ def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
         case "band":
             return quantity.upper is not None and size <= value < quantity.upper
     return size - half <= value < size + half  # half up
+
+
+def _is_on_record(quantity: Quantity) -> bool:
+    """Nobody picks 1조 4,870억 as a threshold: a bound so precise claims that very figure."""
+    return quantity.bound != "band" and len(quantity.size.normalize().as_tuple().digits) > 3
 
 
 def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:

@@ -1,5 +1,7 @@
 """Whether an account moved the way that the words say. Where the evidence cannot tell, nothing is said."""
 
+from msgspec.structs import replace
+
 from dartlab.checker.compare import rising
 from dartlab.checker.explain import describe
 from dartlab.checker.reading.claims import Claim, Subject
@@ -29,6 +31,23 @@ def wrong_direction(claim: Claim, subject: Subject, fact: Fact, calculator: Calc
     if not changes or any(change.value * expected > 0 for change in changes):
         return ""
     return f"the direction is wrong: {_stated(changes[0].inputs[1])}"
+
+
+def wrong_pace(claim: Claim, subject: Subject, rate: Fact, calculator: Calculator) -> str:
+    """ "Growth slowed to X" must have slowed."""
+    when = subject.when and calculator.pin(subject.company, subject.when)
+    if when is None:
+        return ""
+    befores = [when.earlier(years=1), *([when.earlier(quarters=1)] if when.quarter else [])]
+    rates: list[Fact] = []
+    for before in [claim.pace_since] if claim.pace_since else befores:
+        try:
+            rates += calculator.answers(claim, replace(subject, when=before))
+        except Gap:
+            return ""
+    if not rates or any((rate.value - each.value) * claim.pace > 0 for each in rates):
+        return ""
+    return f"the direction is wrong: {_stated(rates[0])}"
 
 
 def wrong_movement(claim: Claim, fact: Fact, calculator: Calculator) -> str:

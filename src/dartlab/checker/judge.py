@@ -1,12 +1,13 @@
 """A verdict for each claim. In doubt it is unsupported."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from dartlab.checker import citations, explain
 from dartlab.checker.compare import matches, values_of
-from dartlab.checker.directions import wrong_direction, wrong_movement
+from dartlab.checker.directions import wrong_direction, wrong_movement, wrong_pace
 from dartlab.checker.evidence import Conversation, Evidence
 from dartlab.checker.quotations import quoted_from
 from dartlab.checker.reading.claims import Claim, Subject
@@ -28,6 +29,32 @@ class Judge:
         self._companies = list(companies)[:8]
         self._searches = 0
         self.established: list[Fact] = []  # what the supported figures state
+
+    def judge_all(self, claims: Iterable[Claim]) -> Iterator[Figure]:
+        two_ways: dict[object, list[Claim]] = defaultdict(list)
+        for claim in claims:
+            if claim.otherwise:
+                two_ways[claim.otherwise.sentence].append(claim)
+            else:
+                yield self.judge(claim)
+        for together in two_ways.values():
+            yield from self._either_way(together)
+
+    def _either_way(self, claims: list[Claim]) -> list[Figure]:
+        """The second reading of a sentence counts only if all that it changes then holds."""
+        before = len(self.established)
+        figures = [self.judge(claim) for claim in claims]
+        if all(figure.verdict in ("supported", "exempt") for figure in figures):
+            return figures
+        between = len(self.established)
+        others = [
+            self.judge(replace(claim, subjects=claim.otherwise.subjects, against=claim.otherwise.against))
+            for claim in claims
+            if claim.otherwise
+        ]
+        holds = all(figure.verdict in ("supported", "exempt") for figure in others)
+        del self.established[slice(before, between) if holds else slice(between, None)]
+        return others if holds else figures
 
     def judge(self, claim: Claim) -> Figure:
         if claim.exempt:
@@ -188,6 +215,8 @@ class Judge:
             found = fitting
         edition, fact = found[0]
         if claim.operation == "level" and (wrong := wrong_direction(claim, subject, fact, self._calculator)):
+            return self._figure(claim, "contradicted", wrong, edition)
+        if claim.pace and (wrong := wrong_pace(claim, subject, fact, self._calculator)):
             return self._figure(claim, "contradicted", wrong, edition)
         return self._figure(claim, "supported", explain.supported_note(edition, editions(fact)[0]), edition)
 

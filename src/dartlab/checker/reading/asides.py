@@ -1,5 +1,7 @@
 """Companies, periods and accounts that a sentence mentions in passing, and is not about."""
 
+from itertools import takewhile
+
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
     DIRECTIONS,
@@ -9,18 +11,22 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
+    is_verb,
     step,
     words,
 )
 from dartlab.checker.reading.tokens import Token
 
 _COMPARING = BOUNDS | DIRECTIONS | {"than"}
-_DEALS = ("편입", "인수", "합병", "매각", "분할", "포함", "지분", "상장", "합쳐")
+_DEALS = ("편입", "인수", "합병", "매각", "분할", "포함", "지분", "상장", "합쳐", "합친", "합한", "더한")
 _ENGLISH_DEALS = words(
     "merger merged deal partnership alliance tie-up acquisition purchase takeover sale stake consolidation "
     "spin-off acquired acquiring absorbed absorbing bought buying owns includes consolidates"
 )
 _CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저")
+_VERBS = DIRECTIONS | {"plain", "word"}
+_BECAUSE = ("며", "면서", "어", "아", "서", "져", "돼", "해", "쳐", "자")
+_DEAL_NOUNS = words("deal deals acquisition acquisitions merger takeover purchase stake transaction")
 _SUPERLATIVES = words("largest biggest main")
 _COMPARATIVES = words("strong stronger weak weaker soft softer heavy heavier record solid robust")
 
@@ -68,10 +74,16 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True
     if token.particle == "'s":
         return False
+    if any(each.text in _DEAL_NOUNS for each in takewhile(_is_in_a_name, tokens[index + 1 : index + 5])):
+        return True  # "the Inphi and Cavium deals"
     if at(tokens, index - 1).text == "the" and after.kind == "of":
         return True  # "the TSMC of biotech"
     dealt_with = beside(tokens, index, -1, ("glue", "on", "of", "at")).text.lower() in _ENGLISH_DEALS
     return dealt_with or beside(tokens, index, -1, ("glue",)).kind in ("aside", "to")
+
+
+def _is_in_a_name(token: Token) -> bool:
+    return token.kind in ("and", "company", "word")
 
 
 def _account(tokens: list[Token], index: int) -> bool:
@@ -81,8 +93,10 @@ def _account(tokens: list[Token], index: int) -> bool:
         before = at(tokens, index - 1)
         if before.text in _SUPERLATIVES and has(tokens[max(index - 6, 0) : index], "metric"):
             return True  # "R&D is its largest operating expense"
+        if before.text.lower() == "including" and after.kind == "comma":
+            return True
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
-        has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at")).kind == "number"
+        has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at", "plain")).kind == "number"
         return described and not has_figure and beside(tokens, index - 1, -1).kind in ("on", "aside")
     if after.text == "기준" and not token.particle:  # ROE는 기말 자본 기준 36%
         return any(
@@ -90,9 +104,28 @@ def _account(tokens: list[Token], index: int) -> bool:
         )
     if token.particle in ("로", "으로") and after.text.startswith(("나눈", "나누", "나눠")):
         return True  # 주식 수로 나눈
+    if token.particle in ("이", "가"):
+        return _is_an_inner_subject(tokens, index)
+    if token.particle == "의" and after.text in _CAUSES:
+        return True
+    if token.kind == "vague" and after.kind == "vague":
+        return _account(tokens, index + 1)  # 세금 비용의 영향으로
     if token.particle or not (after.kind in DIRECTIONS or after.kind == "word" or after.text in _CAUSES):
         return False
     return after.particle in ("로", "으로", "에", "에도") or at(tokens, index + 2).text in _CAUSES
+
+
+def _is_an_inner_subject(tokens: list[Token], index: int) -> bool:
+    """순이익은 이자비용이 늘면서 3조 원에 그쳤다."""
+    verb = beside(tokens, index, 1)
+    if verb.kind not in _VERBS or not (verb.text + verb.particle).endswith(_BECAUSE):
+        return False
+    for token in reversed(tokens[max(index - 6, 0) : index]):
+        if token.kind in METRICS and token.particle in ("은", "는", "도"):
+            return True
+        if token.kind == "number" or is_verb(token):
+            break
+    return False
 
 
 def _period(tokens: list[Token], index: int) -> bool:

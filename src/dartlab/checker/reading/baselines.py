@@ -28,6 +28,8 @@ _NOUN_PHRASE = (
     | BOUNDS
     | {"company", "period", "variant", "of", "at", "open", "close", "whole"}
 )
+_OUTDOING = ("out", "beat", "led", "lead", "trail", "lag")
+_ONCE = ("에서", "이던", "였던", "이었던")
 
 
 def mark_baseline(tokens: list[Token], index: int) -> None:
@@ -64,7 +66,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     ):
         _mark_preceding(tokens, index)
     elif token.kind == "number" and (
-        particle_of(tokens, index) in ("에서", "이던", "였던", "이었던")
+        (particle_of(tokens, index) in _ONCE and at(tokens, index + 1).kind != "stop")
         or _was_so(tokens, index)
         or (
             at(tokens, index + 1).kind == "metric"
@@ -92,6 +94,8 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             *takewhile(lambda other: other.depth > token.depth, tokens[index + 1 : index + 9]),
         ):
             each.baseline = True
+    elif token.kind == "company" and _is_outdone_in_english(tokens, index):
+        token.baseline = True
     elif token.kind == "number" and token.value.kind in ("times", "percent"):
         owner = step(tokens, index, -1)
         while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
@@ -101,6 +105,10 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         )
         if at(tokens, owner).particle == "의" and not (is_its_own or _owns_metric(tokens, index)):
             _mark_preceding(tokens, owner + 1)
+            if token.value.kind == "percent" and tokens[owner].kind == "number" and owner:
+                tokens[owner - 1].baseline |= (
+                    tokens[owner - 1].kind == "metric" and not tokens[owner - 1].particle
+                )
         elif at(tokens, owner).text in ("중", "가운데") and token.value.kind == "percent":
             _mark_whole(tokens, owner - 1)
         following = step(tokens, index, 1)
@@ -145,6 +153,13 @@ def _is_outdone(tokens: list[Token], index: int) -> bool:
     """누리화학을 3%p 앞선다."""
     rest = [token.kind for token in tokens[index + 1 : index + 9] if token.depth <= tokens[index].depth]
     return rest[:2] == ["number", "higher"]
+
+
+def _is_outdone_in_english(tokens: list[Token], index: int) -> bool:
+    """ "Kia out-earned Hyundai"."""
+    verb = step(tokens, index, -1, ("glue", "plain"))
+    ranks = at(tokens, verb).kind in ("higher", "lower") and at(tokens, verb).text.startswith(_OUTDOING)
+    return ranks and beside(tokens, verb, -1, ("glue", "plain", "word")).kind == "company"
 
 
 def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:
@@ -332,6 +347,6 @@ def _is_second(tokens: list[Token], index: int) -> bool:
     return any(
         earlier.kind in kinds
         or earlier.kind == "number"
-        or earlier.text.startswith(("합치", "합쳐", "합하", "더하"))
+        or earlier.text.startswith(("합치", "합쳐", "합하", "더하", "이는"))
         for earlier in tokens[max(index - 30, 0) : index]
     )

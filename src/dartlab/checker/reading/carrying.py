@@ -55,6 +55,8 @@ def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: l
 def _carried_periods(scene: Scene, stated: list[Draft]) -> tuple[When, ...]:
     """After several years, the talk goes on about the latest."""
     whens = tuple(When(when.year) if when.is_a_total else replace(when, since=None) for when in scene.whens)
+    if not whens and stated and not stated[0].token.baseline:
+        return tuple(when for when in stated[0].scene.whens if not when.since)
     if len(whens) != 1 or all(draft.scene.whens == whens for draft in stated):
         return whens
     series = [

@@ -159,6 +159,7 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     return (
         after.kind in DIRECTIONS | {"change", "gap"}
         and before.kind not in ("to", "from")
+        and not (before.kind == "of" and noun.kind in METRICS and after.kind in ("higher", "lower"))
         and beside(tokens, step(tokens, index, 1), 1).kind
         not in ("number", "from") + (("against",) if after.kind in ("up", "down") else ())
     )
@@ -213,6 +214,12 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     if is_level and (word := _compared_with_what_follows(tokens, index)) is not None:
         return word
     before = beside(tokens, index, -1)
+    if (
+        not is_level
+        and at(tokens, index - 1).text in ("the", "a", "an", "its")
+        and at(tokens, index + 1).kind in words
+    ):
+        return tokens[index + 1]  # "trailed the 22% gain"
     if before.kind in words and (before.value == "noun" or not before.korean or not before.particle):
         return before
     outside = beside(tokens, index + 1, 1) if at(tokens, index + 1).kind == "close" else NOTHING

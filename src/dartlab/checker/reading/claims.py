@@ -26,6 +26,14 @@ class Subject(Struct, frozen=True, gc=False):
     scope: Scope | None = None
 
 
+class Otherwise(Struct, frozen=True):
+    """What a figure claims under its sentence's second reading."""
+
+    sentence: object  # the same for all the figures that share the reading
+    subjects: tuple[Subject, ...]
+    against: Subject | None
+
+
 class Claim(Struct):
     start: int
     end: int
@@ -35,6 +43,8 @@ class Claim(Struct):
     against: Subject | None = None  # a relative period in it counts back from the subject's
     direction: int = 0  # rose or fell
     merit: int = 0  # improved or worsened
+    pace: int = 0  # a rate of growth quickened or slowed
+    pace_since: When | None = None  # the period of the rate that it is set against
     sign: int = 0  # from a word such as 적자 or "outflow"
     sinks: bool = False  # "fell to a loss": it is the result that falls, not the loss
     turned: bool = False  # 흑자 전환: the period before had the other sign
@@ -52,6 +62,7 @@ class Claim(Struct):
     exempt: str = ""  # why it is no claim
     assumed: bool = False
     in_place_of_filed: bool = False  # an amount assumed of the company and period under discussion
+    otherwise: "Otherwise | None" = None
     cites: tuple[str, ...] = ()
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too
 

@@ -1,7 +1,7 @@
 """What each figure of a sentence is said of, and what it is set against."""
 
 from bisect import bisect_left
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from msgspec.structs import replace
 
@@ -47,6 +47,14 @@ class Comparisons:
     def _date_baseline(self, number: int) -> None:
         """ "From X to Y" and "X에서 Y로" seldom say when X was."""
         draft = self._drafts[number]
+        share = beside(self._tokens, draft.index, 1)
+        if (
+            draft.token.particle == "의"
+            and "metric" in draft.named
+            and share.kind == "number"
+            and share.value.kind == "percent"
+        ):
+            return  # the whole, of the same period as its part
         accounts = [metric.accounts for metric in draft.scene.metrics]
         partners = [
             other
@@ -84,10 +92,24 @@ class Comparisons:
             return
         elif partner or "metric" not in draft.named:
             floating = [item.subject.when for item in self.baselines if not item.draft and item.subject.when]
-            start = (when and when.since) or (floating and floating[-1]) or self._usual_baseline(when)
+            start = (
+                (when and when.since)
+                or self._start_given_before(number, when)
+                or (floating and floating[-1])
+                or self._usual_baseline(when)
+            )
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
             )
+
+    def _start_given_before(self, number: int, end: When | None) -> When | None:
+        """A second "from X to Y" runs between the same periods as the first."""
+        earlier = self._drafts[max(number - NEIGHBOURS, 0) : number]
+        for first, second in reversed(list(pairwise(earlier))):
+            start, reached = first.scene.subject().when, second.scene.subject().when
+            if first.token.baseline and start and start.year and reached and end:
+                return start if start.order < reached.order == end.order else None
+        return None
 
     def _rival_of(self, first: Draft, second: Draft) -> Entity | None:
         """ "Apple is larger ($416B vs. $403B)", where one other company is spoken of."""
@@ -117,7 +139,11 @@ class Comparisons:
 
     def _usual_baseline(self, when: When | None) -> When:
         carried = self._context.baseline
-        same_period = when is None or not self._context.whens or when.order == self._context.whens[-1].order
+        last = self._context.whens[-1] if self._context.whens else None
+        same_period = not (when and last) or (when.order, bool(when.quarter)) == (
+            last.order,
+            bool(last.quarter),
+        )
         return carried.when if carried and carried.when and same_period else A_YEAR_EARLIER
 
     def baseline_of(self, draft: Draft) -> Baseline | None:
@@ -141,6 +167,8 @@ class Comparisons:
         whens: list[When] = []
         carried = len(scene.whens) > 1 and not draft.dated_here and not draft.token.value.bound
         for when in [max(scene.whens, key=lambda when: when.order)] if carried else scene.whens:
+            if when.since and self._is_summed(draft):
+                when = replace(when, part="ytd")
             throughout = when.since and (
                 draft.token.value.bound
                 or (self._names_a_range() and not any(token.kind in _MOVES for token in self._tokens))
@@ -154,6 +182,14 @@ class Comparisons:
             )
         combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
         return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
+
+    def _is_summed(self, draft: Draft) -> bool:
+        """One exact amount for several years is their total: "the $29B lost over 2022-23"."""
+        quantity, when = draft.token.value, draft.scene.whens[-1]
+        moves = any(token.kind in _MOVES for token in self._tokens[max(draft.index - 6, 0) : draft.tail + 2])
+        return (
+            "period" in draft.named and quantity.is_amount and not (quantity.bound or when.quarter or moves)
+        )
 
     def _names_a_range(self) -> bool:
         return len(self._drafts) == 1 and any(
@@ -214,6 +250,8 @@ class Comparisons:
             other = Subject(when=context.span.since) if context.span else None
             if context.span and not draft.dated_here:
                 subject = replace(subject, when=context.span)
+        elif other is None and (start := self._start_given_before(number, subject.when)):
+            other = Subject(when=start)
         elif other is None and context.baseline and (context.in_table or context.baseline.when):
             other = context.baseline if context.in_table else Subject(when=self._usual_baseline(subject.when))
         subject = replace(subject, when=subject.when and replace(subject.when, since=None))
@@ -226,7 +264,24 @@ class Comparisons:
             return  # the evidence may know the span; "rose to" may be on the year or on the quarter
         claim.against = against(subject, other)
         if len(claim.subjects) > 1:
-            claim.against = Subject(when=claim.against.when)
+            whole = claim.against.metric if claim.operation == "share" else None
+            claim.against = Subject(metric=whole, when=claim.against.when)
+
+    def compare_rates(self, number: int, claim: Claim, pace: int) -> None:
+        """Each rate is on the year before, and is faster or slower than the one it came from."""
+        draft = self._drafts[number]
+        subject = draft.scene.subject()
+        named = [item.subject.when for item in self.baselines if not item.draft and item.subject.when]
+        base = next((when for when in named if when.quarters_back), A_YEAR_EARLIER)
+        claim.subjects, claim.against = (subject,), against(subject, Subject(when=base))
+        if not draft.token.baseline:
+            starts = (
+                each
+                for each in self._around(number)
+                if each.token.baseline and each.token.value.kind == "percent"
+            )
+            start = next((each.scene.subject().when for each in starts), None)
+            claim.pace, claim.pace_since = pace, start
 
     def _pair(
         self, number: int, subject: Subject, is_gap: bool, widest: bool
@@ -275,6 +330,9 @@ class Comparisons:
             return None
         order = sorted(dated)
         bracketed = self._drafts[number].token.depth > 0
+        between = order[0] < subject.when.order < order[-1] and "period" in self._drafts[number].trailing
+        if between and not (is_gap or widest):
+            return None  # it has a period of its own
         end = subject.when.order if bracketed or (len(order) > 2 and not widest) else order[-1]
         earlier = [key for key in order if key < end]
         if not earlier or end not in dated or (bracketed and not subject.when.quarter and not widest):

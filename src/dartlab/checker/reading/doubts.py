@@ -48,6 +48,8 @@ _RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
     "averaging calendar 제외 빼면 빼고 합산 합쳐 합치 더하면 합하 환산 평균"
 ) | {"constant currency", "pro forma"}
+_AFTER_TAX = ("after tax", "after-tax", "세후")
+_NET = ("net_income", "net_margin", "eps_")
 # Harmless elsewhere, but not as the word before an account.
 _NARROWING = words("other lost korea korean 본사 단독")
 
@@ -72,8 +74,15 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
     if "metric" not in draft.named and not draft.token.baseline:
         found += _new_subject(tokens, draft)
     if 0 <= metric_at < len(tokens):
-        found += (*_modifiers(tokens, metric_at), *_after(tokens, metric_at))
-    return tuple(dict.fromkeys(token.text for token in found)) if found else ()
+        found += _modifiers(tokens, metric_at)
+        if metric_at < index or tokens[metric_at].particle != "의":  # 3조 원에 달했던 손실의 고리
+            found += _after(tokens, metric_at)
+    return tuple(dict.fromkeys(token.text for token in found if not _is_so_anyway(token, draft)))
+
+
+def _is_so_anyway(word: Token, draft: Draft) -> bool:
+    metric = draft.scene.subject().metric
+    return word.text.lower() in _AFTER_TAX and metric is not None and metric.accounts[0].startswith(_NET)
 
 
 def is_average(tokens: list[Token], index: int, headers: tuple[str, ...]) -> bool:

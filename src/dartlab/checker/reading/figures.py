@@ -16,7 +16,7 @@ from dartlab.checker.reading.neighbours import (
     step,
 )
 from dartlab.checker.reading.periods import When
-from dartlab.checker.reading.quantities import Bound, Quantity
+from dartlab.checker.reading.quantities import Bound, Quantity, Units
 from dartlab.checker.reading.tokens import Token
 
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
@@ -43,6 +43,8 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind == "number" and (reason := _no_claim(tokens, index)):
             token.kind, token.value = "code", reason
+        elif token.kind == "number" and _is_a_unit(tokens, index):
+            token.kind, token.value = "units", Units("money", token.value.currency, int(token.value.size))
         link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
         if link.text == "/" and first.kind == "period" and _is_the_next_year(first.value, token):
             token.kind, token.value = "period", When(first.value.year + 1)  # FY23/24/25
@@ -60,6 +62,16 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
                 continue
         kept.append(token)
     return kept if has(kept, "number") else settle_numbers(kept)
+
+
+def _is_a_unit(tokens: list[Token], index: int) -> bool:
+    """단위는 10억 달러, 100만 원 단위."""
+    named = "단위" in (beside(tokens, index, -1, ("colon", "glue")).text, at(tokens, index + 1).text)
+    return (
+        named
+        and tokens[index].value.is_amount
+        and tokens[index].value.size.normalize().as_tuple().digits == (1,)
+    )
 
 
 def _is_the_next_year(when: When, token: Token) -> bool:
@@ -119,7 +131,10 @@ def _no_claim(tokens: list[Token], index: int) -> str:
         lists
         and quantity.size < 10
         and quantity.step == 1
-        and at(tokens, index + 2).kind not in ("", "comma", "stop", "number")
+        and (
+            at(tokens, index + 2).kind not in ("", "comma", "stop", "number")
+            or any(each.kind == "code" and each.text == f"{quantity.size - 1}" for each in tokens[:index])
+        )
     ):
         return "a list or footnote number"
     if (
@@ -240,10 +255,11 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
     unmarked = all(other.particle in ("", "의", "인") for other in tokens[lead + 1 : index])
     joined = at(tokens, lead).particle.endswith("로") or at(tokens, lead - 1).particle.endswith("로")
     joined = joined or (at(tokens, lead).kind == "number" and at(tokens, lead).particle in TOPICS)
-    joined = joined or tokens[index - 1].particle == "의" or is_precise(tokens[index])
-    return word.kind == "than" or (
-        unmarked and (joined or lead < 0) and at(tokens, lead).kind not in DIRECTIONS
-    )
+    if word.kind == "than" or (
+        unmarked and (tokens[index - 1].particle == "의" or is_precise(tokens[index]))
+    ):
+        return True
+    return unmarked and (joined or lead < 0) and at(tokens, lead).kind not in DIRECTIONS
 
 
 def is_round(quantity: Quantity) -> bool:

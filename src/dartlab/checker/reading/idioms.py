@@ -128,6 +128,12 @@ def _match(
 
 
 def _rewrite(rewrites: _Rewrites) -> None:
+    while (
+        rewrites[-1][0].kind in ("comma", "and")
+        and rewrites[-1][1] == "glue"
+        and rewrites[-2][1].startswith((":~", "glue"))
+    ):
+        rewrites.pop()  # it ends a list, and parts it from what follows
     terms = {
         becomes: token
         for token, becomes in rewrites
@@ -143,13 +149,13 @@ def _rewrite(rewrites: _Rewrites) -> None:
             last.value = ratio_of(terms["dividend"].value, terms["divisor"].value)
         first.kind, last.kind = "glue", "metric"
     for token, becomes in rewrites:
-        if becomes.startswith(":"):
+        if becomes.startswith(":") and token.kind != "company":
             token.kind, token.value = "metric", metric_named(becomes[1:])
         elif becomes == "illustration":
             base = token.value if token.kind == "number" else Quantity(Decimal(1), Decimal(1))
             if _is_a_round_sum(base):
                 token.kind, token.value = becomes, base
-        elif becomes and becomes not in terms and token.kind not in ("number", "cite"):
+        elif becomes and becomes not in terms and becomes[0] != ":" and token.kind not in ("number", "cite"):
             token.kind, token.value = becomes, None
 
 

@@ -2,10 +2,12 @@
 
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
-from dartlab.checker.reading.neighbours import METRICS, REACH, at, beside, step, words
+from dartlab.checker.reading.neighbours import METRICS, NOTHING, REACH, at, beside, step, words
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
@@ -14,6 +16,7 @@ _WHOLES = words("that it this")
 _KEEPING = ("kept", "keep", "남")
 _LEAVING = words("leaving leaves left")
 _LACKING = ("부족", "모자", "shortfall", "hole")
+_FILLERS = ("plain", "glue", "just")
 _REVENUE = metric_of("revenue")
 _TOO_LARGE_FOR_A_SHARE = 10**8
 
@@ -134,6 +137,7 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
     for token in parts:
         _as_percent_of(token.value, base.size)
     named = False
+    anchor = at(tokens, tokens.index(parts[0]) - 1) if parts else NOTHING
     for token in clause if parts else ():
         if token.kind == "metric" and token.value.accounts == of.accounts:
             token.kind, token.baseline = "plain", False
@@ -144,6 +148,13 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
                 ratio_of(part, of) if part.unit == "amount" else part,
                 True,
             )
+            if (
+                len(parts) == 1
+                and token.start > parts[0].start
+                and not token.korean
+                and anchor.kind in _FILLERS
+            ):
+                anchor.kind, anchor.value, token.kind = "metric", token.value, "plain"
     if (
         parts
         and not named
@@ -152,8 +163,7 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
     ):
         earlier = [each for each in _accounts_before(tokens, first) if each.accounts[0] in MARGINS]
         profit = earlier[-1] if earlier else context.profit
-        anchor = at(tokens, tokens.index(parts[0]) - 1)
-        if profit and anchor.kind in ("plain", "glue", "just") and not context.ratio:
+        if profit and anchor.kind in _FILLERS and not context.ratio:
             anchor.kind, anchor.value = "metric", ratio_of(profit, of)
 
 
@@ -171,7 +181,21 @@ def leave_per_share(drafts: list[Draft], context: Context) -> None:
         if not (metrics and metrics[-1].unit == "per_share"):
             amounts = metrics
         elif quantity.size >= _TOO_LARGE_FOR_A_SHARE and "metric" not in draft.named:
-            draft.scene.metrics = amounts
+            is_earnings = metrics[-1].accounts[0].startswith("eps_") and amounts == metrics
+            draft.scene.metrics = (
+                (replace(metric_of("net_income"), loss=metrics[-1].loss),) if is_earnings else amounts
+            )
+
+
+def return_to_amounts(drafts: list[Draft], context: Context) -> None:
+    """After 매출 152억 달러에 영업이익률 20.7%, a bare 231억 달러 is revenue again, and 25.4% the margin."""
+    last = next((metric for metric, kind in reversed(context.last_stated) if kind == "money"), None)
+    for draft in drafts:
+        quantity, metric = draft.token.value, draft.scene.subject().metric
+        if metric and metric.unit == "percent" and quantity.is_amount and "metric" not in draft.named:
+            draft.scene.metrics = (last or metric,)
+        elif quantity.is_amount:
+            last = metric
 
 
 def repeat_accounts(drafts: list[Draft], context: Context) -> None:

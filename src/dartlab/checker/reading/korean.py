@@ -15,10 +15,11 @@ PARTICLE = re.compile(
 )
 # Narrow on purpose: 센서, 타이어 and 광고 end as verbs can, and a noun taken for a verb raises no doubt.
 _PAST = "".join(map(chr, range(ord("가") + 20, ord("힣"), 28)))  # the syllables that end in ㅆ
+_PRESENT = "".join(map(chr, range(ord("가") + 4, ord("힣"), 28))).replace("혼", "")  # in ㄴ; 혼다 is Honda
 _STEM = "하되리치지우키없않받들내오가보주좋같높낮많크두르늘줄넘맞적작끌입돌"
 VERB_ENDING = re.compile(
     r"(?:[며게히듯죠된될할져워려쳐겨돼뤄듭됨쁜큰낸둔]|..[한해함운른린친난]|지만|므로|도록|니까|기에"
-    rf"|[{_PAST}]\w+"
+    rf"|[{_PAST}]\w+|[{_PRESENT}]다|더니|더라도|길래"
     rf"|[{_STEM}이니는한된인진린른][다]|[{_STEM}이다라](?:고|면|던|는)|[{_STEM}으]니"
     r"|[되들없입끌벌늘줄넘적]어|[높낮많좋같않받맞작돌]아|하[여지기자]|되[지기]"
     r"|[어아여해워려져쳐면래돼와내라커]서|[어아해]도|[어아]선|[는은인한]데|으[나면]|[어아에예해네군데든]요"

@@ -143,7 +143,7 @@ def _wraps(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool
     """Whether a line was broken by an editor's margin. Short lines are broken on purpose."""
     written, rest = text[line[0] : line[1]], text[following[0] : following[1]].lstrip(" \t>")
     unfinished = len(written) >= _WRAPPED_AT and not written.endswith((".", ":", "  ", "**"))
-    return bool(rest) and (unfinished or rest[0].islower()) and rest[0] not in "•·※①②③④⑤|"
+    return bool(rest) and (unfinished or rest[0].islower()) and rest[0] not in "•·※①②③④⑤|ㅇ▪◦■□●○▶▷►◆◇→⇒☞✓✔"
 
 
 def _cells(text: str, start: int, end: int) -> list[Passage]:

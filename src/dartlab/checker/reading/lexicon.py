@@ -40,6 +40,10 @@ def squeeze(text: str) -> str:
     return fold(_SKIPPED.sub("", text))
 
 
+def is_legal_form(ending: str) -> bool:
+    return bool(_LEGAL_FORM.fullmatch(ending))
+
+
 class Metric(Struct, frozen=True, gc=False):
     accounts: tuple[str, ...]  # more than one where people use a name for several things, as with EPS
     unit: Unit

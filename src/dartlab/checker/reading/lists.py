@@ -1,6 +1,7 @@
 """Lists of figures matched with lists of companies, accounts or periods: 각각, "respectively", A → B → C."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -172,7 +173,12 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
             continue
         _share_account(tokens, draft, later)
         for kind, part in (("period", "whens"), ("company", "companies"), ("scope", "scope")):
-            if kind not in later.trailing or (later.token.baseline and kind in later.named):
+            contrasted = (
+                kind == "period" and "metric" in later.named and later.scene.metrics != draft.scene.metrics
+            )
+            if kind not in later.trailing or (
+                later.token.baseline and kind in later.named and not contrasted
+            ):
                 continue
             same = [each.accounts for each in draft.scene.metrics] == [
                 each.accounts for each in later.scene.metrics
@@ -194,6 +200,34 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
             ):
                 setattr(draft.scene, part, getattr(later.scene, part))
                 draft.trailing.add(kind)
+
+
+def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:
+    """In "$49B ($16 a share) in 2023" the year is that of both."""
+    for number, draft in enumerate(drafts[:-1]):
+        if at(tokens, draft.tail).kind != "open" or "period" in draft.named or draft.token.korean:
+            continue
+        inside = takewhile(
+            lambda token: token.depth > draft.token.depth, tokens[draft.tail : draft.tail + 16]
+        )
+        link = draft.tail + len(list(inside))
+        period = beside(tokens, link, 1)
+        if (
+            at(tokens, link).kind != "at"
+            or period.kind != "period"
+            or not period.value.year
+            or period.baseline
+        ):
+            continue
+        for each in drafts[number : number + 4]:
+            if (
+                each.index < link
+                and "period" not in each.named
+                and (each is draft or not each.token.baseline)
+            ):
+                each.scene.whens, each.dated_here = (period.value,), True
+                each.named.add("period")
+                each.trailing.add("period")
 
 
 def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> None:

@@ -39,6 +39,7 @@ _OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
 _PAYING = ("paid", "pay", "hand", "cost", "지급", "집행")
+_SPENDING = ("spending", "spend", "investment", "지출")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -148,6 +149,16 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             sign = -1 if token.kind == "negative" else 1
         elif token.kind == "vague" and token.text.startswith(_PAYING) and _is_paid_out(scene):
             continue  # "It pays a dividend, and handed out $7B"
+        elif token.kind == "vague" and at(tokens, index + 1).kind == "comma":
+            continue
+        elif (
+            token.kind == "vague"
+            and token.text in _SPENDING
+            and not is_verb(token)
+            and (spent := _last_spent(drafts, context))
+        ):
+            token.kind, token.value, scene.metrics, metric_at = "metric", spent, (spent,), index
+            named.add("metric")
         elif (
             token.kind == "vague"
             and drafts
@@ -175,6 +186,13 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
 
 def _is_paid_out(scene: Scene) -> bool:
     return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in ("dividends_paid", "buybacks", "capex")
+
+
+def _last_spent(drafts: list[Draft], context: Context) -> Metric | None:
+    """What "spending" stands for, once capital expenditure or research has been spoken of."""
+    stated = [*context.recent[-4:], *(draft.scene.subject() for draft in drafts[-4:])]
+    spent = {each.metric for each in stated if each.metric and each.metric.accounts[0] in ("capex", "rnd")}
+    return replace(spent.pop(), loose=True) if len(spent) == 1 else None
 
 
 def _is_per_share(metrics: tuple[Metric, ...]) -> bool:
@@ -284,7 +302,9 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "loss":
             return replace(current if current and has_metric else _profit_in(scene), loss=True)
         case "profit":
-            nearby = any(other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index])
+            nearby = at(tokens, index - 1).text == "a" or any(
+                other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index]
+            )
             metric = (
                 replace(_profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
             )
@@ -317,7 +337,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             stale = earnings and not has_metric and account in _NEVER_PER_SHARE
             return _modified(scene.profit if scene.profit and stale else current, token.kind)
     for before in reversed(tokens[max(index - 5, 0) : index]):
-        if before.kind in ("comma", "on", "and", "close", *METRICS) or (
+        if before.kind in ("comma", "on", "and", "close", "aside", "stop", *METRICS) or (
             before.kind == "number" and before is not tokens[index - 1]
         ):
             break

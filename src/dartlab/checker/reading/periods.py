@@ -61,6 +61,9 @@ class When(Struct, frozen=True, cache_hash=True, gc=False):
                 quarters_back=self.quarters_back + quarters,
                 since=None,
             )
+        if quarters and self.year is not None and self.month and not self.quarter:
+            year, index = divmod((self.year - years) * 12 + self.month - 1 - 3 * quarters, 12)
+            return When(year, self.part, month=index + 1, closing=self.closing)
         if quarters and self.year is not None:
             year, index = divmod((self.year - years) * 4 + (self.quarter or 4) - 1 - quarters, 4)
             return When(year, "quarter", index + 1)
@@ -200,6 +203,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"TTM|LTM|(?:trailing|last)[ -](?:twelve|12|four)[ -](?:month|quarter)s?|(?:최근|직전) ?"
      r"(?:12개월|4개 ?분기)",
      lambda: When(part="ttm", latest=True)),
+    (r"three months (?:earlier|before|ago)|(?:석 ?달|3개월) ?전(?!체)", lambda: When(quarters_back=1)),
     (r"(?:first )?(three|six|nine|[369])[ -]months?|([369]) ?개월", lambda a, b: _months_long(a or b)),
     (r"석 ?달|세 ?달|당분기|한 분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
      r"|quarter(?![ -](?:over|on|earlier|ago))",
@@ -222,7 +226,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"|year[ -](?:before|earlier|ago|prior)|YoY|Y[/-]Y"
      r"|year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))", lambda: When(years_back=1)),
     (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter"
-     r"|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
+     rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
      r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
      lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),

@@ -294,7 +294,7 @@ _SPELLED = re.compile(
     r"(?:ed|es|ing|e(?![ -](?:check|count|edge)))"
     r"(?![a-z])|twice|갑절)"
     r"|수(?P<several>[십백천]?[조억])(?= ?(?:원|달러))"
-    r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감)"
+    r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감|절반(?=이 [되됐된]))"
     r"|(?P<half>절반|half(?= of | the | that| its | an? [mbt]r?illion)(?! of (?:fiscal|fy|the year|20)))"
     rf"|(?P<parts>an?|{_WORD})[ -](?P<whole>{'|'.join(_FRACTIONS)})s?(?= of | the |[.,;]|$)"
     r"|(?P<below>[1-9][0-9]?) ?분의 ?(?P<above>[1-9])"

@@ -4,10 +4,20 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.changes import Baseline
 from dartlab.checker.reading.claims import Context, Operation
-from dartlab.checker.reading.lexicon import Metric, ratio_of
+from dartlab.checker.reading.lexicon import Metric, combined, ratio_of
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import beside
+from dartlab.checker.reading.neighbours import DIRECTIONS, beside
 from dartlab.checker.reading.tokens import Token
+
+_OF_WHICH = ("중", "그중", "가운데", "which")
+
+
+def _with_the_sum(parts: list[Metric]) -> Metric:
+    """After dividends and buybacks, "that is 85% of net income" may be said of the two together."""
+    if len(set(parts)) < 2:
+        return parts[-1]
+    both = combined(parts[0], "+", parts[1])
+    return replace(parts[-1], accounts=(*parts[-1].accounts, *both.accounts))
 
 
 class Ratios:
@@ -22,6 +32,14 @@ class Ratios:
         metric = draft.scene.metrics[-1] if len(draft.scene.metrics) == 1 else None
         is_multiple = draft.token.value.kind == "times"
         base = baseline.subject if baseline and (operation == "share" or is_multiple) else None
+        if (
+            is_multiple
+            and not baseline
+            and self._is_restated(number)
+            and (ratio := self._of_the_last_two(number))
+        ):
+            draft.scene.metrics = (ratio,)
+            return "level"
         if is_multiple and not (self.last and draft.token.baseline):
             if (
                 metric
@@ -35,8 +53,8 @@ class Ratios:
         base = None if is_multiple else base
         if base and base.metric and base.metric == metric and not base.company:
             others = [each for each in self._amounts(number) if each != metric]
-            if others and not base.when:  # "so that one line took 34% of sales"
-                metric = others[-1]
+            if others and base.when in (None, draft.scene.subject().when):
+                metric = _with_the_sum(others[-2:])  # "so that one line took 34% of sales"
                 draft.scene.metrics = (metric,)
         if metric is None or metric.unit != "amount":
             self.last = metric if metric and metric.unit == "percent" else self.last
@@ -44,9 +62,23 @@ class Ratios:
             self.last, self.whole = ratio_of(metric, base.metric), base.metric
         elif "metric" not in draft.named:
             return self._go_on(number, operation)
-        elif operation == "level" and (whole := self.whole or self._context.whole) and whole != metric:
+        elif operation == "level" and (whole := self._whole_for(number)) and whole != metric:
             draft.scene.metrics = (replace(ratio_of(metric, whole), loose=True),)  # "SG&A took 14%"
         return operation
+
+    def _is_restated(self, number: int) -> bool:
+        """ "$4.4T of assets on $362B of equity, or 12x"."""
+        draft, pair = self._drafts[number], self._drafts[max(number - 2, 0) : number]
+        apart = len({each.scene.metrics for each in pair if each.token.value.is_amount}) == 2
+        link, after = beside(self._tokens, draft.index, -1), beside(self._tokens, draft.index, 1)
+        return apart and not draft.named and link.text in ("or", "of", "즉") and after.kind not in DIRECTIONS
+
+    def _whole_for(self, number: int) -> Metric | None:
+        """That of the last share, or the amount that 이 중 and "of which" point back to."""
+        index = self._drafts[number].index
+        points_back = any(token.text in _OF_WHICH for token in self._tokens[max(index - 8, 0) : index])
+        last = self._amounts(number)[-1:] if points_back else []
+        return next(iter(last), self.whole or self._context.whole)
 
     def _go_on(self, number: int, operation: Operation) -> Operation:
         draft = self._drafts[number]
@@ -63,12 +95,12 @@ class Ratios:
         return operation
 
     def _of_the_last_two(self, number: int) -> Metric | None:
-        """비율로는 45%: a margin if one of them is revenue, or else the first over the second."""
+        """비율로는 45%: a margin if one of them is revenue, or else either over the other."""
         amounts = list(dict.fromkeys(reversed(self._amounts(number))))[:2]
         if len(amounts) < 2:
             return None
-        whole, part = amounts[::-1] if amounts[1].accounts == ("revenue",) else amounts
-        return replace(ratio_of(part, whole), loose=True)
+        ratios = [ratio_of(*pair) for pair in (amounts[::-1], amounts) if pair[0].accounts != ("revenue",)]
+        return Metric(tuple(ratio.accounts[0] for ratio in ratios), "percent", ratios[0].loss, loose=True)
 
     def _amounts(self, number: int) -> list[Metric]:
         stated = [

@@ -37,9 +37,11 @@ _IN_A_TITLE = words(
 _ORDINARY_NOUNS = words(  # that are companies too
     "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 화성 국보 선진 대교 신흥 동원 미래"
 )
+_RIVALS = ("rival", "peer", "competitor")
 _MOVED = DIRECTIONS | {"change"}
 _IN_A_LABEL = SCOPES | {"loose", "open", "close", "units", "period", "glue", "colon", "whole", "company"}
 _AMBIGUOUS = BOUNDS | {
+    "on",
     "dash",
     "cagr",
     "loss",
@@ -83,13 +85,15 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind == "company" and not token.particle:
             _read_after_a_name(tokens, index)
+        if token.kind == "company" and not token.korean:
+            _read_before_a_name(tokens, index)
         if token.kind in _AMBIGUOUS:
             _disambiguate(tokens, index)
         if token.kind == "period":
             token.value = _meant_by(tokens, index)
         elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
             token.kind = "forecast"
-        if token.kind in ("company", "period", "metric"):
+        if token.kind in ("company", "period", "metric", "vague", "loss", "profit"):
             token.passing = token.passing or is_passing(tokens, index)
     for index, token in enumerate(tokens):
         if token.kind not in ("word", "plain", "glue", "metric"):
@@ -216,6 +220,11 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             and after.text in ("기준", "귀속")
         ):
             token.kind = "owners"
+    elif token.kind == "on":
+        when = beside(tokens, index, 1).value if word == "on" else None
+        if isinstance(when, When) and (when.relative or when.year or when.from_today) and not when.day:
+            moves = any(map(_is_a_move, tokens[max(index - 2, 0) : index]))
+            token.kind = "against" if moves else "on"  # "up 5% on the year before"
     elif token.text == "us":
         token.kind = "plain"
     elif token.kind == "loose":
@@ -341,6 +350,27 @@ def _read_after_a_name(tokens: list[Token], index: int) -> None:
         and at(tokens, index + 3).kind == "close"
     ):
         inside.kind = "glue"  # its initials
+
+
+def _read_before_a_name(tokens: list[Token], index: int) -> None:
+    """ "Wall Street bank JPMorgan" and "rival Kia" say who the company is."""
+    noun = at(tokens, index - 1)
+    if (
+        index > 1
+        and noun.kind == "word"
+        and noun.text.istitle()
+        and tokens[index].text.istitle()
+        and not tokens[index].particle
+    ):
+        tokens[index].kind = "word"  # the Red Sea
+    if not (noun.text.islower() and (noun.kind in ("word", "plain") or noun.text in _RIVALS)):
+        return
+    for token in reversed(tokens[max(index - 5, 0) : index]):
+        if token.particle or (token.kind not in ("word", "plain") and token.text not in _RIVALS):
+            break
+        if token is noun and token.text.endswith(("ed", "ing", "s")):
+            break  # a verb, whose subject comes before it
+        token.kind = "plain"
 
 
 def _is_a_product(after: Token) -> bool:

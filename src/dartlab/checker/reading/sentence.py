@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 
+from msgspec.structs import replace
+
 from dartlab.checker.reading import doubts, stances, strangers
 from dartlab.checker.reading.carrying import carried_companies, carry_periods
 from dartlab.checker.reading.changes import (
@@ -19,17 +21,29 @@ from dartlab.checker.reading.implied import (
     name_remainders,
     read_illustration,
     repeat_accounts,
+    return_to_amounts,
 )
 from dartlab.checker.reading.lexicon import squeeze
-from dartlab.checker.reading.lists import add_up, attach_heads, distribute, share_trailing, share_verbs
+from dartlab.checker.reading.lists import (
+    add_up,
+    attach_heads,
+    date_across_brackets,
+    distribute,
+    share_trailing,
+    share_verbs,
+)
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
-from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, at, beside
+from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, NOTHING, at, beside
+from dartlab.checker.reading.paces import pace_of
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.ratios import Ratios
+from dartlab.checker.reading.spans import read_over_span
 from dartlab.checker.reading.tokens import Token
+
+_EARNING = ("벌어들", "벌었", "남겼", "남기")  # what is earned is no longer the loss spoken of before
 
 
 class Sentence:
@@ -62,6 +76,7 @@ class Sentence:
             return [], []
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
+            return_to_amounts(drafts, self._context)
             name_remainders(tokens, drafts)
             if self._context.listing:
                 repeat_accounts(drafts, self._context)
@@ -75,6 +90,8 @@ class Sentence:
             else:
                 read_bound(tokens, draft.index)
         attach_heads(tokens, drafts)
+        if "open" in self._kinds:
+            date_across_brackets(tokens, drafts)
         share_trailing(tokens, drafts)
         comparisons = Comparisons(tokens, drafts, self._scene, self._context, self._this_year)
         claims = [self._claim(number, comparisons) for number in range(len(drafts))]
@@ -82,6 +99,8 @@ class Sentence:
             share_verbs(tokens, drafts, claims)
         if "cite" in self._kinds:
             self._attach_citations(claims)
+        if claims and self._context.span and not self._context.in_table:
+            read_over_span(tokens, drafts, claims, self._context.span)
         moves = (
             []
             if self._strangers
@@ -130,20 +149,27 @@ class Sentence:
         token, scene = draft.token, draft.scene
         baseline = comparisons.baseline_of(draft)
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
+        if draft.metric_at < 0 and beside(tokens, draft.index, 1).text.startswith(_EARNING):
+            scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
         claim.operation = operation_of(tokens, draft, context, baseline)
         if token.value.kind in ("percent", "points", "times") or self._is_a_plain_ratio(draft):
             claim.operation = self._ratios.follow(number, claim.operation, baseline)
         claim.dated_here = draft.dated_here or "period" in draft.trailing or context.in_table
         word = direction_of(tokens, draft, claim.operation)
-        if word.kind:
-            self._directed.add(word.start)
+        pace = pace_of(tokens, draft) if claim.operation == "change" else None
+        if word.kind or pace:
+            self._directed.add((pace or word).start)
+        if pace:
+            word = NOTHING
         if claim.operation == "level" and word.start > token.start:
             baseline = comparisons.baseline_between(token, word) or baseline
         if word.kind in ("better", "worse"):
             claim.merit = way(word)
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
         claim.sinks = claim.direction < 0 and "metric" in draft.trailing
-        if claim.operation != "level" or claim.direction or claim.merit:
+        if pace:
+            comparisons.compare_rates(number, claim, way(pace))
+        elif claim.operation != "level" or claim.direction or claim.merit:
             comparisons.compare(
                 number,
                 claim,

@@ -15,6 +15,7 @@ from dartlab.checker.reading.neighbours import (
     is_verb,
     particle_of,
     step,
+    words,
 )
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
@@ -36,6 +37,10 @@ _TAKING_FOR_GRANTED = (
     "keep",
     "point",
     "mention",
+)
+_SPEAKERS = words("we i you we're i'm you're please")
+_HOLDING_TRUE = words(
+    "think believe say see find confirm agree accept claim get make have earn report reach hit sure"
 )
 _SCREENED = frozenset({"기업", "회사", "종목", "companies"})
 _HEARSAY = (
@@ -110,6 +115,8 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
 def _denies_what_follows(tokens: list[Token], index: int) -> bool:
     """ "Did not cover $5B of capex" and "don't be fooled by the 63%" take the figure for granted."""
     verb = beside(tokens, index, 1, ("glue", "rule", "cite"))
+    if any(token.text.lower() in _SPEAKERS for token in tokens[max(index - 3, 0) : index]):
+        return verb.text in _HOLDING_TRUE  # "we are not worried that"
     if verb.text == "be":
         return beside(tokens, index + 1, 1).kind not in ("word", "plain")
     return not (verb.text.lower().startswith(_TAKING_FOR_GRANTED))
@@ -178,6 +185,10 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
     quantity, index = draft.token.value, draft.index
     if quantity.kind not in ("percent", "times", "bare") or quantity.scale > 1 or not is_round(quantity):
         return False
+    if beside(tokens, index, -1).baseline or (
+        at(tokens, index + 1).kind == "of" and tokens[index + 1].baseline
+    ):
+        return False  # a share of something on record
     start = next(
         (
             at
@@ -191,7 +202,10 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
             at
             for at in range(index + 1, min(index + REACH, len(tokens)))
             if tokens[at].kind in ("stop", "company", "number")
-            or (tokens[at].kind == "comma" and not draft.token.korean)
+            or (
+                tokens[at].kind == "comma"
+                and (not draft.token.korean or tokens[at - 1].particle.endswith("여"))
+            )
         ),
         min(index + REACH, len(tokens)),
     )

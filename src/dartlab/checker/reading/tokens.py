@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from dartlab.checker.reading.korean import ends_as_a_verb, is_particle, particle_ending
-from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, fold, vocabulary
+from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, fold, is_legal_form, vocabulary
 from dartlab.checker.reading.periods import may_open_period, read_period
 from dartlab.checker.reading.quantities import (
     may_open_spelled,
@@ -44,7 +44,7 @@ _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
 _HANGUL = re.compile(r"[가-힣]*")
 _WORD = re.compile(r"[가-힣]+|[^\W\d_가-힣]+(?:[&'’](?!s\b)[A-Za-z]+)*")
 _NAME_WITH_DIGITS = re.compile(
-    r"(?!(?i:end|mid)-)[A-Za-z]+-?[0-9]{1,4}(?:[A-Za-z]+[0-9]{0,2})?"
+    r"(?!(?i:end|mid|sub|near|over)-)[A-Za-z]+-?[0-9]{1,4}(?:[A-Za-z]+[0-9]{0,2})?"
     r"(?![0-9A-Za-z%]|[.,][0-9]| ?[조억만원배]| [mb]illion| trillion)"
 )
 _REF = rf"{REF_ID_PATTERN}(?: ?[-–~] ?[a-z]{{0,2}}[0-9]{{1,6}})?"
@@ -107,6 +107,7 @@ _CONSTANT = re.compile(
     r"(?P<glue>[×*] ?100(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
     r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이])))"
 )
+_HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\bsub)|(?<=\bend)|(?<=\bnear))-")
 _DIVIDES = re.compile("[÷/]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
@@ -194,7 +195,7 @@ class Lexer:
         if letter == ".":
             following = text[start + 1 : start + 2]
             return None if following in _ALPHANUMERIC else Token("end", ".", start, start + 1)
-        if letter == "-" and text[start - 1 : start].isalpha() and text[start + 1 : start + 2].isalpha():
+        if letter == "-" and _HYPHEN.match(text, start):
             return None
         if letter not in SKIPPED and letter != "~" and (token := self._phrase(start)):
             return token
@@ -282,12 +283,21 @@ class Lexer:
         labels = lexicon.labels.at(folded, start) if lexicon.labels else ()
         if others or labels:
             found = sorted([*labels, *found, *others], key=lambda match: -match[0])
+        if len(others) > 1 and self._is_a_listing_abroad(*others[:2]):
+            found.remove(others[0])
         for end, entry in found:
             if self._reads_as(entry, self._text[start:end], end) and (
                 token := self._finish(entry.kind, start, end, entry.value, stem=entry.stem)
             ):
                 return token
         return None
+
+    def _is_a_listing_abroad(self, longer: tuple[int, Entry], shorter: tuple[int, Entry]) -> bool:
+        """KT Corp is KT's name in New York, and its filings may be at hand only under KT."""
+        first: Any = longer[1].value
+        second: Any = shorter[1].value
+        same_name = first != second and is_legal_form(self._text[shorter[0] : longer[0]])
+        return same_name and not self._lexicon.is_at_hand(first[0]) and self._lexicon.is_at_hand(second[0])
 
     def _reads_as(self, entry: Entry, written: str, end: int) -> bool:
         following = self._text[end : end + 1]
