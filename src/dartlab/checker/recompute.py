@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import cast
 
 from msgspec.structs import replace
@@ -33,7 +34,10 @@ class Calculator:
         return self._pinned[key]
 
     def levels(self, subject: Subject) -> list[Fact]:
-        when = subject.when and self.pin(subject.company, subject.when)
+        when = subject.when
+        if when and when.month and subject.metric and _is_a_balance(subject.metric.accounts[0]):
+            when = replace(when, closing=True)  # assets "in December 2024" are those at its end
+        when = when and self.pin(subject.company, when)
         if when is None or subject.metric is None:
             return []
         facts: list[Fact] = []
@@ -143,6 +147,21 @@ class Calculator:
         return [
             _combine(claim, earlier, later, subject) for earlier, later in self.pairs(subject, claim.against)
         ]
+
+
+@lru_cache(maxsize=1024)
+def _statements_of(account: str) -> frozenset[str]:
+    """Those that it is worked out from; "" stands for any other source."""
+    if account in ACCOUNTS:
+        return frozenset({ACCOUNTS[account].statement})
+    formulas = " ".join(MEASURES[account].formulas) if account in MEASURES else ""
+    terms = _TWO_TERMS.fullmatch(account)
+    names = [terms[1], terms[3]] if terms else [term["name"] for term in measures.TERM.finditer(formulas)]
+    return frozenset().union(*map(_statements_of, names)) or frozenset({""})
+
+
+def _is_a_balance(account: str) -> bool:
+    return _statements_of(account) == {"BS"}
 
 
 def _is_plain(fact: Fact) -> bool:

@@ -25,6 +25,7 @@ _ENGLISH_DEALS = words(
 )
 _CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저")
 _VERBS = DIRECTIONS | {"plain", "word"}
+_REACHING = ("달하는", "이르는", "넘는", "가까운", "육박하는", "달한", "달했던")
 _BECAUSE = ("며", "면서", "어", "아", "서", "져", "돼", "해", "쳐", "자")
 _DEAL_NOUNS = words("deal deals acquisition acquisitions merger takeover purchase stake transaction")
 _SUPERLATIVES = words("largest biggest main")
@@ -93,11 +94,13 @@ def _account(tokens: list[Token], index: int) -> bool:
         before = at(tokens, index - 1)
         if before.text in _SUPERLATIVES and has(tokens[max(index - 6, 0) : index], "metric"):
             return True  # "R&D is its largest operating expense"
-        if before.text.lower() == "including" and after.kind == "comma":
-            return True
+        if beside(tokens, index, -1).kind == "aside" and after.kind == "comma":
+            return True  # "After taxes, profit was"
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
         has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at", "plain")).kind == "number"
         return described and not has_figure and beside(tokens, index - 1, -1).kind in ("on", "aside")
+    if _is_led_up_to(tokens, index):
+        return False
     if after.text == "기준" and not token.particle:  # ROE는 기말 자본 기준 36%
         return any(
             each.kind == "metric" and each.particle in TOPICS for each in tokens[max(index - 3, 0) : index]
@@ -108,11 +111,25 @@ def _account(tokens: list[Token], index: int) -> bool:
         return _is_an_inner_subject(tokens, index)
     if token.particle == "의" and after.text in _CAUSES:
         return True
+    if token.kind == "profit" and after.text == "누적" and after.particle == "으로":
+        return True
     if token.kind == "vague" and after.kind == "vague":
         return _account(tokens, index + 1)  # 세금 비용의 영향으로
     if token.particle or not (after.kind in DIRECTIONS or after.kind == "word" or after.text in _CAUSES):
         return False
     return after.particle in ("로", "으로", "에", "에도") or at(tokens, index + 2).text in _CAUSES
+
+
+def _is_led_up_to(tokens: list[Token], index: int) -> bool:
+    """16조 원에 달하는 설비투자 부담."""
+    position = step(tokens, index, -1, ("glue", "consolidated", "separate"))
+    link = at(tokens, position)
+    if link.kind == "number":
+        return "의" in (link.particle, tokens[index - 1].particle) and link.value.is_amount
+    figure = beside(tokens, position, -1)
+    return (
+        figure.kind == "number" and figure.value.is_amount and (link.text + link.particle).endswith(_REACHING)
+    )
 
 
 def _is_an_inner_subject(tokens: list[Token], index: int) -> bool:

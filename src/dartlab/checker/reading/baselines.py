@@ -193,8 +193,7 @@ def _is_pairing(tokens: list[Token], index: int) -> bool:
     """ "Apple vs. Alphabet" in a title compares two equals."""
     sides = beside(tokens, index, -1).kind, beside(tokens, index, 1).kind
     return (
-        sides[0] == sides[1]
-        and sides[0] in ("company", "period")
+        ((sides[0] == sides[1] and sides[0] in ("company", "period")) or set(sides) == SCOPES)
         and not any(token.kind == "number" for token in tokens[:index])
         and len(tokens) > 3
     )

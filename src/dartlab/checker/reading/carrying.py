@@ -4,12 +4,12 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import beside
+from dartlab.checker.reading.neighbours import beside, particle_of
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
-_OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃")
+_OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
 
 def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: list[Claim]) -> None:
@@ -86,6 +86,8 @@ def _is_an_object(tokens: list[Token], index: int) -> bool:
     if not token.korean:
         link = beside(tokens, index, -1)
         return link.kind in ("by", "to", "against", "over", "higher") or (link.text == "with" and index > 3)
+    if particle_of(tokens, index) in ("을", "를"):
+        return any(each.text.startswith(_OUTDOING) for each in tokens[index : index + 10])
     if token.particle in ("과", "와", "에", "로", "으로"):
         return not any(each.kind == "number" for each in tokens)
     rest = (

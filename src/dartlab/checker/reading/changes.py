@@ -132,6 +132,13 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
         return True
     if before.kind in DIRECTIONS and not before.korean:
         return True
+    if (
+        before.text == "or"
+        and (same := step(tokens, position, -1, ("comma", "cite"))) >= 0
+        and tokens[same].kind == "number"
+    ):
+        if beside(tokens, same, -1).kind in ("by", "up", "down"):
+            return True  # "rose 2%, or $8B"
     noun = beside(tokens, position + 1, -1, _LINKING if before.kind == "of" else _LINKING_OR_METRIC)
     if (
         noun.kind in ("change", "gap")

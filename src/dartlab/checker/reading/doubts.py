@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from dartlab.checker.reading.heads import is_a_verb_of_size
-from dartlab.checker.reading.korean import may_be_a_verb
+from dartlab.checker.reading.korean import may_be_a_verb, sounds_foreign
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
@@ -20,6 +20,7 @@ from dartlab.checker.reading.neighbours import (
     beside,
     ends_clause,
     is_verb,
+    step,
     words,
 )
 from dartlab.checker.reading.strangers import may_be_a_business
@@ -62,7 +63,12 @@ def is_unknown(token: Token) -> bool:
 
 def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = True) -> tuple[str, ...]:
     index, metric_at = draft.index, draft.metric_at
-    found = [token for token in _after(tokens, index) if not (token.baseline and token.kind == "word")]
+    is_labelled = draft.token.korean and 0 <= metric_at == step(tokens, index, -1)  # 매출 26조 원의 사업기반
+    found = [
+        token
+        for token in _after(tokens, index)
+        if token.kind != "word" or not (token.baseline or (is_labelled and not sounds_foreign(token.text)))
+    ]
     lead = tokens[max(index - REACH, 0) : index] if has_unknowns else ()
     if suspects := [token for token in lead if token.kind in ("part", "word") and is_unknown(token)]:
         korean = draft.token.korean or suspects[-1].korean
@@ -121,7 +127,7 @@ def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             lead = tokens[max(position - 3, 0) : position]
             yield from (each for each in lead if each.kind == "part" and each.particle.startswith("에서"))
             return
-        if token.kind in ("word", "plain", "part", *DIRECTIONS) and (
+        if token.kind in ("word", "plain", "part", "vague", *DIRECTIONS) and (
             _is_a_predicate(token) or token.particle in _OBLIQUE or token.text == "덕에"
         ):
             yield from [token] if token.kind == "part" and is_verb(token) else ()
@@ -205,6 +211,13 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             and tokens[position - 1].kind == "word"
         ):
             return  # the bracket says what the words before it are
+        if (
+            token.kind == "open"
+            and position
+            and tokens[position - 1].kind == "word"
+            and not may_be_a_business(tokens[position - 1])
+        ):
+            return  # 자본 축적(순이익 4조 원)
         if token.kind == "colon":
             yield from _label(tokens, position)
             return

@@ -20,6 +20,7 @@ from dartlab.checker.reading.quantities import Bound, Quantity, Units
 from dartlab.checker.reading.tokens import Token
 
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
+_RANKING = ("웃", "밑", "상회", "하회")
 _BY_FAR = ("well", "far", "comfortably", "much", "훌쩍", "크게", "훨씬", "한참", "대폭")
 
 
@@ -246,6 +247,8 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
         and not named
         and at(tokens, index + 1).kind == "cite"
     ):
+        return True
+    if word.text.startswith(_RANKING) and earlier and "." in tokens[index].text:
         return True
     if word.kind not in ("over", "under", "than") or not earlier or not named:
         return False

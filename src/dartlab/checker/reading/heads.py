@@ -11,6 +11,7 @@ from dartlab.checker.reading.neighbours import (
     TOPICS,
     at,
     beside,
+    past_brackets,
     step,
     words,
 )
@@ -73,6 +74,22 @@ def _modified_noun(tokens: list[Token], index: int) -> int:
         elif token.kind not in _BEFORE_A_VERB:
             break
     return -1
+
+
+def noun_after_brackets(tokens: list[Token], index: int) -> int:
+    """2022년(33조 원)과 2023년(5조 원)에 낸 영업손실."""
+    position = past_brackets(tokens, index, tokens[index].depth - 1)
+    for _ in range(3):
+        if at(tokens, position).kind in ("period", "company") and at(tokens, position + 1).kind == "open":
+            position = past_brackets(tokens, position + 1, tokens[position].depth)
+    link = at(tokens, position)
+    if link.kind == "plain" and is_adnominal(link.text + link.particle):
+        position += 1
+    elif tokens[position - 1].particle != "의":
+        return -1
+    position = step(tokens, position - 1, 1, SCOPES)
+    is_free = beside(tokens, position, 1).kind != "number"
+    return position if at(tokens, position).kind == "metric" and is_free else -1
 
 
 def _object(tokens: list[Token], index: int) -> int:

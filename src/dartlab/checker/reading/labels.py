@@ -14,6 +14,7 @@ from dartlab.checker.reading.tokens import Token
 _RESULTS = words(
     "results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치"
 )
+_FIRMS = words("업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
 
 
 class Label(Struct):
@@ -121,6 +122,7 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
         describes = (
             any(other.kind == "company" for other in tokens[index + 1 : index + 4])
             or after.kind in ("code", "word")
+            or beside(tokens, index, 1, ("part", "word")).text in _FIRMS
             or after.text in ("회사", "기업", "업황", "호황", "companies", "수요", "demand")
         )
         in_a_remark = len(tokens) > 4 and after.kind in ("plain", *DIRECTIONS) and after.text not in _RESULTS

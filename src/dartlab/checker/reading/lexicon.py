@@ -23,6 +23,12 @@ _RATIOS = {
     if len(measure.formulas) == 1
     and (terms := re.fullmatch(r"\{(\w+)\} / \{(\w+)\} \* 100", measure.formulas[0]))
 }
+_TERMS = {
+    measure.id: terms.groups()
+    for measure in MEASURES.values()
+    if measure.formulas
+    and (terms := re.fullmatch(r"\{(\w+)\} [/-] \{(\w+)\}(?: \* 100)?", measure.formulas[0]))
+}
 _COUNTABLE = ("margin", "ratio", "flow", "profit", "balance", "expense", "buyback", "repurchase")
 _LEGAL_FORM = re.compile(
     r"(?:[ ,]+(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|&|/\w+/?)\.?)+$|\(주\)|주식회사"
@@ -156,6 +162,12 @@ def ratio_of(part: Metric, whole: Metric) -> Metric:
     return Metric((known or name,), "percent", part.loss, part.loose or whole.loose)
 
 
+def terms_of(metric: Metric) -> tuple[Metric, Metric] | None:
+    """The two accounts of a ratio or a difference."""
+    terms = _TERMS.get(metric.accounts[0])
+    return (metric_of(terms[0]), metric_of(terms[1])) if terms else None
+
+
 def combined(first: Metric, sign: str, second: Metric) -> Metric:
     return Metric((f"{first.accounts[0]} {sign} {second.accounts[0]}",), "amount", loose=True)
 
@@ -204,6 +216,7 @@ def vocabulary() -> Phrases:
     for name, metric in _metric_names(groups.pop("accounts")):
         phrases.add(name, "metric", metric)
         phrases.add(name + "s" * name.endswith(_COUNTABLE), "metric", metric)
+        phrases.add(name[:-1] if name.endswith((" expenses", " costs")) else name, "metric", metric)
     for accounts, names in groups.pop("loose").items():
         for name in _listed(names):
             phrases.add(name, "loose", metric_named(f"~{accounts}"))

@@ -1,15 +1,15 @@
 """Lists of figures matched with lists of companies, accounts or periods: 각각, "respectively", A → B → C."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.heads import noun_after_brackets
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, step
+from dartlab.checker.reading.neighbours import at, beside, past_brackets, step
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -97,6 +97,7 @@ def _follow_earlier(draft: Draft, first: Draft, place: int, earlier: list[Draft]
     ):
         if item and kind not in first.named:
             setattr(draft.scene, name, (item,))
+    draft.named.add("placed")
 
 
 def _runs(tokens: list[Token], drafts: list[Draft]) -> Iterator[list[Draft]]:
@@ -142,6 +143,15 @@ def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
 def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
     """7조 원의 적자를 냈던 2023년: a Korean relative clause is said of the noun that follows it."""
     for draft in drafts:
+        if (
+            draft.token.depth
+            and draft.metric_at < 0
+            and (noun := noun_after_brackets(tokens, draft.index)) >= 0
+        ):
+            draft.scene.metrics = (tokens[noun].value,)
+        if draft.token.particle in ("인", "이던", "였던") and at(tokens, draft.index + 1).kind == "company":
+            draft.scene.companies = tokens[draft.index + 1].value  # 1.7조 원인 삼양식품
+            draft.named.add("company")
         verb_at = step(tokens, draft.tail - 1, 1)
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
         if verb.kind not in ("plain", "up", "down") or not is_adnominal(verb.text + verb.particle):
@@ -207,10 +217,7 @@ def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:
     for number, draft in enumerate(drafts[:-1]):
         if at(tokens, draft.tail).kind != "open" or "period" in draft.named or draft.token.korean:
             continue
-        inside = takewhile(
-            lambda token: token.depth > draft.token.depth, tokens[draft.tail : draft.tail + 16]
-        )
-        link = draft.tail + len(list(inside))
+        link = past_brackets(tokens, draft.tail, draft.token.depth)
         period = beside(tokens, link, 1)
         if (
             at(tokens, link).kind != "at"

@@ -89,6 +89,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         if looking_back and _ends_a_contrast(at(tokens, index - 1)) and index >= skip_until:
             scene.whens, looking_back = carried_whens or scene.whens, False
         if token.kind not in _IN_A_WALK:
+            aside = [] if token.kind in ("from", "against") else aside
             if token.text == "group" and scene.scope == "separate":
                 scene.scope = None
             continue
@@ -291,6 +292,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "metric":
             from_operations = token.text.lower() in ("현금", "cash") and _is_operating(tokens, index)
             metric = metric_of("operating_cash_flow") if from_operations else token.value
+            if token.text.lower() in ("현금", "cash") and has_metric and account.endswith("cash_flow"):
+                metric = current  # "operating activities provided $1B of cash"
             if (
                 has_metric
                 and account in _OWNERS.values()
@@ -302,7 +305,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "loss":
             return replace(current if current and has_metric else _profit_in(scene), loss=True)
         case "profit":
-            nearby = at(tokens, index - 1).text == "a" or any(
+            nearby = at(tokens, index - 1).text in ("a", ":") or any(
                 other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index]
             )
             metric = (
@@ -344,7 +347,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         if (
             metric
             and before.kind in ("per_share", "diluted", "owners")
-            and before.particle in ("", "의", "에")
+            and before.particle in ("", "의", "에", "한", "하면")
         ):
             metric = _modified(metric, before.kind)
     return metric

@@ -1,11 +1,15 @@
 """Wording that gives a figure to something other than the company, period or account it is read with."""
 
+from itertools import takewhile
+
 from dartlab.checker.reading.claims import Claim
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     REACH,
     at,
     beside,
+    ends_clause,
+    has,
     is_interval,
     is_verb,
     particle_of,
@@ -26,6 +30,8 @@ _LIKEWISE = ("마찬가지", "같았", "같다", "같습", "동일")
 
 def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
     """Why a level cannot be judged as it was read, if it cannot."""
+    if not draft.token.baseline and (other := _named_afterwards(tokens, draft)):
+        return f'it may be said of "{other}", which follows it'
     if draft.token.baseline or draft.metric_at < 0:
         return ""
     if _is_a_portion(tokens, draft):
@@ -39,6 +45,29 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
     if not (claim.direction or claim.merit) and _is_repeated(tokens, draft):
         return "it is said of a second account as well"
     return ""
+
+
+def _named_afterwards(tokens: list[Token], draft: Draft) -> str:
+    """A company or year that the figure's clause ends with, where the figure only inherits its own."""
+    subject = draft.scene.subject()
+    lead = {token.kind for token in tokens[max(draft.index - REACH, 0) : draft.tail] if not token.baseline}
+    lead |= draft.trailing
+    rest = list(takewhile(lambda token: not _parts(token), tokens[draft.tail : draft.tail + 8]))
+    if "placed" in draft.named or ends_clause(draft.token) or has(rest, "number") or draft.token.depth:
+        return ""
+    for position, token in enumerate(rest, draft.tail):
+        has_its_own = at(tokens, position + 1).kind == "open" or token.particle.startswith(("와", "과"))
+        if token.kind in lead or token.baseline or token.passing or has_its_own:
+            continue
+        if token.kind == "company" and subject.company and subject.company not in token.value:
+            return token.text
+        if token.kind == "period" and subject.when and token.value.year not in (None, subject.when.year):
+            return token.text
+    return ""
+
+
+def _parts(token: Token) -> bool:
+    return token.kind in ("comma", "and", "aside", "open", "colon") or ends_clause(token)
 
 
 def _is_a_portion(tokens: list[Token], draft: Draft) -> bool:
@@ -76,7 +105,7 @@ def _dated_afterwards(tokens: list[Token], draft: Draft) -> str:
 
 
 def _is_of_several(tokens: list[Token], draft: Draft) -> bool:
-    if "company" in draft.named:
+    if draft.named & {"company", "placed"}:
         return False
     for position in range(draft.index - 1, max(draft.index - REACH, 0) - 1, -1):
         token = tokens[position]

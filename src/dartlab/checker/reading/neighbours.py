@@ -49,6 +49,14 @@ def beside(tokens: list[Token], index: int, by: int, skipping: Container[str] = 
     return at(tokens, step(tokens, index, by, skipping)) if nearest.kind in skipping else nearest
 
 
+def past_brackets(tokens: list[Token], index: int, depth: int) -> int:
+    """The first index from this one on that is no deeper in brackets than `depth`."""
+    farthest = index + 16
+    while at(tokens, index).depth > depth and index < farthest:
+        index += 1
+    return index
+
+
 def has(tokens: Iterable[Token], kind: str) -> bool:
     return kind in map(_kind_of, tokens)
 

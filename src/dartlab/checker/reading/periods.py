@@ -171,7 +171,8 @@ def _months_long(count: str, year: str | None = None) -> When:
 _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_Y4})[-./] ?({_MM})[-./] ?({_DD})(?![0-9])(?:T[0-9:.+]{{5,21}}Z?)?", _date),
     (rf"({_MM})/({_DD})/({_Y4})", lambda month, day, year: _date(year, month, day)),
-    (rf"({_Y4})[-./](0[1-9]|1[0-2]){_NO_AMOUNT}", _date),
+    (rf"({_Y4})[-./](0[1-9]|1[0-2]){_NO_AMOUNT}",
+     lambda year, month: replace(_date(year, month), closing=True)),
     (rf"({_Y4})년 ?({_MM})월? ?[~∼–-] ?({_MM})월", _months_of),
     (rf"(?:({_YEAR})년 ?)?({_MM})월(?: ?({_DD})일)?(?! ?[~∼–-] ?{_MM}월| ?결산)", _date),
     (rf"({_MM})월? ?[~∼–-] ?({_MM})월", _months),
@@ -240,7 +241,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"|동기간?|(?:same|that|this|the) (?:period|span|stretch|time ?frame)"
      r"|same quarter",
      lambda: When(part="same")),
-    (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년|개 ?연도|년)(?![물치])"
+    (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년치?|개 ?연도|년치|년)(?![물치])"
      rf"|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
      r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
     (r"([두세네]) 해(?=[의는를간도 ]|$)", lambda count: When(length=_count(count))),

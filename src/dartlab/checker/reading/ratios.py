@@ -4,12 +4,20 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.changes import Baseline
 from dartlab.checker.reading.claims import Context, Operation
-from dartlab.checker.reading.lexicon import Metric, combined, ratio_of
+from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import DIRECTIONS, beside
 from dartlab.checker.reading.tokens import Token
+from dartlab.data.accounts import ACCOUNTS
 
+_REVENUE = metric_of("revenue")
 _OF_WHICH = ("중", "그중", "가운데", "which")
+
+
+def _is_set_against_revenue(metric: Metric) -> bool:
+    """As in a common-size income statement."""
+    account = ACCOUNTS.get(metric.accounts[0])
+    return account is not None and account.statement == "IS" and account.id != "revenue"
 
 
 def _with_the_sum(parts: list[Metric]) -> Metric:
@@ -64,6 +72,8 @@ class Ratios:
             return self._go_on(number, operation)
         elif operation == "level" and (whole := self._whole_for(number)) and whole != metric:
             draft.scene.metrics = (replace(ratio_of(metric, whole), loose=True),)  # "SG&A took 14%"
+        elif operation == "level" and _is_set_against_revenue(metric):
+            draft.scene.metrics = (replace(ratio_of(metric, _REVENUE), loose=True),)
         return operation
 
     def _is_restated(self, number: int) -> bool:
@@ -84,7 +94,13 @@ class Ratios:
         draft = self._drafts[number]
         stands_at = self.last and (beside(self._tokens, draft.index, -1).kind == "at" or draft.token.baseline)
         if operation == "level" or stands_at:
-            if ratio := self.last or self._context.ratio or self._of_the_last_two(number):
+            metric = draft.scene.metrics[-1]
+            usual = (
+                replace(ratio_of(metric, _REVENUE), loose=True) if _is_set_against_revenue(metric) else None
+            )
+            if self._context.in_table and usual:
+                draft.scene.metrics = (usual,)
+            elif ratio := self.last or self._context.ratio or self._of_the_last_two(number) or usual:
                 draft.scene.metrics = (ratio,)
                 return "level"
         elif self.last and draft.token.value.kind == "points":

@@ -12,7 +12,7 @@ from dartlab.checker.reading.familiar import RememberingLexer
 from dartlab.checker.reading.figures import settle_numbers
 from dartlab.checker.reading.labels import read_label, set_frame
 from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
-from dartlab.checker.reading.lexicon import Lexicon
+from dartlab.checker.reading.lexicon import Lexicon, Metric
 from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.openings import look_ahead, noted_units
 from dartlab.checker.reading.periods import When
@@ -44,6 +44,7 @@ class Reader:
         self._heading = ""
         self._opening: list[list[Token]] = []
         self._titled = context.copy()  # as the last heading left it
+        self._title_accounts: dict[int, tuple[Metric, ...]] = {}  # of the open headings, by level
         self._listed_since: When | None = None  # the period of a list's first item
         self._item_set_scope = True
         self._scopes_listed: set[Scope | None] = set()
@@ -110,6 +111,8 @@ class Reader:
             self._heading = line.passage.text
         if line.kind == "heading":
             self._titled = self.context.copy()
+            is_plain = len(self.context.metrics) == 1 and not self.context.qualifiers
+            self._title_accounts[line.level] = self.context.metrics if is_plain else ()
         if line.kind == "item":
             self._leave_item(before, [claim for claim in self._reading.claims[first:] if claim.subjects])
 
@@ -197,7 +200,9 @@ class Reader:
                 self.context.whens = self._titled.whens
         else:
             self._sections.append((level, self.context.copy()))
-        self.context.metrics, self.context.qualifiers, self.context.baseline = (), (), None
+        self._title_accounts = {each: named for each, named in self._title_accounts.items() if each < level}
+        above = next(reversed(self._title_accounts.values()), ())
+        self.context.metrics, self.context.qualifiers, self.context.baseline = above, (), None
 
     def _restore(self, outer: Context) -> None:
         """Back to what held outside. A company or period first named inside carries on."""
@@ -243,6 +248,15 @@ class Reader:
             and context.when.part == self._listed_since.part
         ):
             context.span = replace(context.when, since=self._listed_since)
+        elif (
+            first
+            and context.when
+            and self._listed_since
+            and context.when.order < self._listed_since.order
+            and context.when.part == self._listed_since.part
+            and not context.when.since
+        ):
+            context.span = replace(self._listed_since, since=context.when)
         elif first:
             self._listed_since = context.when
         if (
@@ -260,10 +274,24 @@ class Reader:
             }:  # an item among consolidated ones does not outlast the list
                 self.context.scope = self._lists[depth].scope
             self._scopes_listed = set()
+            self._return_to(self._lists[depth], nested=depth > 0)
             del self._lists[depth:]
             if not depth:
                 self.context.listing, self._listed_since = False, None
                 self._end_frame()
+
+    def _return_to(self, outer: Context, *, nested: bool) -> None:
+        """What an item's own list went into does not hold for the next item."""
+        context = self.context
+        if nested:
+            context.whens, context.companies = (
+                outer.whens or context.whens,
+                outer.companies or context.companies,
+            )
+        elif context.span and context.when and context.when.order < context.span.order:
+            context.whens = (replace(context.span, since=None),)  # the latest year was listed first
+        if len(outer.metrics) == 1 and not nested:
+            context.metrics = outer.metrics
 
     def _end_frame(self) -> None:
         """What a lead-in said ends with its list or table; what a heading said does not."""

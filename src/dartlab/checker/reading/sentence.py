@@ -40,16 +40,18 @@ from dartlab.checker.reading.paces import pace_of
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.ratios import Ratios
+from dartlab.checker.reading.signs import is_cash_used, is_earned
 from dartlab.checker.reading.spans import read_over_span
 from dartlab.checker.reading.tokens import Token
-
-_EARNING = ("벌어들", "벌었", "남겼", "남기")  # what is earned is no longer the loss spoken of before
+from dartlab.checker.reading.workings import name_operands
 
 
 class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
         self._kinds = {token.kind for token in tokens}
+        if "number" in self._kinds:
+            name_operands(tokens, context)
         if "illustration" in self._kinds:
             read_illustration(tokens, context)
         if "of" in self._kinds or "part" in self._kinds:
@@ -149,8 +151,10 @@ class Sentence:
         token, scene = draft.token, draft.scene
         baseline = comparisons.baseline_of(draft)
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
-        if draft.metric_at < 0 and beside(tokens, draft.index, 1).text.startswith(_EARNING):
+        if draft.metric_at < 0 and is_earned(tokens, draft):
             scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
+        if not (claim.sign or token.value.sign) and is_cash_used(tokens, draft):
+            claim.sign = -1
         claim.operation = operation_of(tokens, draft, context, baseline)
         if token.value.kind in ("percent", "points", "times") or self._is_a_plain_ratio(draft):
             claim.operation = self._ratios.follow(number, claim.operation, baseline)

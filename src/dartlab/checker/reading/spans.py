@@ -1,4 +1,4 @@
-"""While several years are under discussion, a comparison that names no base may run from the first of them."""
+"""While several years are under discussion, a comparison that names no base may run from the first."""
 
 from msgspec.structs import replace
 

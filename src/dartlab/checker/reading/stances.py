@@ -76,6 +76,9 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
         if (
             ends_clause(token)
             or token.text == "where"
+            or (
+                kind == "forecast" and token.text in ("was", "were") and at(tokens, position + 1).kind != kind
+            )
             or (kind == "negation" and token.kind in ("comma", "and", "colon") and token.depth <= depth)
         ):
             break
@@ -105,6 +108,7 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
             (new_subject and token.text not in ("것", "사실"))
             or pause
             or parts
+            or (token.text in ("가운데", "뒤", "후") and is_verb(tokens[position - 1]))
             or ends_clause(token)
             or (not korean and token.kind in ("and", "aside", "against", "to", "on"))
         ):
@@ -204,7 +208,7 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
             if tokens[at].kind in ("stop", "company", "number")
             or (
                 tokens[at].kind == "comma"
-                and (not draft.token.korean or tokens[at - 1].particle.endswith("여"))
+                and (not draft.token.korean or tokens[at - 1].particle.endswith(("여", "나", "지만")))
             )
         ),
         min(index + REACH, len(tokens)),
@@ -215,6 +219,8 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
         for token in clause
     ):
         return False
+    if quantity.bound and tokens[0].text in ("A", "An") and not follows_a_figure:
+        return True  # "A current ratio below 1 is a warning"
     kinds = {token.kind for token in clause}
     conditional = (
         any((token.text + token.particle).endswith("면") for token in tokens[index : index + 4])

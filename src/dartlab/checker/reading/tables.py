@@ -74,6 +74,8 @@ def cell_contexts(
             if token.kind == "part" and token.text.lower() not in _DESCRIPTIVE
         ),
     )
+    if titles[0] in ("quarter", "분기"):
+        corner.scene = Scene()  # it names the rows, of which one may be the year's total
     dated = [when for label in (*columns, *row_labels) for when in label.scene.whens if when.year]
     anchor = max(dated, key=lambda when: when.order) if dated else context.when
     base = replace(context, in_table=True, operation="", baseline=None, recent=[])
@@ -243,7 +245,9 @@ def _merged(first: Label, second: Label) -> Label:
     whens = _joined_periods([*first.scene.whens, *second.scene.whens])
     scene = Scene(
         second.scene.companies or first.scene.companies,
-        second.scene.metrics if second.names_metric else first.scene.metrics,
+        second.scene.metrics
+        if second.names_metric and (second.scene.metrics or not first.scene.metrics)
+        else first.scene.metrics,
         second.scene.whens if len(second.scene.whens) > 1 else (whens,) if whens else (),
         second.scene.scope or first.scene.scope,
         second.scene.profit or first.scene.profit,

@@ -149,7 +149,9 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             is_its_own = (linked and (not korean or token.particle)) or (
                 figure.baseline and token.particle == "에서"
             )
-            starts_anew = following.kind == "number" and not is_its_own
+            starts_anew = (following.kind == "number" and not is_its_own) or (
+                token.kind == "metric" and token.value.unit == "percent" and figure.value.kind == "money"
+            )
             misplaced = korean and kind != "metric" and not (linked or figure.particle)
             if (
                 (kind in seen and kind != "metric")

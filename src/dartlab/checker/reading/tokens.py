@@ -165,7 +165,7 @@ class Lexer:
             if token is None:
                 position += 1
                 continue
-            if not (text[position - 1] in "])】\"'”’" and _handed_back(token, found)):
+            if not (text[position - 1] in "])】㈜\"'”’" and _handed_back(token, found)):
                 found.append(token)
             position = token.end + len(token.particle)
         return found
@@ -367,6 +367,7 @@ class Lexer:
 
 _ENDINGS = frozenset(
     [
+        "러",
         "지",
         "기",
         "진",
