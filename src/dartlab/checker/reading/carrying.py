@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import beside, particle_of
+from dartlab.checker.reading.neighbours import beside, has, particle_of
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
@@ -75,10 +75,19 @@ def carried_companies(
     """The last one named, unless it was only an object: "earned by Apple", 기아의 이익을 제쳤다."""
     if len(scene.companies) != 1 or not named or scene.companies == before:
         return scene.companies
+    is_a_remark = not has(tokens, "number") and not tokens[named[0]].korean
     for index in reversed(named):
-        if not _is_an_object(tokens, index):
+        if not (
+            _is_an_object(tokens, index)
+            or (is_a_remark and index > named[0] and not _opens_a_clause(tokens, index))
+        ):
             return scene.companies if index == named[-1] else tokens[index].value
     return before or scene.companies
+
+
+def _opens_a_clause(tokens: list[Token], index: int) -> bool:
+    link = beside(tokens, index, -1)
+    return link.kind in ("stop", "comma", "colon", "and") or link.text in ("is", "was", "as")
 
 
 def _is_an_object(tokens: list[Token], index: int) -> bool:

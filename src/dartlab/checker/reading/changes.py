@@ -132,13 +132,9 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
         return True
     if before.kind in DIRECTIONS and not before.korean:
         return True
-    if (
-        before.text == "or"
-        and (same := step(tokens, position, -1, ("comma", "cite"))) >= 0
-        and tokens[same].kind == "number"
-    ):
-        if beside(tokens, same, -1).kind in ("by", "up", "down"):
-            return True  # "rose 2%, or $8B"
+    same = step(tokens, position, -1, ("comma", "cite")) if before.text == "or" else -1
+    if at(tokens, same).kind == "number" and beside(tokens, same, -1).kind in ("by", "up", "down"):
+        return True  # "rose 2%, or $8B"
     noun = beside(tokens, position + 1, -1, _LINKING if before.kind == "of" else _LINKING_OR_METRIC)
     if (
         noun.kind in ("change", "gap")
@@ -316,6 +312,14 @@ def _is_spent(tokens: list[Token], item: Baseline, draft: Draft) -> bool:
     return draft.token.value.kind == "money" or any(map(ends_clause, tokens[item.end : draft.index]))
 
 
+def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
+    """In "from A to B, and back up to C" it is B that C rose from."""
+    kind = draft.token.value.kind
+    is_level = beside(tokens, draft.index, -1).kind == "to" or draft.token.particle.endswith(("로", "까지"))
+    earlier = (token for token in tokens[start : draft.index] if token.kind == "number" and not token.depth)
+    return is_level and any(token.value.kind == kind for token in earlier)
+
+
 def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline]) -> Baseline | None:
     """One right beside the figure, else one that goes with its account, else a period named earlier."""
     index = draft.index
@@ -365,7 +369,8 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
     for item in (*earlier, *in_reach):
         if item.draft and accounts & {metric.accounts for metric in item.draft.scene.metrics}:
             between = (item.end, index) if item.end <= index else (index + 1, item.start)
-            if unbroken(*between, ("metric", "company")):
+            moved_on = item.end <= index and _is_a_later_level(tokens, item.end, draft)
+            if unbroken(*between, ("metric", "company")) and not moved_on:
                 return item
     for item in later[:1]:
         if (

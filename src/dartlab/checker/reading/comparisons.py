@@ -16,7 +16,7 @@ from dartlab.checker.reading.changes import (
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside
+from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside, has
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
@@ -61,7 +61,10 @@ class Comparisons:
             for other in self._around(number)
             if not other.token.baseline and [metric.accounts for metric in other.scene.metrics] == accounts
         ]
-        partners.sort(key=lambda other: other.token.value.kind != draft.token.value.kind)
+        follows = self._drafts[number - 1] if number and self._goes_with_the_last(number) else None
+        partners.sort(
+            key=lambda other: (other.token.value.kind != draft.token.value.kind, other is not follows)
+        )
         partner = partners[0] if partners else None
         when = (partner.scene.subject().when if partner else None) or self._scene.subject().when
         own = draft.scene.subject().when
@@ -101,6 +104,14 @@ class Comparisons:
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
             )
+
+    def _goes_with_the_last(self, number: int) -> bool:
+        """8,095억 원으로 전년(1.6조 원)보다, "$5B, against $4B"."""
+        last, draft = self._drafts[number - 1 : number + 1]
+        between = self._tokens[last.index + 1 : draft.index]
+        return (last.token.particle.endswith("로") or has(between, "against")) and all(
+            token.baseline or token.kind in ("comma", "against", "glue", "cite") for token in between
+        )
 
     def _start_given_before(self, number: int, end: When | None) -> When | None:
         """A second "from X to Y" runs between the same periods as the first."""

@@ -36,7 +36,7 @@ _POINTING_BACK = words(
     "it that this they these those there both figure figures number numbers "
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
-    "actually line 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
+    "actually line haul tally 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
     "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
 _OBLIQUE = words("로 으로 에 에도 을 를 에게 처럼")
@@ -235,6 +235,8 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             ):
                 yield from filter(is_unknown, tokens[position - 1 : position])  # 미국에서 올린 매출
             return
+        elif token.kind == "word" and token.text.endswith("ed") and _follows_a_subject(tokens, position):
+            return  # its verb
         elif (
             is_unknown(token)
             or (
@@ -254,6 +256,13 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             and token.text not in ("사업", "business", "net")
         ):
             return
+
+
+def _follows_a_subject(tokens: list[Token], index: int) -> bool:
+    before = at(tokens, index - 1)
+    return (
+        before.text in _SUBJECTS or before.text == "we" or (before.kind == "company" and not before.particle)
+    )
 
 
 def _narrows(token: Token, account: Token) -> bool:

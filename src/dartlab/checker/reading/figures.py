@@ -248,6 +248,13 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
         and at(tokens, index + 1).kind == "cite"
     ):
         return True
+    if (
+        word.kind in ("over", "under")
+        and earlier
+        and at(tokens, index - 1).text == "the"
+        and is_precise(tokens[index])
+    ):
+        return True
     if word.text.startswith(_RANKING) and earlier and "." in tokens[index].text:
         return True
     if word.kind not in ("over", "under", "than") or not earlier or not named:

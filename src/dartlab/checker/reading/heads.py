@@ -11,6 +11,7 @@ from dartlab.checker.reading.neighbours import (
     TOPICS,
     at,
     beside,
+    is_verb,
     past_brackets,
     step,
     words,
@@ -90,6 +91,13 @@ def noun_after_brackets(tokens: list[Token], index: int) -> int:
     position = step(tokens, position - 1, 1, SCOPES)
     is_free = beside(tokens, position, 1).kind != "number"
     return position if at(tokens, position).kind == "metric" and is_free else -1
+
+
+def period_of_the_verb(tokens: list[Token], index: int) -> Token | None:
+    """91억 달러가 3분기에 몰렸다."""
+    period, verb = at(tokens, index + 1), at(tokens, index + 2)
+    is_marked = tokens[index].particle in ("이", "가", "을", "를") and period.particle in ("에", "에만")
+    return period if is_marked and period.kind == "period" and period.value.year and is_verb(verb) else None
 
 
 def _object(tokens: list[Token], index: int) -> int:

@@ -155,8 +155,12 @@ def _rewrite(rewrites: _Rewrites) -> None:
             base = token.value if token.kind == "number" else Quantity(Decimal(1), Decimal(1))
             if _is_a_round_sum(base):
                 token.kind, token.value = becomes, base
-        elif becomes and becomes not in terms and becomes[0] != ":" and token.kind not in ("number", "cite"):
+        elif becomes and becomes not in terms and becomes[0] != ":" and not _is_a_figure(token):
             token.kind, token.value = becomes, None
+
+
+def _is_a_figure(token: Token) -> bool:
+    return token.kind == "cite" or (token.kind == "number" and not token.text.isalpha())
 
 
 def _is_a_round_sum(quantity: Quantity) -> bool:

@@ -120,7 +120,7 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
     if token.kind == "part":
         describes = (
-            any(other.kind == "company" for other in tokens[index + 1 : index + 4])
+            has(tokens[index + 1 : index + (12 if has(tokens[index : index + 8], "comma") else 4)], "company")
             or after.kind in ("code", "word")
             or beside(tokens, index, 1, ("part", "word")).text in _FIRMS
             or after.text in ("회사", "기업", "업황", "호황", "companies", "수요", "demand")

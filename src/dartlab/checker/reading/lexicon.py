@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dartlab.data.accounts import ACCOUNTS, Account
 from dartlab.data.model import Entity, Unit
@@ -72,8 +73,10 @@ class Phrases:
     def add(self, phrase: str, kind: str, value: object = None, *, stem: bool = False) -> None:
         """The first meaning given to a phrase stays."""
         key = squeeze(phrase)
-        if key and key not in self._entries:
-            entry, branch = Entry(kind, value, stem, len(key) < len(phrase)), self._tree
+        known, spaced = self._entries.get(key), len(key) < len(phrase)
+        if key and (known is None or (spaced and not known.spaced and known.kind == kind != "company")):
+            entry = replace(known, spaced=True) if known else Entry(kind, value, stem, spaced)
+            branch = self._tree
             for letter in key:
                 branch = branch.setdefault(letter, {})
             branch[""] = entry

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
-from dartlab.checker.reading.heads import noun_after_brackets
+from dartlab.checker.reading.heads import noun_after_brackets, period_of_the_verb
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.mentions import Draft
@@ -87,6 +87,9 @@ def _is_a_run_of_quarters(tokens: list[Token], first: Draft) -> bool:
 def _follow_earlier(draft: Draft, first: Draft, place: int, earlier: list[Draft], context: Context) -> None:
     """각각 with no list of its own goes through the figures just given."""
     subjects = [other.scene.subject() for other in earlier if not other.token.baseline] or context.recent
+    if "metric" in first.named:
+        alike = [each for each in subjects if (each.metric,) == first.scene.metrics]
+        subjects = alike if len(alike) >= -place else subjects
     if len(subjects) < -place:
         return
     subject = subjects[place]
@@ -152,6 +155,9 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
         if draft.token.particle in ("인", "이던", "였던") and at(tokens, draft.index + 1).kind == "company":
             draft.scene.companies = tokens[draft.index + 1].value  # 1.7조 원인 삼양식품
             draft.named.add("company")
+        if period := period_of_the_verb(tokens, draft.index):
+            draft.scene.whens, draft.dated_here = (period.value,), True
+            draft.named.add("placed")
         verb_at = step(tokens, draft.tail - 1, 1)
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
         if verb.kind not in ("plain", "up", "down") or not is_adnominal(verb.text + verb.particle):

@@ -204,6 +204,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"TTM|LTM|(?:trailing|last)[ -](?:twelve|12|four)[ -](?:month|quarter)s?|(?:최근|직전) ?"
      r"(?:12개월|4개 ?분기)",
      lambda: When(part="ttm", latest=True)),
+    (r"(?:[석세] ?달|3개월|한 분기|1개 ?분기) ?(?:만에|새)", lambda: When(quarters_back=1)),
     (r"three months (?:earlier|before|ago)|(?:석 ?달|3개월) ?전(?!체)", lambda: When(quarters_back=1)),
     (r"(?:first )?(three|six|nine|[369])[ -]months?|([369]) ?개월", lambda a, b: _months_long(a or b)),
     (r"석 ?달|세 ?달|당분기|한 분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
@@ -245,7 +246,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      rf"|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
      r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
     (r"([두세네]) 해(?=[의는를간도 ]|$)", lambda count: When(length=_count(count))),
-    (r"연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도"
+    (r"연(?= ?(?:매출|영업이익|순이익))|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도"
      r"|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
      r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to[ -]date))",
      lambda: When(part="year")),
@@ -272,7 +273,8 @@ _DURATION = re.compile(
     rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE | re.ASCII
 )
 _COMPARISONS = re.compile(
-    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*[ -](?:over|on)[ -].*|on[ -].*|sequential.*", re.IGNORECASE | re.ASCII
+    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*(?:만에|새)|.*[ -](?:over|on)[ -].*|on[ -].*|sequential.*",
+    re.IGNORECASE | re.ASCII,
 )
 
 

@@ -122,7 +122,8 @@ def _join_periods(tokens: list[Token]) -> list[Token]:
     """2024년 + 3분기 + 누적, or "third quarter" + of + "fiscal 2024"."""
     joined: list[Token] = []
     for position, token in enumerate(tokens):
-        index = step(joined, len(joined), -1, ("of", "glue", "open", "comma", *SCOPES))
+        owned = at(joined, len(joined) - 1).particle == "'s" and at(joined, len(joined) - 2).kind == "of"
+        index = step(joined, len(joined) - owned, -1, ("of", "glue", "open", "comma", *SCOPES))
         last, between = at(joined, index), joined[index + 1 :]
         opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in ("dash", "to")
         if token.kind == "period" and last.text == "to" and _runs_to(at(joined, index - 1), token):
@@ -341,7 +342,9 @@ def _meant_by(tokens: list[Token], index: int) -> When:
 
 def _read_after_a_name(tokens: list[Token], index: int) -> None:
     after, inside = at(tokens, index + 1), at(tokens, index + 2)
-    if _is_a_product(after):
+    if _extends_the_name(after, inside):
+        tokens[index].kind = "word"
+    elif _is_a_product(after):
         after.kind = "word"
     elif (
         after.kind == "open"
@@ -373,6 +376,12 @@ def _read_before_a_name(tokens: list[Token], index: int) -> None:
         token.kind = "plain"
 
 
+def _extends_the_name(after: Token, following: Token) -> bool:
+    """Samsung Display is not Samsung Electronics. In a headline, every word has a capital."""
+    is_a_noun = after.kind in ("word", "part") and not after.text.endswith(("s", "ed", "ing"))
+    return is_a_noun and after.text.istitle() and after.text.isascii() and not following.text.istitle()
+
+
 def _is_a_product(after: Token) -> bool:
     """Apple Watch, however ordinary its second word is."""
     return (
@@ -396,7 +405,7 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
     token, after = tokens[index], at(tokens, index + 1)
     leads_to_a_figure = beside(tokens, index, 1, SKIPPABLE | BOUNDS).kind == "number"
     lead = takewhile(
-        lambda other: other.kind not in ("number", "comma") and not ends_clause(other),
+        lambda other: other.kind not in ("number", "comma", "colon") and not ends_clause(other),
         reversed(tokens[max(index - 12, 0) : index]),
     )
     taken = any(other.kind in METRICS and not other.passing for other in lead)

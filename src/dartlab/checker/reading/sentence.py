@@ -40,8 +40,8 @@ from dartlab.checker.reading.paces import pace_of
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.ratios import Ratios
+from dartlab.checker.reading.second_readings import read_otherwise
 from dartlab.checker.reading.signs import is_cash_used, is_earned
-from dartlab.checker.reading.spans import read_over_span
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.workings import name_operands
 
@@ -101,8 +101,8 @@ class Sentence:
             share_verbs(tokens, drafts, claims)
         if "cite" in self._kinds:
             self._attach_citations(claims)
-        if claims and self._context.span and not self._context.in_table:
-            read_over_span(tokens, drafts, claims, self._context.span)
+        if claims and not self._context.in_table:
+            read_otherwise(tokens, drafts, claims, self._context)
         moves = (
             []
             if self._strangers
@@ -151,7 +151,7 @@ class Sentence:
         token, scene = draft.token, draft.scene
         baseline = comparisons.baseline_of(draft)
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
-        if draft.metric_at < 0 and is_earned(tokens, draft):
+        if is_earned(tokens, draft):
             scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
         if not (claim.sign or token.value.sign) and is_cash_used(tokens, draft):
             claim.sign = -1

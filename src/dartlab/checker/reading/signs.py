@@ -4,7 +4,7 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import SKIPPABLE, beside
 from dartlab.checker.reading.tokens import Token
 
-_EARNING = ("벌어들", "벌었", "남겼", "남기")
+_EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "making")
 _USING = (
     "used",
     "uses",
@@ -26,7 +26,8 @@ _AROUND_A_FIGURE = SKIPPABLE | {"over", "under", "near"}
 
 def is_earned(tokens: list[Token], draft: Draft) -> bool:
     """What is earned is no longer the loss that was spoken of before."""
-    return beside(tokens, draft.index, 1).text.startswith(_EARNING)
+    verb = beside(tokens, draft.index, 1 if draft.token.korean else -1, _AROUND_A_FIGURE)
+    return verb.text.startswith(_EARNING) and "metric" not in draft.named
 
 
 def is_cash_used(tokens: list[Token], draft: Draft) -> bool:

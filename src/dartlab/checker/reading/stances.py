@@ -119,7 +119,8 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
 def _denies_what_follows(tokens: list[Token], index: int) -> bool:
     """ "Did not cover $5B of capex" and "don't be fooled by the 63%" take the figure for granted."""
     verb = beside(tokens, index, 1, ("glue", "rule", "cite"))
-    if any(token.text.lower() in _SPEAKERS for token in tokens[max(index - 3, 0) : index]):
+    commands = tokens[0].text in ("Don't", "Don’t", "Do") and index < 2
+    if commands or any(token.text.lower() in _SPEAKERS for token in tokens[max(index - 3, 0) : index]):
         return verb.text in _HOLDING_TRUE  # "we are not worried that"
     if verb.text == "be":
         return beside(tokens, index + 1, 1).kind not in ("word", "plain")

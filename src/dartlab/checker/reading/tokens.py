@@ -260,7 +260,9 @@ class Lexer:
             found = read(text, start)
             # On a tie "annual" and "doubled" are more than plain words, but "won" is not yet a unit.
             if found and (
-                not best or found[1] > best.end or (found[1] == best.end and best.kind in ("plain", "glue"))
+                not best
+                or found[1] > best.end
+                or (found[1] == best.end and best.kind in ("plain", "glue", "cagr"))
             ):
                 best = self._finish(kind, start, found[1], found[0]) or best
         named = _NAME_WITH_DIGITS.match(text, start) if latin else None
@@ -331,7 +333,9 @@ class Lexer:
         token = Token(kind, text[start:end], start, end, value)
         following = text[end : end + 1]
         if not "가" <= following <= "힣":
-            if following in ("'", "’") and text[end + 1 : end + 2] == "s":
+            if following in ("'", "’") and (
+                text[end + 1 : end + 2] == "s" or (kind == "company" and text[end - 1 : end + 2 : 2] == "s ")
+            ):
                 token.particle = "'s"
             return token
         if kind in {"open", "comma", "colon", "dash", "and", "end"}:

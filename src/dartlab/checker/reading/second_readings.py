@@ -1,0 +1,82 @@
+"""A comparison that names no base is on the year before, or else on what the text has been comparing."""
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.claims import Claim, Context, Otherwise, Subject
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import beside
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.tokens import Token
+
+_SAME = ("같은", "동", "이 ", "그 ", "해당", "same", "the same", "that", "this", "the period", "annual")
+
+
+def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim], context: Context) -> None:
+    """Gives the sentence's claims a second reading. They hold or fail together, under one or the other."""
+    pairs = [(draft, claim) for draft, claim in zip(drafts, claims, strict=True) if _may_differ(draft, claim)]
+    if all(claim.operation == "level" and not draft.token.baseline for draft, claim in pairs):
+        return  # a direction word alone would hold one way or the other too easily
+    if any(
+        token.baseline and token.kind in ("period", "company") and not _is_same(token) for token in tokens
+    ):
+        return
+    dated = any(token.kind == "period" and not _is_same(token) for token in tokens)
+    if dated and not all(
+        _is_a_comparative(tokens, draft) or claim.operation == "level" for draft, claim in pairs
+    ):
+        return
+    sentence = object()
+    for draft, claim in pairs:
+        subject = claim.subjects[0]
+        if draft.token.baseline and claim.operation == "level":
+            if (
+                not dated
+                and subject.when
+                and (start := _start(replace(subject, when=subject.when.earlier(years=-1)), context))
+            ):
+                claim.otherwise = Otherwise(sentence, (replace(subject, when=start),), None)
+        elif claim.against and _is_on_the_year_before(claim):
+            if rival := _rival(draft, claim, context):
+                claim.otherwise = Otherwise(sentence, claim.subjects, rival)
+            elif start := _start(subject, context):
+                claim.otherwise = Otherwise(sentence, claim.subjects, replace(claim.against, when=start))
+
+
+def _may_differ(draft: Draft, claim: Claim) -> bool:
+    return len(claim.subjects) == 1 and not claim.pace and bool(claim.against or draft.token.baseline)
+
+
+def _is_same(token: Token) -> bool:
+    return token.kind == "period" and token.text.startswith(_SAME)
+
+
+def _is_a_comparative(tokens: list[Token], draft: Draft) -> bool:
+    """ "By 2025 sales were 32% lower", but not "in 2025 sales fell 32%"."""
+    return draft.token.value.kind == "times" or beside(tokens, draft.index, 1).kind in ("higher", "lower")
+
+
+def _is_on_the_year_before(claim: Claim) -> bool:
+    when, base = claim.subjects[0].when, claim.against and claim.against.when
+    return bool(when and base and (base.relative or base.order == when.earlier(years=1).order))
+
+
+def _start(subject: Subject, context: Context) -> When | None:
+    """The first of the periods under discussion, if the subject's is the last."""
+    when = subject.when
+    if when is None or when.year is None:
+        return None
+    if context.span and context.span.order == when.order:
+        return context.span.since
+    stated = [each.when for each in context.recent if each.company == subject.company and each.when]
+    alike = [
+        each for each in stated if each.year and each.quarter == when.quarter and each.order < when.order
+    ]
+    return min(alike, key=lambda each: each.order, default=None)
+
+
+def _rival(draft: Draft, claim: Claim, context: Context) -> Subject | None:
+    """매출은 삼성전자가 4.5배다, where two companies are compared."""
+    subject = claim.subjects[0]
+    others = {*context.companies, *(each.company for each in context.recent[-4:])} - {subject.company}
+    is_a_ranking = draft.token.value.kind == "times" and "company" in draft.named and not claim.direction
+    return replace(subject, company=others.pop()) if is_a_ranking and len(others) == 1 else None
