@@ -17,6 +17,7 @@ from dartlab.data.statements.load import load_book
 _FAULT = re.compile("⟦(.*?)¦(.*?)⟧", re.S)
 _FIELD = re.compile(r"\{([^{}]+):([^{}:]+)\}")
 _NUMBER_FORMAT = re.compile(r"([+-]?)(,?)\.(\d)(cut)?")
+_FIRST, _LATEST = 0, -1
 _GROUPS = {"조": 10**12, "억": 10**8, "만": 10**4}
 _NAMES = {
     **_GROUPS,
@@ -41,7 +42,10 @@ class _Company:
 
     def __getattr__(self, account):
         def value(period, scope=None):
-            return self._book.value(account, str(period), scope=scope, vintage=self._vintage).value
+            fact = self._book.value(account, str(period), scope=scope)
+            if fact.scope != (scope or "consolidated"):
+                raise ValueError(f"there is no consolidated {account} for {period}")
+            return fact.vintages[self._vintage].value if fact.vintages else fact.value
 
         return value
 
@@ -69,8 +73,8 @@ def _filled(template, codes, vintage):
 def case_of(template):
     header, body = template.strip().split("\n", 1)
     codes = dict(pair.split("=") for pair in header.removeprefix("@").split())
-    right, wrong = (_filled(_FAULT.sub(side, body), codes, "latest") for side in (r"\1", r"\2"))
-    if right != _filled(_FAULT.sub(r"\1", body), codes, "first"):
+    right, wrong = (_filled(_FAULT.sub(side, body), codes, _LATEST) for side in (r"\1", r"\2"))
+    if right != _filled(_FAULT.sub(r"\1", body), codes, _FIRST):
         raise ValueError("a figure was restated: use another period, or fewer digits")
     if right == wrong:
         raise ValueError("the wrong answer is the same as the right one")

@@ -42,7 +42,7 @@ def introduce_period(tokens: list[Token]) -> None:
     named = [index for index, token in enumerate(tokens) if token.kind == "period"]
     if (
         len(named) == 1
-        and at(tokens, named[0] - 1).text in ("after", "following")
+        and beside(tokens, named[0], -1).text in ("after", "following")
         and not tokens[named[0]].value.day
     ):
         tokens[named[0]].passing = False
@@ -96,6 +96,12 @@ def _account(tokens: list[Token], index: int) -> bool:
             return True  # "R&D is its largest operating expense"
         if beside(tokens, index, -1).kind == "aside" and after.kind == "comma":
             return True  # "After taxes, profit was"
+        lead = takewhile(
+            lambda each: each.kind not in ("number", "comma", "stop"),
+            reversed(tokens[max(index - 8, 0) : index]),
+        )
+        if beside(tokens, index, -1).text == "with" and after.kind == "comma" and has(lead, "metric"):
+            return True  # "Receivables kept pace with sales, ending at"
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
         has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at", "plain")).kind == "number"
         return described and not has_figure and beside(tokens, index - 1, -1).kind in ("on", "aside")

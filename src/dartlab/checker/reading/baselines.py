@@ -101,7 +101,13 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
             owner -= 1
         is_its_own = (
-            token.particle.startswith(("와", "과", "보다", "에서")) or beside(tokens, index, 1).kind == "than"
+            token.particle.startswith(("와", "과", "보다", "에서"))
+            or beside(tokens, index, 1).kind == "than"
+            or (
+                beside(tokens, index, 1).kind in BOUNDS
+                and "." in token.text
+                and has(tokens[:index][-8:], "number")
+            )
         )
         if at(tokens, owner).particle == "의" and not (is_its_own or _owns_metric(tokens, index)):
             _mark_preceding(tokens, owner + 1)
@@ -293,7 +299,7 @@ def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool
         return False
     if token.kind == "by" or "by" in seen:
         return has(tokens[index : index + 7], "company") and token.kind not in ("number", "stop")
-    link = step(tokens, index, 1, ("plain", "earned"))
+    link = step(tokens, index, 1, ("plain", "earned", "loss"))
     return token.kind in ("plain", "earned") and (
         at(tokens, link).kind == "by"
         or beside(tokens, link - 1, 1, ("at", "glue")).kind in ("period", "company")
@@ -322,6 +328,8 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
             and not seen
         ):
             return  # A와 B를 비교하면 compares equals
+        if kind in ("word", "plain") and not token.particle and at(tokens, position - 1).kind == "period":
+            kind = "glue"  # 2021년 호황기
         if token.depth < depth or (kind not in _NOUN_PHRASE and kind != "number") or kind in ("of", "at"):
             return
         if token.depth == depth and kind in ("number", "metric", "period", "company"):

@@ -1,5 +1,7 @@
 """Whether a figure is a level or a change, which way it goes, and what it is measured against."""
 
+from itertools import takewhile
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -182,6 +184,7 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         if baseline and near and _is_share(tokens, draft, baseline, changes):
             return "share"
         implied = quantity.sign or inherited in ("change", "gap") or cue(tokens, draft, ("change",)).kind
+        implied = implied or _leads_to_a_level(tokens, draft.index)
         if inherited == "share":
             return "share"
         return (
@@ -193,8 +196,24 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         return "change"
     if quantity.kind == "times" and draft.token.text[0].isalpha():
         return "change"
+    if (
+        context.in_table
+        and at(tokens, draft.index + 1).kind == "open"
+        and at(tokens, draft.index + 2).kind == "number"
+    ):
+        inherited = (
+            inherited if quantity.sign or quantity.trend else ""
+        )  # under "매출 (YoY)" only the figure in brackets is a change
     in_header = inherited in ("change", "gap") and (context.in_table or quantity.kind == "percent")
     return "change" if changes or in_header else "level"
+
+
+def _leads_to_a_level(tokens: list[Token], index: int) -> bool:
+    """ "Sales rose 3% to $9B and profit 5% to $2B"."""
+    level = beside(tokens, index, 1, ("to", "glue", "comma"))
+    return (
+        beside(tokens, index, 1, ("comma",)).kind == "to" and level.kind == "number" and level.value.is_amount
+    )
 
 
 def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bool) -> bool:
@@ -223,6 +242,8 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
         and at(tokens, index + 1).kind in words
     ):
         return tokens[index + 1]  # "trailed the 22% gain"
+    if not is_level and before.korean and is_verb(before) and at(tokens, index + 1).kind in words:
+        return tokens[index + 1]  # 감소 폭이 더 커서 80% 줄었다
     if before.kind in words and (before.value == "noun" or not before.korean or not before.particle):
         return before
     outside = beside(tokens, index + 1, 1) if at(tokens, index + 1).kind == "close" else NOTHING
@@ -255,6 +276,15 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
                 break
     if is_level and before.kind != "to":
         return NOTHING
+    if (
+        before.kind in (*METRICS, "company")
+        and draft.token.value.kind == "percent"
+        and not (is_level or draft.token.korean or draft.token.value.sign)
+    ):
+        lead = takewhile(lambda token: token.kind != "stop", reversed(tokens[max(index - REACH, 0) : index]))
+        return next(
+            (token for token in lead if token.kind in words and not token.depth), NOTHING
+        )  # the verb is left out
     passed_metric = 0
     for token in reversed(tokens[max(index - REACH, 0) : index]):
         if token.kind in words and not is_verb(token) and token.depth <= draft.token.depth:
@@ -345,7 +375,8 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
         )
 
     for item in earlier[:1]:
-        if not item.taken and fits(item) and unbroken(item.end, index, ("comma", "number", "stop", "close")):
+        breaks = ("comma", "number", "stop", "close", *(("metric",) if tokens[item.start].depth else ()))
+        if not item.taken and fits(item) and unbroken(item.end, index, breaks):
             return item
     for item in later[:1]:
         leads_on = at(tokens, item.end).kind == "than" or (

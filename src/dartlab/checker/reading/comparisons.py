@@ -93,7 +93,7 @@ class Comparisons:
             or (partner and draft.dated_here and own and when and own.order < when.order)
         ):
             return
-        elif partner or "metric" not in draft.named:
+        elif partner or "metric" not in draft.named or draft.scene.subject() in self._context.recent:
             floating = [item.subject.when for item in self.baselines if not item.draft and item.subject.when]
             start = (
                 (when and when.since)

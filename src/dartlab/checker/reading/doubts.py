@@ -36,7 +36,8 @@ _POINTING_BACK = words(
     "it that this they these those there both figure figures number numbers "
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
-    "actually line haul tally 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
+    "actually line haul tally "
+    "비중 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
     "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
 _OBLIQUE = words("로 으로 에 에도 을 를 에게 처럼")
@@ -218,6 +219,8 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             and not may_be_a_business(tokens[position - 1])
         ):
             return  # 자본 축적(순이익 4조 원)
+        if token.text in ("the", "a", "an", "its") and at(tokens, position - 1).kind == "word":
+            return  # a noun phrase starts here
         if token.kind == "colon":
             yield from _label(tokens, position)
             return

@@ -1,17 +1,23 @@
 """Accounts that a sentence points to without naming them: "46% of that", 둘을 합치면, 100원을 팔아 12원."""
 
 from decimal import Decimal
+from itertools import takewhile
 
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
-from dartlab.checker.reading.neighbours import METRICS, NOTHING, REACH, at, beside, step, words
+from dartlab.checker.reading.neighbours import METRICS, NOTHING, REACH, at, beside, has, step, words
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
-SUMMING = words("combined together 합산 합계 합쳐 합치 합친 합하 더하면")
+SUMMING = words("combined together 합산 합계 합쳐 합치 합친 합하 더하면") | {
+    "add those up",
+    "add them up",
+    "add the two",
+    "added together",
+}
 _WHOLES = words("that it this")
 _KEEPING = ("kept", "keep", "남")
 _LEAVING = words("leaving leaves left")
@@ -30,7 +36,7 @@ def name_implied(tokens: list[Token], context: Context) -> None:
             _name_sum(tokens, index, context)
 
 
-def name_remainders(tokens: list[Token], drafts: list[Draft]) -> None:
+def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """ "Leaving $73B", 988억 달러가 남는다: the account before last, less the last."""
     for draft in drafts:
         before, after = beside(tokens, draft.index, -1), beside(tokens, draft.index, 1)
@@ -38,10 +44,15 @@ def name_remainders(tokens: list[Token], drafts: list[Draft]) -> None:
         remains = before.text in _LEAVING or (
             after.text.startswith("남") and draft.token.particle in ("이", "가")
         )
-        if not (remains or lacks) or not draft.token.value.is_amount or "metric" in draft.trailing:
+        if (
+            not (remains or lacks)
+            or not draft.token.value.is_amount
+            or ("metric" in draft.trailing and not lacks)
+        ):
             continue
-        parts = _accounts_before(tokens, draft.index)[-2:]
-        is_named = beside(tokens, draft.index, -1, ("glue", "plain", "of")).kind in METRICS and not (
+        stated = [each.metric for each in context.recent[-2:] if each.metric]
+        parts = list(dict.fromkeys([*stated, *_accounts_before(tokens, draft.index)][::-1]))[1::-1]
+        is_named = beside(tokens, draft.index, -1, ("glue", "plain", "of", "close")).kind in METRICS and not (
             before.kind == "plain" and before.korean
         )
         if (
@@ -96,7 +107,11 @@ def _become_one_ratio(tokens: list[Token], index: int, whole: Token) -> bool:
 
 def _name_sum(tokens: list[Token], index: int, context: Context) -> None:
     """Of the last two accounts, if they are one company's."""
-    if any(_states_an_account(tokens, each) for each in range(index, min(index + REACH, len(tokens)))):
+    clause = takewhile(
+        lambda each: tokens[each].kind != "comma" or not has(tokens[index:each], "number"),
+        range(index, min(index + REACH, len(tokens))),
+    )
+    if any(_states_an_account(tokens, each) for each in clause):
         return
     parts = _accounts_before(tokens, index)[-2:]
     if not parts and len({(each.company, each.when) for each in context.recent[-2:]}) == 1:
@@ -199,7 +214,7 @@ def return_to_amounts(drafts: list[Draft], context: Context) -> None:
 
 
 def repeat_accounts(drafts: list[Draft], context: Context) -> None:
-    """A list's item with figures alone has them in the order of the item above."""
+    """Figures alone, of another company or period, come in the order of the last sentence's."""
     above = context.last_stated
     if len(drafts) != len(above) or len({metric for metric, _ in above}) < 2:
         return

@@ -167,8 +167,9 @@ def ratio_of(part: Metric, whole: Metric) -> Metric:
 
 def terms_of(metric: Metric) -> tuple[Metric, Metric] | None:
     """The two accounts of a ratio or a difference."""
-    terms = _TERMS.get(metric.accounts[0])
-    return (metric_of(terms[0]), metric_of(terms[1])) if terms else None
+    terms = _TERMS.get(metric.accounts[0]) or metric.accounts[0].split(" / ")
+    known = len(terms) == 2 and all(term in ACCOUNTS or term in MEASURES for term in terms)
+    return (metric_of(terms[0]), metric_of(terms[1])) if known else None
 
 
 def combined(first: Metric, sign: str, second: Metric) -> Metric:

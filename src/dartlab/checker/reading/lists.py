@@ -190,7 +190,10 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
         _share_account(tokens, draft, later)
         for kind, part in (("period", "whens"), ("company", "companies"), ("scope", "scope")):
             contrasted = (
-                kind == "period" and "metric" in later.named and later.scene.metrics != draft.scene.metrics
+                kind == "period"
+                and not draft.scene.whens
+                and "metric" in later.named
+                and later.scene.metrics != draft.scene.metrics
             )
             if kind not in later.trailing or (
                 later.token.baseline and kind in later.named and not contrasted
@@ -208,7 +211,11 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 or (kind != "period" and getattr(draft.scene, part))
             )
             apart = any(token.kind in ("aside", "stop") for token in tokens[draft.index : later.index])
-            inside = apart or (later.token.depth > draft.token.depth and kind in later.named)
+            inside = (
+                apart
+                or later.token.depth < draft.token.depth
+                or (later.token.depth > draft.token.depth and kind in later.named)
+            )
             if (
                 not fixed
                 and not inside

@@ -39,7 +39,7 @@ _OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
 _PAYING = ("paid", "pay", "hand", "cost", "지급", "집행")
-_SPENDING = ("spending", "spend", "investment", "지출")
+_SPENDING = ("spending", "spend", "spent", "investment", "invested", "지출")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -142,6 +142,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             draft.dated_here = dated or "period" in draft.named
             drafts.append(draft)
             named, aside, sign, skip_until = set(), [], 0, tail
+            if tokens[tail - 1].kind == "company" and at(tokens, tail + 1).text in ("which", "whose"):
+                scene.companies = tokens[tail - 1].value
         elif token.passing or (token.kind == "period" and token.value.length and not token.value.year):
             continue
         elif token.baseline:
@@ -156,6 +158,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             token.kind == "vague"
             and token.text in _SPENDING
             and not is_verb(token)
+            and not has(tokens[index : index + 8], "metric")
             and (spent := _last_spent(drafts, context))
         ):
             token.kind, token.value, scene.metrics, metric_at = "metric", spent, (spent,), index

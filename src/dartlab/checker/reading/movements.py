@@ -25,6 +25,8 @@ MOVING = DIRECTIONS | words("against loss positive")
 _NOT_STATED = words("forecast negation assume rule threshold each cagr")
 _BETWEEN = SKIPPABLE | SCOPES | words("number period than against comma of at open close colon")
 _LEADING = SKIPPABLE | SCOPES | words("company period stop")
+_AFTER_A_VERB = words("comma at from period stop against") | {""}
+_POINTERS = words("and that's that this it it's is was which 이는")
 _COPULAS = words("is was were are came stood")
 _TURNS = ("전환", "적전", "흑전", "돌아")
 _PROFITS = words("operating_income net_income net_income_parent pretax_income")
@@ -88,7 +90,7 @@ def _states(tokens: list[Token], index: int) -> bool:
         return False
     after = at(tokens, index + 1)
     if not token.korean:
-        return not token.text.endswith("ing") and after.kind in ("", "comma", "at", "from", "period", "stop")
+        return not token.text.endswith("ing") and after.kind in _AFTER_A_VERB
     last = after if is_sign and after.text.startswith(_TURNS) else token
     closes = not last.particle and beside(tokens, index + (last is after), 1).kind in ("", "close")
     return closes or (is_verb(last) and not (last.text + last.particle).endswith(_UNSETTLED))
@@ -152,9 +154,14 @@ def _with_no_subject(
     tokens: list[Token], index: int, baselines: list[Baseline], context: Context
 ) -> Claim | None:
     """누리화학(9.0%)보다 높다 goes on about the last figure."""
-    bare = all(token.baseline or token.kind in ("glue", "than", "cite", "stop") for token in tokens[:index])
+    bare = all(
+        token.baseline
+        or token.kind in ("glue", "just", "than", "cite", "stop")
+        or token.text.lower() in _POINTERS
+        for token in tokens[:index]
+    )
     subject = _only(context)
-    if bare and subject and baselines and baselines[0].draft and baselines[0].start < index:
+    if bare and subject and baselines and baselines[0].draft and baselines[0].start < index + 4:
         return _claim(tokens, index, subject, baselines[0].named)
     return None
 

@@ -193,6 +193,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
     (rf"(?:({_Y4}) ?)?H([12])(?![0-9])", lambda year, half: _half(half, year)),
+    (rf"(?:calendar(?:[ -]year)?|CY) ?({_YEAR})(?![0-9])", lambda year: When(part="year", end_year=_year(year), month=12)),
     (rf"(?:FYE|YE) ?({_YEAR})(?![0-9])", lambda year: When(_year(year), closing=True)),
     (rf"FY([1-4])Q({_YEAR})(?![0-9])", _quarter),
     (r"([상하])반기|(first|second|1st|2nd)[ -]half", lambda korean, english: _half(korean or english)),
@@ -246,7 +247,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      rf"|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
      r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
     (r"([두세네]) 해(?=[의는를간도 ]|$)", lambda count: When(length=_count(count))),
-    (r"연(?= ?(?:매출|영업이익|순이익))|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도"
+    (r"연(?= ?(?:매출|영업이익|순이익))"
+     r"|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도"
      r"|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
      r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to[ -]date))",
      lambda: When(part="year")),

@@ -81,7 +81,16 @@ class Ratios:
         draft, pair = self._drafts[number], self._drafts[max(number - 2, 0) : number]
         apart = len({each.scene.metrics for each in pair if each.token.value.is_amount}) == 2
         link, after = beside(self._tokens, draft.index, -1), beside(self._tokens, draft.index, 1)
-        return apart and not draft.named and link.text in ("or", "of", "즉") and after.kind not in DIRECTIONS
+        covers = any(
+            token.text.startswith(("cover", "커버", "충당"))
+            for token in self._tokens[: draft.index + 3][-24:]
+        )
+        return (
+            apart
+            and not draft.named
+            and (link.text in ("or", "of", "즉") or covers)
+            and after.kind not in DIRECTIONS
+        )
 
     def _whole_for(self, number: int) -> Metric | None:
         """That of the last share, or the amount that 이 중 and "of which" point back to."""

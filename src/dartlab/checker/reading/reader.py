@@ -17,6 +17,7 @@ from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.openings import look_ahead, noted_units
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.placing import place_periods
+from dartlab.checker.reading.pronouns import resolve_pronouns
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.roles import assign_roles, sentences
 from dartlab.checker.reading.sentence import Sentence
@@ -54,6 +55,7 @@ class Reader:
         # One stage at a time for all the lines is quicker than one line at a time through all the stages.
         worded = [self._words(block) for block in blocks if isinstance(block, Line)]
         resolve_short_names(worded)
+        resolve_pronouns(worded)
         lines = [_parse(tokens) for tokens in worded]
         self._opening = self._first_with_a_figure(lines)
         self.context.units = self.context.units or noted_units(chain.from_iterable(lines))

@@ -35,7 +35,7 @@ _IN_A_TITLE = words(
     "analysis performance balance income key recap update report reports posts financials at"
 )
 _ORDINARY_NOUNS = words(  # that are companies too
-    "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 화성 국보 선진 대교 신흥 동원 미래"
+    "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 화성 국보 선진 대교 신흥 동원 미래 만도"
 )
 _RIVALS = ("rival", "peer", "competitor")
 _MOVED = DIRECTIONS | {"change"}
@@ -311,7 +311,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         token.kind == "company"
         and not token.particle
         and token.text in _ORDINARY_NOUNS
-        and after.kind == "word"
+        and after.kind in ("word", "plain")
     ):
         token.kind = "word"  # 전방 수요
     elif (

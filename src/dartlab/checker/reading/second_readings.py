@@ -8,7 +8,20 @@ from dartlab.checker.reading.neighbours import beside
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
-_SAME = ("같은", "동", "이 ", "그 ", "해당", "same", "the same", "that", "this", "the period", "annual")
+_SAME = (
+    "같은",
+    "동",
+    "이 ",
+    "그 ",
+    "해당",
+    "same",
+    "the s",
+    "that",
+    "this",
+    "the period",
+    "the year",
+    "annual",
+)
 
 
 def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim], context: Context) -> None:
@@ -29,7 +42,10 @@ def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim]
     for draft, claim in pairs:
         subject = claim.subjects[0]
         if draft.token.baseline and claim.operation == "level":
-            if (
+            if rival := _rival(draft, claim, context):
+                when = subject.when and subject.when.earlier(years=-1)
+                claim.otherwise = Otherwise(sentence, (replace(rival, when=when),), None)
+            elif (
                 not dated
                 and subject.when
                 and (start := _start(replace(subject, when=subject.when.earlier(years=-1)), context))
@@ -47,7 +63,7 @@ def _may_differ(draft: Draft, claim: Claim) -> bool:
 
 
 def _is_same(token: Token) -> bool:
-    return token.kind == "period" and token.text.startswith(_SAME)
+    return token.kind == "period" and token.text.startswith(_SAME) and not token.looks_back
 
 
 def _is_a_comparative(tokens: list[Token], draft: Draft) -> bool:
@@ -77,6 +93,9 @@ def _start(subject: Subject, context: Context) -> When | None:
 def _rival(draft: Draft, claim: Claim, context: Context) -> Subject | None:
     """매출은 삼성전자가 4.5배다, where two companies are compared."""
     subject = claim.subjects[0]
-    others = {*context.companies, *(each.company for each in context.recent[-4:])} - {subject.company}
-    is_a_ranking = draft.token.value.kind == "times" and "company" in draft.named and not claim.direction
+    others = {*context.companies, *(each.company for each in context.recent[-4:])} - {subject.company, None}
+    is_a_ranking = not claim.direction and (
+        draft.token.value.kind == "times"
+        or (draft.token.baseline and draft.named.isdisjoint(("company", "period")))
+    )
     return replace(subject, company=others.pop()) if is_a_ranking and len(others) == 1 else None

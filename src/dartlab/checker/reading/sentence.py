@@ -76,11 +76,11 @@ class Sentence:
         if not drafts and self._kinds.isdisjoint(MOVING):
             self._carry_on([])
             return [], []
+        return_to_amounts(drafts, self._context)
+        name_remainders(tokens, drafts, self._context)
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
-            return_to_amounts(drafts, self._context)
-            name_remainders(tokens, drafts)
-            if self._context.listing:
+            if self._context.listing or not self._kinds.isdisjoint(("company", "period")):
                 repeat_accounts(drafts, self._context)
             distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):

@@ -7,7 +7,6 @@ from dartlab.checker.reading.tokens import Token
 def resolve_short_names(lines: list[list[Token]]) -> None:
     in_full: dict[str, list[Token]] = {}  # by the first word, or in Korean the first two letters
     in_their_own_right: set[str] = set()
-    named: dict[object, None] = {}
     korean = list(
         {
             token.text: token
@@ -20,11 +19,6 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
         for token in tokens:
             if token.text == "당사" and korean:  # the company that is speaking
                 token.kind, token.value = "company", korean[0].value
-                continue
-            if token.kind == "company" and len(named) < 3:
-                named[token.value] = None
-            elif token.text == "rival" and token.particle == "'s" and len(named) == 2:
-                token.kind, token.value = "company", list(named)[1]
                 continue
             if token.kind not in ("company", "word") or token.text in in_their_own_right:
                 continue

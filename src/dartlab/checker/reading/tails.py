@@ -168,7 +168,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         linked = linked or token.kind in ("of", "at") or token.particle == "의" or _modifies(token)
         open_ended = token.particle in _MODIFYING or _modifies(token)
         if kind == "metric" and korean and token.particle:
-            return end + (at(tokens, end).kind in ("negative", "positive"))
+            return end + (at(tokens, end).kind in ("negative", "positive") and token.particle != "에서")
         position += 1
     return end
 

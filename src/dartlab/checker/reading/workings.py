@@ -5,14 +5,16 @@ from dartlab.checker.reading.lexicon import Metric, terms_of
 from dartlab.checker.reading.neighbours import REACH, at, beside, step
 from dartlab.checker.reading.tokens import Token
 
-_OPERATORS = ("÷", "/", "over", "divided by", "minus", "less", "-", "−")
+_OPERATORS = frozenset({"÷", "/", "over", "out of", "divided by", "minus", "less", "-", "−"})
 
 
 def name_operands(tokens: list[Token], context: Context) -> None:
     """Writes each operand's account before it, and the result's before the result."""
     for index in reversed(range(1, len(tokens) - 1)):
+        if tokens[index].text not in _OPERATORS:
+            continue
         first, operator, second = tokens[index - 1 : index + 2]
-        if not (operator.text in _OPERATORS and _is_an_amount(first) and _is_an_amount(second)):
+        if not (_is_an_amount(first) and _is_an_amount(second)):
             continue
         result = _result_of(tokens, index - 1, context)
         if result is None or not (terms := terms_of(result)):

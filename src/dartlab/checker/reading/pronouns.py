@@ -1,0 +1,40 @@
+"""Words that stand for the companies named so far: 두 회사, "the latter", "its rival's"."""
+
+from dartlab.checker.reading.neighbours import at, has, words
+from dartlab.checker.reading.tokens import Token
+from dartlab.data.model import Entity
+
+_FIRMS = words("회사 기업 종목 곳 업체 companies firms")
+_COUNTS = {"두": 2, "both": 2, "two": 2, "세": 3, "three": 3}
+_BOTH = ("양사", "양 사")
+_PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
+_MOST_FOLLOWED = 4
+
+
+def resolve_pronouns(lines: list[list[Token]]) -> None:
+    named: list[Entity] = []
+    for tokens in lines:
+        for index, token in enumerate(tokens):
+            if token.kind == "company":
+                named += [each for each in token.value if each not in named]
+                if len(named) >= _MOST_FOLLOWED:
+                    return
+            elif len(named) > 1 and (meant := _meant(tokens, index, named)):
+                token.kind, token.value = "company", tuple(meant)
+
+
+def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]:
+    token, before = tokens[index], at(tokens, index - 1)
+    if token.text in _FIRMS:
+        return named if _COUNTS.get(before.text.lower()) == len(named) and token.kind != "counter" else []
+    if len(named) != 2:
+        return []
+    if token.text in _PLACES and (before.text == "the" or token.particle in ("는", "가", "의")):
+        return [named[_PLACES[token.text]]]
+    if token.text == "rival" and token.particle == "'s":
+        return named[1:]
+    return (
+        named
+        if token.text in _BOTH or (token.text == "their" and has(tokens[index : index + 16], "each"))
+        else []
+    )
