@@ -1,6 +1,6 @@
 """Marks the words that name what a figure is compared with: 전년 대비, "from $5B", "vs. Apple"."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.neighbours import (
@@ -29,6 +29,7 @@ _NOUN_PHRASE = (
     | {"company", "period", "variant", "of", "at", "open", "close", "whole"}
 )
 _OUTDOING = ("out", "beat", "led", "lead", "trail", "lag")
+_SUBTRACTING = ("빼", "뺀", "차감", "제하", "제외", "떼")
 _ONCE = ("에서", "이던", "였던", "이었던")
 
 
@@ -66,14 +67,22 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     ):
         _mark_preceding(tokens, index)
     elif token.kind == "number" and (
-        (particle_of(tokens, index) in _ONCE and at(tokens, index + 1).kind != "stop")
+        (
+            particle_of(tokens, index) in _ONCE
+            and at(tokens, index + 1).kind != "stop"
+            and not _is_a_minuend(tokens, index)
+        )
         or _was_so(tokens, index)
         or (
             at(tokens, index + 1).kind == "metric"
             and tokens[index + 1].particle == "에서"
             and tokens[index + 1].value.loss
         )
-        or (beside(tokens, index, 1).kind == "to" and not beside(tokens, index, 1).text.isalpha())
+        or (
+            beside(tokens, index, 1).kind == "to"
+            and not beside(tokens, index, 1).text.isalpha()
+            and _runs_on(tokens, index)
+        )
         or beside(tokens, index, 1).text in ("became", "turned into")
     ):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
@@ -126,6 +135,23 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and not at(tokens, following).korean
         ):
             _mark_following(tokens, index)
+
+
+def _is_a_minuend(tokens: list[Token], index: int) -> bool:
+    """자산 4조 원에서 부채 3조 원을 빼면."""
+    rest = tokens[index + 1 : index + 8]
+    return any(
+        taken.particle in ("을", "를") and verb.text.startswith(_SUBTRACTING)
+        for taken, verb in pairwise(rest)
+    )
+
+
+def _runs_on(tokens: list[Token], index: int) -> bool:
+    """An arrow from an amount to a percentage gives a result, not a later value."""
+    reached = beside(tokens, index + 1, 1)
+    return not (
+        tokens[index].value.is_amount and reached.kind == "number" and reached.value.kind == "percent"
+    )
 
 
 def _is_a_level_reached(tokens: list[Token], index: int) -> bool:
@@ -233,6 +259,10 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             return
         if token.kind == "and" and {"number", "period"} <= seen and _lists_another(tokens, position):
             seen -= {"number", "period"}
+            token.baseline = True
+            continue
+        if token.kind == "and" and "number" in seen and has(tokens[position : position + 4], "each"):
+            seen.discard("number")
             token.baseline = True
             continue
         if token.kind == "comma" and "number" in seen and _restates_per_share(tokens, position):

@@ -3,12 +3,14 @@
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.lexicon import Metric, terms_of
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import beside, has, particle_of
+from dartlab.checker.reading.neighbours import TOPICS, at, beside, has, particle_of
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
+_TOPICS = ("은", "는", "이란", "란")
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
 
@@ -67,6 +69,19 @@ def _carried_periods(scene: Scene, stated: list[Draft]) -> tuple[When, ...]:
         if when.part == whens[0].part and not when.since
     ]
     return (max([*whens, *series], key=lambda when: when.order),)
+
+
+def carried_accounts(tokens: list[Token], scene: Scene) -> tuple[Metric, ...]:
+    """Of a remark. One that defines a term goes on about the term, not about what it is made of."""
+    named = [index for index, token in enumerate(tokens) if token.kind == "metric" and not token.passing]
+    if len(named) < 2 or len(scene.metrics) != 1:
+        return scene.metrics
+    term, rest = tokens[named[0]], [tokens[index] for index in named[1:]]
+    if term.korean:
+        defines = term.particle in _TOPICS and not any(each.particle in TOPICS for each in rest)
+    else:
+        defines = at(tokens, named[0] + 1).text in ("is", "equals", "=")
+    return (term.value,) if defines and terms_of(term.value) else scene.metrics
 
 
 def carried_companies(

@@ -187,9 +187,10 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         implied = implied or _leads_to_a_level(tokens, draft.index)
         if inherited == "share":
             return "share"
-        return (
-            "change" if changes or implied or near or direction_of(tokens, draft, "change").kind else "level"
-        )
+        if changes or implied or near:
+            return "change"
+        is_reached = draft.token.particle.endswith("로")
+        return "change" if not is_reached and direction_of(tokens, draft, "change").kind else "level"
     if quantity.kind == "points":
         return "level" if metric and metric.unit == "points" and not changes and not inherited else "change"
     if quantity.kind == "times" and metric and metric.unit not in ("percent", "times"):
@@ -217,6 +218,8 @@ def _leads_to_a_level(tokens: list[Token], index: int) -> bool:
 
 
 def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bool) -> bool:
+    if at(tokens, baseline.start - 1).text == "÷":
+        return not changes
     if baseline.start > draft.index:
         return beside(tokens, draft.index, 1).kind == "of" and not changes
     owned = any(
@@ -242,6 +245,8 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
         and at(tokens, index + 1).kind in words
     ):
         return tokens[index + 1]  # "trailed the 22% gain"
+    if not is_level and before.kind == "of" and beside(tokens, index - 1, -1).kind == "change":
+        return NOTHING  # "below revenue growth of 14%"
     if not is_level and before.korean and is_verb(before) and at(tokens, index + 1).kind in words:
         return tokens[index + 1]  # 감소 폭이 더 커서 80% 줄었다
     if before.kind in words and (before.value == "noun" or not before.korean or not before.particle):

@@ -89,6 +89,7 @@ class Context(Struct):
     qualifiers: tuple[str, ...] = ()  # of the account that carries on
     stranger: str = ""  # a company that we do not know has taken over as the subject
     recent: list[Subject] = field(default_factory=list)  # the last figures' subjects, for 각각
+    stated: list[tuple[Quantity, Subject]] = field(default_factory=list)  # the last amounts, for workings
     last_stated: list[tuple[Metric | None, str]] = field(default_factory=list)  # account and kind of number
     rivals: tuple[Entity, ...] = ()  # that the last sentence ranked the subject against, with no figure
     whole: Metric | None = None  # that the last sentence gave a share of

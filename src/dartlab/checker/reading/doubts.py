@@ -33,7 +33,7 @@ _THE_ACCOUNT_ITSELF = words(
 )
 _COPULAS = words("is are was were stood stands totaled totalled reached hit")
 _POINTING_BACK = words(
-    "it that this they these those there both figure figures number numbers "
+    "we it that this they these those there both figure figures number numbers "
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
     "actually line haul tally "
@@ -70,6 +70,14 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
         for token in _after(tokens, index)
         if token.kind != "word" or not (token.baseline or (is_labelled and not sounds_foreign(token.text)))
     ]
+    if (
+        found
+        and found[0] is at(tokens, index + 1)
+        and found[0].kind == "word"
+        and found[0].text.islower()
+        and 0 <= metric_at < index
+    ):
+        found = []  # its verb: "profit of $20B rebuilt the capital base"
     lead = tokens[max(index - REACH, 0) : index] if has_unknowns else ()
     if suspects := [token for token in lead if token.kind in ("part", "word") and is_unknown(token)]:
         korean = draft.token.korean or suspects[-1].korean
@@ -264,7 +272,10 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
 def _follows_a_subject(tokens: list[Token], index: int) -> bool:
     before = at(tokens, index - 1)
     return (
-        before.text in _SUBJECTS or before.text == "we" or (before.kind == "company" and not before.particle)
+        before.text in _SUBJECTS
+        or before.text.endswith("ly")
+        or before.text == "we"
+        or (before.kind == "company" and not before.particle)
     )
 
 

@@ -252,6 +252,7 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
         word.kind in ("over", "under")
         and earlier
         and at(tokens, index - 1).text == "the"
+        and tokens[index].value.kind != "times"
         and is_precise(tokens[index])
     ):
         return True

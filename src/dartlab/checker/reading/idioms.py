@@ -13,6 +13,7 @@ from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
 _MOST_REPEATS = 6
+_PASSED_OVER = ("glue", "cite", "just", "near", "at_least")
 _EXACT = frozenset({"metric", "company", "period", "loss", "negative", "positive"})  # no stem matches these
 _PLACE = re.compile(r"(?P<negated>!)?(?P<options>[^?*>]+)(?P<count>[?*])?(?:>(?P<becomes>.+))?")
 _Rewrites = list[tuple[Token, str]]
@@ -116,7 +117,7 @@ def _match(
         ends = place.most or place.negated != ("edge" in place.kinds)
         return _match(rest, tokens, index, by) if ends else None
     token = tokens[index]
-    passed_over = token.kind in ("glue", "cite", "just")
+    passed_over = token.kind in _PASSED_OVER
     if place.fits(token) and not (passed_over and (place.negated or "any" in place.kinds)):
         again = taken + 1 < place.most
         found = _match(places if again else rest, tokens, index + by, by, taken + 1 if again else 0)

@@ -18,6 +18,7 @@ SUMMING = words("combined together 합산 합계 합쳐 합치 합친 합하 더
     "add the two",
     "added together",
 }
+SUBTRACTING = ("빼", "뺀", "차감", "제하")
 _WHOLES = words("that it this")
 _KEEPING = ("kept", "keep", "남")
 _LEAVING = words("leaving leaves left")
@@ -41,8 +42,10 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
     for draft in drafts:
         before, after = beside(tokens, draft.index, -1), beside(tokens, draft.index, 1)
         lacks = after.text.startswith(_LACKING)
-        remains = before.text in _LEAVING or (
-            after.text.startswith("남") and draft.token.particle in ("이", "가")
+        remains = (
+            before.text in _LEAVING
+            or _follows_a_subtraction(tokens, draft)
+            or (after.text.startswith("남") and draft.token.particle in ("이", "가"))
         )
         if (
             not (remains or lacks)
@@ -62,6 +65,19 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             and not is_named
         ):
             draft.scene.metrics, draft.sign = (combined(parts[0], "-", parts[1]),), -lacks
+
+
+def _follows_a_subtraction(tokens: list[Token], draft: Draft) -> bool:
+    """A − B = C, A에서 B를 빼면 C."""
+    if "metric" in draft.named and beside(tokens, draft.index, -1).kind == "metric":
+        return False
+    position = step(tokens, draft.index, -1, ("glue", "plain", "cite", "comma"))
+    if any(token.text.startswith(SUBTRACTING) for token in tokens[max(position, 0) : draft.index]):
+        return True
+    lead = tokens[max(position - 5, 0) : position]
+    return at(tokens, position).text == "=" and any(
+        token.text in ("−", "-", "minus", "less") for token in lead
+    )
 
 
 def _accounts_before(tokens: list[Token], index: int) -> list[Metric]:

@@ -35,7 +35,13 @@ MARGINS = {
 }
 COUNT = Metric(("company_count", "tally"), "number")
 _PROFITS = frozenset({"gross_profit", "operating_income", "pretax_income", "net_income", "net_income_parent"})
-_OWNERS = {"net_income": "net_income_parent", "total_equity": "equity_parent", "roe": "roe_parent"}
+_OWNERS = {
+    "net_income": "net_income_parent",
+    "total_equity": "equity_parent",
+    "roe": "roe_parent",
+    "net_income_nci": "net_income_parent",
+    "equity_nci": "equity_parent",
+}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
 _PAYING = ("paid", "pay", "hand", "cost", "지급", "집행")

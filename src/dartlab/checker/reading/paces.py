@@ -19,7 +19,7 @@ def pace_of(tokens: list[Token], draft: Draft) -> Token | None:
         return None
     for position in range(index - 1, max(index - REACH, -1), -1):
         token = tokens[position]
-        if token.kind == "change" or (token.value == "noun" and token.particle[0] in "률율"):
+        if token.kind == "change" or (token.value == "noun" and token.particle.startswith(("률", "율"))):
             return _verb_after(tokens, position, index)
         if token.kind in ("stop", "metric") or (token.kind == "number" and token.value.kind != "percent"):
             break

@@ -193,7 +193,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
     (rf"(?:({_Y4}) ?)?H([12])(?![0-9])", lambda year, half: _half(half, year)),
-    (rf"(?:calendar(?:[ -]year)?|CY) ?({_YEAR})(?![0-9])", lambda year: When(part="year", end_year=_year(year), month=12)),
+    (rf"(?:calendar(?:[ -]year)?|CY) ?({_YEAR})(?![0-9])",
+     lambda year: When(part="year", end_year=_year(year), month=12)),
     (rf"(?:FYE|YE) ?({_YEAR})(?![0-9])", lambda year: When(_year(year), closing=True)),
     (rf"FY([1-4])Q({_YEAR})(?![0-9])", _quarter),
     (r"([상하])반기|(first|second|1st|2nd)[ -]half", lambda korean, english: _half(korean or english)),
@@ -208,8 +209,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"(?:[석세] ?달|3개월|한 분기|1개 ?분기) ?(?:만에|새)", lambda: When(quarters_back=1)),
     (r"three months (?:earlier|before|ago)|(?:석 ?달|3개월) ?전(?!체)", lambda: When(quarters_back=1)),
     (r"(?:first )?(three|six|nine|[369])[ -]months?|([369]) ?개월", lambda a, b: _months_long(a or b)),
-    (r"석 ?달|세 ?달|당분기|한 분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
-     r"|quarter(?![ -](?:over|on|earlier|ago))",
+    (r"[석세] ?달(?: ?치)?|당분기|한 분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
+     r"|quarter(?![ -](?:(?:over|on)[ -]quarter|earlier|ago))",
      lambda: When(part="some_quarter")),
     (r"누적|누계|YTD|year[ -]to[ -]date|cumulative(?:ly)?", lambda: When(part="ytd")),
     (rf"(?:FY ?|fiscal[ -](?:year )?|회계 ?연도 ?)({_YEAR}){_NO_AMOUNT}A?", lambda year: When(_year(year))),
@@ -226,10 +227,10 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(years_back=1)),
     (r"전분기[비比](?![가-힣])", lambda: When(quarters_back=1)),
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
-     r"|year[ -](?:before|earlier|ago|prior)|YoY|Y[/-]Y"
+     r"|year[ -](?:before|earlier|ago|prior)|YoY|Y(?:/|-|-o-)Y"
      r"|year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))", lambda: When(years_back=1)),
     (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter"
-     rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q[/-]Q"
+     rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q(?:/|-|-o-)Q"
      r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
      lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
@@ -250,7 +251,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"연(?= ?(?:매출|영업이익|순이익))"
      r"|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도"
      r"|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
-     r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|over|on|end|to[ -]date))",
+     r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|(?:over|on)[ -]year|end|to[ -]date))",
      lambda: When(part="year")),
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),
     (r"분기별|매 ?분기|분기(?![가-힣])", lambda: When(part="some_quarter")),
@@ -275,7 +276,7 @@ _DURATION = re.compile(
     rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE | re.ASCII
 )
 _COMPARISONS = re.compile(
-    r"yoy|qoq|[yq][/-][yq]|전.*[비比]|.*(?:만에|새)|.*[ -](?:over|on)[ -].*|on[ -].*|sequential.*",
+    r"yoy|qoq|[yq](?:/|-|-o-)[yq]|전.*[비比]|.*(?:만에|새)|.*[ -](?:over|on)[ -].*|on[ -].*|sequential.*",
     re.IGNORECASE | re.ASCII,
 )
 

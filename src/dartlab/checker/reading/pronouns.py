@@ -1,11 +1,12 @@
 """Words that stand for the companies named so far: 두 회사, "the latter", "its rival's"."""
 
-from dartlab.checker.reading.neighbours import at, has, words
+from dartlab.checker.reading.neighbours import REACH, at, has, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
 _FIRMS = words("회사 기업 종목 곳 업체 companies firms")
 _COUNTS = {"두": 2, "both": 2, "two": 2, "세": 3, "three": 3}
+_KINDS_OF_FIRM = ("maker", "airline", "carrier", "bank", "insurer", "lender", "shipper", "retailer", "giant")
 _BOTH = ("양사", "양 사")
 _PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
 _MOST_FOLLOWED = 4
@@ -23,6 +24,20 @@ def resolve_pronouns(lines: list[list[Token]]) -> None:
                 token.kind, token.value = "company", tuple(meant)
 
 
+def _contrasted(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]:
+    """ "Alphabet's rose, whereas the memory maker's fell": the other one."""
+    is_contrast = False
+    for token in reversed(tokens[max(index - REACH, 0) : index]):
+        if token.kind == "company":
+            return [each for each in named if each not in token.value] if is_contrast else []
+        if token.kind == "end":
+            break
+        is_contrast |= (
+            token.kind == "against" or token.text in ("whereas", "while") or token.text.endswith("times")
+        )
+    return []
+
+
 def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]:
     token, before = tokens[index], at(tokens, index - 1)
     if token.text in _FIRMS:
@@ -33,6 +48,8 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
         return [named[_PLACES[token.text]]]
     if token.text == "rival" and token.particle == "'s":
         return named[1:]
+    if token.particle == "'s" and token.text.endswith(_KINDS_OF_FIRM):
+        return _contrasted(tokens, index, named)
     return (
         named
         if token.text in _BOTH or (token.text == "their" and has(tokens[index : index + 16], "each"))

@@ -11,6 +11,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
 
 _REVENUE = metric_of("revenue")
+_THEREFORE = ("므로", "니", "니까", "나누면")
 _OF_WHICH = ("중", "그중", "가운데", "which")
 
 
@@ -88,7 +89,9 @@ class Ratios:
         return (
             apart
             and not draft.named
-            and (link.text in ("or", "of", "즉") or covers)
+            and (
+                link.text in ("or", "of", "즉") or covers or (link.text + link.particle).endswith(_THEREFORE)
+            )
             and after.kind not in DIRECTIONS
         )
 

@@ -37,6 +37,7 @@ _IN_A_TITLE = words(
 _ORDINARY_NOUNS = words(  # that are companies too
     "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 화성 국보 선진 대교 신흥 동원 미래 만도"
 )
+_EXTENTS = words("금액 액수 폭")
 _RIVALS = ("rival", "peer", "competitor")
 _MOVED = DIRECTIONS | {"change"}
 _IN_A_LABEL = SCOPES | {"loose", "open", "close", "units", "period", "glue", "colon", "whole", "company"}
@@ -89,6 +90,12 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
             _read_before_a_name(tokens, index)
         if token.kind in _AMBIGUOUS:
             _disambiguate(tokens, index)
+        if (
+            token.text in _EXTENTS
+            and token.particle in TOPICS
+            and at(tokens, index - 1).kind in ("up", "down")
+        ):
+            tokens[index - 1].value = "noun"  # 늘어난 금액은
         if token.kind == "period":
             token.value = _meant_by(tokens, index)
         elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):

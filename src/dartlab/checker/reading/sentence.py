@@ -5,7 +5,7 @@ from bisect import bisect_left
 from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts, stances, strangers
-from dartlab.checker.reading.carrying import carried_companies, carry_periods
+from dartlab.checker.reading.carrying import carried_accounts, carried_companies, carry_periods
 from dartlab.checker.reading.changes import (
     cue,
     direction_of,
@@ -43,7 +43,7 @@ from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.second_readings import read_otherwise
 from dartlab.checker.reading.signs import is_cash_used, is_earned
 from dartlab.checker.reading.tokens import Token
-from dartlab.checker.reading.workings import name_operands
+from dartlab.checker.reading.workings import name_operands, repeat_operands
 
 
 class Sentence:
@@ -77,6 +77,7 @@ class Sentence:
             self._carry_on([])
             return [], []
         return_to_amounts(drafts, self._context)
+        repeat_operands(tokens, drafts, self._context)
         name_remainders(tokens, drafts, self._context)
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
@@ -268,7 +269,11 @@ class Sentence:
         ):
             context.unknown = ()
         context.companies = carried_companies(tokens, self._subjects, scene, context.companies)
-        context.metrics, context.scope = scene.metrics, scene.scope
+        is_a_remark = not claims and "metric" in self._kinds
+        context.metrics, context.scope = (
+            carried_accounts(tokens, scene) if is_a_remark else scene.metrics,
+            scene.scope,
+        )
         context.profit, context.variants = scene.profit, context.variants if claims else scene.variants
         levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
         context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent

@@ -147,6 +147,8 @@ def is_asked(draft: Draft) -> bool:
 
 
 def is_denied(tokens: list[Token], draft: Draft) -> bool:
+    if draft.token.particle == "밖에":
+        return False  # 9%밖에 늘지 않았다 is "only 9%"
     if draft.token.baseline and (draft.token.depth or draft.token.korean):
         return False  # 2023년(40%) 수준에 이르지 못했다
     hearsay = particle_of(tokens, draft.index) in _HEARSAY and beside(tokens, draft.index, 1).kind != "assume"

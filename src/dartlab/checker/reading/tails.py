@@ -35,6 +35,7 @@ _IN_A_TAIL = (
         "change",
         "earned",
         "threshold",
+        "cagr",
     }
 )
 _MODIFYING = ("", "의", "인", "이던", "였던", "이었던", "이라는", "라는", "'s")

@@ -105,9 +105,10 @@ _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
 _ENDS_IN_AN_EMOJI = re.compile("(?:[요다죠] |.[요다죠])[\u2600-\u26ff\u2728\U0001f300-\U0001faff]")
 _CONSTANT = re.compile(
     r"(?P<glue>[×*] ?100(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
-    r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이])))"
+    r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이을])))"
 )
 _HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\bsub)|(?<=\bend)|(?<=\bnear))-")
+_OPERATOR = re.compile(r"(?<=[0-9원러억조)BMTn] )[+−] (?![0-9.]{1,5} ?%)")
 _DIVIDES = re.compile("[÷/]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
@@ -178,6 +179,8 @@ class Lexer:
             return self._number(start)
         if letter in "×^-−–*" and (constant := self._constant(start)):
             return constant
+        if letter in "+−" and _OPERATOR.match(text, start):
+            return Token("comma", letter, start, start + 1)
         if letter in "[(【" and (cited := _CITATION.match(text, start)):
             return Token("cite", cited[0], start, cited.end(), _ref_ids(cited[1].lower()))
         if (letter.isnumeric() or letter in "['’‘") and (token := self._numbered(start)):

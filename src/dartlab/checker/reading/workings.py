@@ -1,19 +1,21 @@
-"""A ratio's workings, where the operands have no names: "gross margin: $195B ÷ $416B = 47%"."""
+"""Arithmetic that is spelt out with bare operands: "gross margin: $195B ÷ $416B = 47%"."""
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, terms_of
+from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import REACH, at, beside, step
+from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
-_OPERATORS = frozenset({"÷", "/", "over", "out of", "divided by", "minus", "less", "-", "−"})
+_SIGNS = frozenset("÷/−+")
+_OPERATORS = _SIGNS - {"+"} | {"over", "out of", "divided by", "minus", "less", "-"}
+_REMEMBERED = 12
 
 
 def name_operands(tokens: list[Token], context: Context) -> None:
-    """Writes each operand's account before it, and the result's before the result."""
-    for index in reversed(range(1, len(tokens) - 1)):
-        if tokens[index].text not in _OPERATORS:
-            continue
-        first, operator, second = tokens[index - 1 : index + 2]
+    """Before the walk: writes each operand's account before it, and the result's before the result."""
+    for index in reversed([at for at, token in enumerate(tokens) if token.text in _OPERATORS]):
+        first, operator, second = at(tokens, index - 1), tokens[index], at(tokens, index + 1)
         if not (_is_an_amount(first) and _is_an_amount(second)):
             continue
         result = _result_of(tokens, index - 1, context)
@@ -21,10 +23,36 @@ def name_operands(tokens: list[Token], context: Context) -> None:
             continue
         operator.kind, second.baseline = "stop", False
         after = step(tokens, index + 1, 1, ("glue", "comma", "close", "cite"))
-        if at(tokens, after).kind == "colon" or at(tokens, after).text == "or":
+        if at(tokens, after).kind == "colon" or at(tokens, after).text in ("or", "→"):
             tokens.insert(after + 1, _naming(result, tokens[after]))
         tokens.insert(index + 1, _naming(terms[1], operator))
         tokens.insert(index - 1, _naming(terms[0], first))
+
+
+def repeat_operands(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
+    """An operand with the digits of a figure just stated is that figure again, with or without its unit."""
+    stated = context.stated
+    for draft in drafts:
+        quantity: Quantity = draft.token.value
+        is_operand = at(tokens, draft.index - 1).text in _SIGNS or at(tokens, draft.index + 1).text in _SIGNS
+        earlier = (
+            (each for each in reversed(stated) if _repeats(quantity, each[0])) if is_operand else iter(())
+        )
+        if (found := next(earlier, None)) and (quantity.kind == "bare" or not draft.named):
+            same, subject = found
+            quantity.size, quantity.step, quantity.scale = same.size, same.step, same.scale
+            draft.scene.companies = (subject.company,) if subject.company else ()
+            draft.scene.metrics = (subject.metric,) if subject.metric else ()
+            draft.scene.whens, draft.scene.scope = (subject.when,) if subject.when else (), subject.scope
+            draft.named |= {"metric", "placed"}
+        elif quantity.is_amount and not draft.token.baseline:
+            stated = [*stated[-_REMEMBERED:], (quantity, draft.scene.subject())]
+    context.stated = stated
+
+
+def _repeats(operand: Quantity, stated: Quantity) -> bool:
+    bare = operand.kind == "bare" and operand.scale == 1
+    return operand.size * (stated.scale if bare else 1) == stated.size
 
 
 def _is_an_amount(token: Token) -> bool:
@@ -35,9 +63,9 @@ def _result_of(tokens: list[Token], first: int, context: Context) -> Metric | No
     lead = [token for token in tokens[max(first - REACH, 0) : first] if token.kind == "metric"]
     if lead and beside(tokens, first, -1) is lead[-1] and lead[-1].value.unit == "amount":
         return None  # the operand has its name
-    return (
-        lead[-1].value if lead else next((each for each in context.metrics if terms_of(each)), context.ratio)
-    )
+    if lead:
+        return lead[-1].value if terms_of(lead[-1].value) else None
+    return next((each for each in context.metrics if terms_of(each)), context.ratio)
 
 
 def _naming(metric: Metric, place: Token) -> Token:
