@@ -50,6 +50,27 @@ def wrong_pace(claim: Claim, subject: Subject, rate: Fact, calculator: Calculato
     return f"the direction is wrong: {_stated(rates[0])}"
 
 
+def wrong_ranking(claim: Claim, first: Fact, second: Fact) -> str:
+    """Of two figures that the text states, and that are each right."""
+    if (first.unit, first.currency) != (second.unit, second.currency):
+        return ""
+    metric, negatives = claim.subjects[0].metric, sum(fact.value < 0 for fact in (first, second))
+    as_loss = bool(metric and metric.loss)
+    if not claim.merit and negatives == (1 if as_loss else 2):
+        return ""  # a negative figure "grows" either way
+    if (first.value - second.value) * rising(claim, first.account, as_loss) > 0:
+        return ""
+    return f"the direction is wrong: {_stated(first)}, and {_stated(second)}"
+
+
+def wrong_loss(subject: Subject, change: Fact) -> str:
+    """ "The operating loss fell 38%" needs a loss."""
+    compared = [each for each in change.inputs if subject.metric and subject.metric.loss]
+    if not compared or any(each.value < 0 or each.formula == "0 - {0}" for each in compared):
+        return ""
+    return f"the sign is wrong: {_stated(compared[0])}"
+
+
 def wrong_movement(claim: Claim, fact: Fact, calculator: Calculator) -> str:
     """For a rise, a fall or a turn to profit or loss that has no figure."""
     subject = claim.subjects[0]

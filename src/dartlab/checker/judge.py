@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dartlab.checker import citations, explain
 from dartlab.checker.compare import matches, values_of
-from dartlab.checker.directions import wrong_direction, wrong_movement, wrong_pace
+from dartlab.checker.directions import wrong_direction, wrong_loss, wrong_movement, wrong_pace, wrong_ranking
 from dartlab.checker.evidence import Conversation, Evidence
 from dartlab.checker.quotations import quoted_from
 from dartlab.checker.reading.claims import Claim, Subject
@@ -28,6 +28,7 @@ class Judge:
         self._calculator = Calculator(evidence)
         self._companies = list(companies)[:8]
         self._searches = 0
+        self._stated: dict[int, Fact | None] = {}  # by where each supported figure starts
         self.established: list[Fact] = []  # what the supported figures state
 
     def judge_all(self, claims: Iterable[Claim]) -> Iterator[Figure]:
@@ -65,6 +66,7 @@ class Judge:
         figure = next((each for each in figures if each.verdict != "supported"), figures[0])
         if figure.verdict == "supported":
             self.established += [each.fact for each in figures if each.fact]
+            self._stated[claim.start] = figure.fact
         elif claim.assumed and not (claim.dated_here and self._is_filed(claim)):
             if claim.in_place_of_filed and self._is_filed(claim):
                 reason = "it is assumed in place of a filed amount: say which future period it is for"
@@ -81,6 +83,11 @@ class Judge:
     def false_movements(self, claims: list[Claim]) -> Iterator[Figure]:
         """A true one states no figure, so it earns nothing."""
         for claim in claims:
+            if claim.between:
+                first, second = (self._stated.get(each.start) for each in claim.between)
+                if first and second and (wrong := wrong_ranking(claim, first, second)):
+                    yield self._figure(claim, "contradicted", wrong, first)
+                continue
             facts = [
                 fact
                 for fact in self._calculator.levels(claim.subjects[0])
@@ -215,6 +222,8 @@ class Judge:
             found = fitting
         edition, fact = found[0]
         if claim.operation == "level" and (wrong := wrong_direction(claim, subject, fact, self._calculator)):
+            return self._figure(claim, "contradicted", wrong, edition)
+        if claim.operation != "level" and (wrong := wrong_loss(subject, edition)):
             return self._figure(claim, "contradicted", wrong, edition)
         if claim.pace and (wrong := wrong_pace(claim, subject, fact, self._calculator)):
             return self._figure(claim, "contradicted", wrong, edition)

@@ -53,6 +53,7 @@ def introduce_company(tokens: list[Token]) -> None:
     named = [index for index, token in enumerate(tokens) if token.kind == "company"]
     if len(named) == 1:
         token = tokens[named[0]]
+        token.baseline = token.baseline and has(tokens, "number")
         if token.particle in ("을", "를") or beside(tokens, named[0], -1).kind in ("to", "plain"):
             token.passing = at(tokens, named[0] + 1).text.startswith(_DEALS)
 

@@ -90,7 +90,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         if (
             later
             and at(tokens, index - 1).kind == "period"
-            and not tokens[index - 1].particle
+            and tokens[index - 1].particle in ("", "의")
             and not tokens[index - 1].value.since
         ):
             tokens[index - 1].baseline = True
@@ -176,7 +176,9 @@ def _is_a_ratio(token: Token) -> bool:
 
 def _was_so(tokens: list[Token], index: int) -> bool:
     """2023년 6조 원에 달하던 매출이 3조 원으로."""
-    position = step(tokens, index, 1, SKIPPABLE | SIGNS | BOUNDS)
+    position = index + 1
+    if not at(tokens, position).particle.endswith("던"):
+        position = step(tokens, index, 1, SKIPPABLE | SIGNS | BOUNDS)
     verb = at(tokens, position)
     return verb.particle.endswith("던") and beside(tokens, position, 1, SCOPES | {"glue"}).kind in METRICS
 

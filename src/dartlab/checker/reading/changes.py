@@ -31,6 +31,7 @@ _MOVES = DIRECTIONS | {"change", "against"}
 _LINKING = SKIPPABLE | {"of", "plain", "colon", "at"}
 _LINKING_OR_METRIC = _LINKING | METRICS
 _PARTING = METRICS | {"number", "comma", "company", "word", "part", "vague", "loss", "plain"}
+_ADVERB_ENDINGS = ("게", "히", "려", "꽤", "계속", "점차", "결국", "함께", "연속", "내리", "매우", "아주")
 _UNMARKED = ("", "의", "씩", "쯤", "이나", "나")
 _AMOUNT_OF_CHANGE = ("", "쯤", "밖에", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
 
@@ -251,13 +252,24 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
         return tokens[index + 1]  # 감소 폭이 더 커서 80% 줄었다
     if before.kind in words and (before.value == "noun" or not before.korean or not before.particle):
         return before
+    if [token.kind for token in tokens[index + 1 : index + 4 : 2]] == ["open", "close"] and tokens[
+        index + 2
+    ].kind in words:
+        return tokens[index + 2]  # 3조 원(증가)
     outside = beside(tokens, index + 1, 1) if at(tokens, index + 1).kind == "close" else NOTHING
     if not is_level and outside.kind in words and outside.korean:  # 1.6조 원(65.0%) 감소
         return outside
     if not ends_clause(draft.token) and not draft.token.value.sign * (not is_level):
         for position, token in enumerate(tokens[index + 1 : index + REACH], index + 1):
-            if token.depth > draft.token.depth or (token.kind == "glue" and not is_level):
+            if token.depth > draft.token.depth or _is_an_adverb(token, is_level):
                 continue
+            if (
+                is_level
+                and token.kind == "loss"
+                and "폭" in token.text
+                and any(each.loss for each in draft.scene.metrics)
+            ):
+                continue  # 적자폭 확대
             if token.kind == "against" and token.value and not is_level and position <= index + 2:
                 return _implied_by(token)
             if token.kind in words and (
@@ -301,10 +313,18 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
             token.kind == "stop"
             or ends_clause(token)
             or passed_metric > 2
-            or (passed_metric and token.kind in ("comma", "and", "number"))
+            or (passed_metric and token.kind in ("comma", "and", "number", "colon"))
         ):
             break
     return NOTHING
+
+
+def _is_an_adverb(token: Token, after_a_level: bool) -> bool:
+    if not after_a_level:
+        return token.kind == "glue"
+    if token.kind in ("plain", "word"):
+        return not token.particle and token.text.endswith(_ADVERB_ENDINGS)
+    return token.kind in ("glue", "just") and not ends_clause(token)
 
 
 def _compared_with_what_follows(tokens: list[Token], index: int) -> Token | None:
@@ -353,6 +373,18 @@ def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
     is_level = beside(tokens, draft.index, -1).kind == "to" or draft.token.particle.endswith(("로", "까지"))
     earlier = (token for token in tokens[start : draft.index] if token.kind == "number" and not token.depth)
     return is_level and any(token.value.kind == kind for token in earlier)
+
+
+def _is_a_further_remark(tokens: list[Token], item: Baseline, draft: Draft) -> bool:
+    """In "rose 18% to $2B, still shy of 2022's $3B" the rise is not on 2022."""
+    ranking = at(tokens, item.start - 1)
+    has_a_verb = beside(tokens, draft.index, -1).kind in ("to", "by", "up", "down")
+    return (
+        has_a_verb
+        and ranking.kind == "against"
+        and bool(ranking.value)
+        and has(tokens[draft.index : item.start], "comma")
+    )
 
 
 def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline]) -> Baseline | None:
@@ -405,7 +437,11 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
     for item in (*earlier, *in_reach):
         if item.draft and accounts & {metric.accounts for metric in item.draft.scene.metrics}:
             between = (item.end, index) if item.end <= index else (index + 1, item.start)
-            moved_on = item.end <= index and _is_a_later_level(tokens, item.end, draft)
+            moved_on = (
+                _is_a_later_level(tokens, item.end, draft)
+                if item.end <= index
+                else _is_a_further_remark(tokens, item, draft)
+            )
             if unbroken(*between, ("metric", "company")) and not moved_on:
                 return item
     for item in later[:1]:

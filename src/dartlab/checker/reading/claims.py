@@ -62,6 +62,7 @@ class Claim(Struct):
     exempt: str = ""  # why it is no claim
     assumed: bool = False
     in_place_of_filed: bool = False  # an amount assumed of the company and period under discussion
+    between: "tuple[Claim, Claim] | None" = None  # a ranking: of one stated figure against another
     otherwise: "Otherwise | None" = None
     cites: tuple[str, ...] = ()
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too

@@ -66,8 +66,10 @@ class Comparisons:
             key=lambda other: (other.token.value.kind != draft.token.value.kind, other is not follows)
         )
         partner = partners[0] if partners else None
-        when = (partner.scene.subject().when if partner else None) or self._scene.subject().when
         own = draft.scene.subject().when
+        if partner and own and own.year and "period" in draft.named and "period" not in partner.named:
+            self._date_by_length(number, own)
+        when = (partner.scene.subject().when if partner else None) or self._scene.subject().when
         if partner and not draft.named and (rival := self._rival_of(partner, draft)):
             draft.scene.companies = (rival,)
         elif partner and len(draft.scene.whens) == 2 and draft.scene.whens == partner.scene.whens:
@@ -104,6 +106,17 @@ class Comparisons:
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
             )
+
+    def _date_by_length(self, number: int, start: When) -> None:
+        """2022년 904억 원이던 이익은 두 해 만에 3,446억 원이 됐다."""
+        index = self._drafts[number].index
+        for token in self._tokens[index : index + 8]:
+            if token.kind == "period" and token.value.length and not (token.value.year or start.quarter):
+                end = start.earlier(years=-token.value.length)
+                for later in self._drafts[number + 1 : number + NEIGHBOURS]:
+                    if not later.token.baseline and later.scene.whens in ((), (start,)):
+                        later.scene.whens = (end,)
+                return
 
     def _goes_with_the_last(self, number: int) -> bool:
         """8,095억 원으로 전년(1.6조 원)보다, "$5B, against $4B"."""

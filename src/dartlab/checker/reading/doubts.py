@@ -33,7 +33,7 @@ _THE_ACCOUNT_ITSELF = words(
 )
 _COPULAS = words("is are was were stood stands totaled totalled reached hit")
 _POINTING_BACK = words(
-    "we it that this they these those there both figure figures number numbers "
+    "we group it that this they these those there both figure figures number numbers "
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
     "actually line haul tally "
@@ -293,7 +293,8 @@ def _label(tokens: list[Token], colon: int) -> Iterator[Token]:
     last = tokens[colon - 1]
     if colon <= 5 or last.korean or last.kind == "part":
         label = [each for each in tokens[max(colon - 4, 0) : colon] if each.kind not in _FRAME]
-        yield from (each for each in label if each.kind == "part" or all(map(is_unknown, label)))
+        is_a_name = all(map(is_unknown, label)) and tokens[0].text != "The"
+        yield from (each for each in label if each.kind == "part" or is_a_name)
 
 
 def _after(tokens: list[Token], index: int) -> Iterator[Token]:

@@ -261,6 +261,8 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
     if word.kind not in ("over", "under", "than") or not earlier or not named:
         return False
     if not word.korean:
+        if word.text.endswith((" of", "above", "below")) and has(tokens[index + 1 : index + 3], "change"):
+            return True  # "ahead of 42% sales growth"
         return bool(named & {"period", "company"}) and at(tokens, step(tokens, index, -1) - 1).kind != "of"
     lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})
     unmarked = all(other.particle in ("", "의", "인") for other in tokens[lead + 1 : index])

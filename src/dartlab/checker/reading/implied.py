@@ -223,7 +223,11 @@ def return_to_amounts(drafts: list[Draft], context: Context) -> None:
     last = next((metric for metric, kind in reversed(context.last_stated) if kind == "money"), None)
     for draft in drafts:
         quantity, metric = draft.token.value, draft.scene.subject().metric
-        if metric and metric.unit == "percent" and quantity.is_amount and "metric" not in draft.named:
+        if metric and metric.unit == "percent" and quantity.is_amount and metric.loss:
+            draft.scene.metrics = (
+                replace(draft.scene.profit or metric_of("net_income"), loss=True, loose=True),
+            )
+        elif metric and metric.unit == "percent" and quantity.is_amount and "metric" not in draft.named:
             draft.scene.metrics = (last or metric,)
         elif quantity.is_amount:
             last = metric

@@ -102,7 +102,10 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
         context.units = label.units if label.units.kind == "money" or is_title or leads_in else context.units
     if not (is_title or leads_in):
         return
-    context.forecast |= label.forecast and (len(tokens) < 12 or has(tokens[-8:], "forecast"))
+    context.forecast |= label.forecast and any(
+        token.text in ("E", "F") or (token.kind == "forecast" and token.text != "should")
+        for token in tokens[-11:]
+    )
     context.assumed = label.assumed and len(tokens) < 6
     if label.names_metric and label.operation in ("change", "cagr") and len(label.scene.metrics) == 1:
         context.operation = label.operation  # type: ignore[assignment]

@@ -225,6 +225,16 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 draft.trailing.add(kind)
 
 
+def share_closing_scope(tokens: list[Token], drafts: list[Draft]) -> None:
+    """ "…, all standalone"."""
+    last = beside(tokens, len(tokens), -1, ("glue", "close", "cite", "plain"))
+    if last.kind == "separate" and not (
+        last.baseline or last.particle or any(each.scene.scope for each in drafts)
+    ):
+        for draft in drafts:
+            draft.scene.scope = "separate"
+
+
 def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:
     """In "$49B ($16 a share) in 2023" the year is that of both."""
     for number, draft in enumerate(drafts[:-1]):

@@ -105,7 +105,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             before, count, named_at = outer.pop()
             if len(drafts) > count:
                 scene, metric_at = before, named_at
-        elif index < skip_until:
+        elif index < skip_until and token.kind != "number":
             continue
         elif token.kind == "number":
             has_metric = "metric" in named and not _is_past(tokens, metric_at, index)
@@ -147,7 +147,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             dated = dated or ("period" in draft.named and not token.baseline)
             draft.dated_here = dated or "period" in draft.named
             drafts.append(draft)
-            named, aside, sign, skip_until = set(), [], 0, tail
+            named, aside, sign, skip_until = set(), [], 0, max(tail, skip_until)
             if tokens[tail - 1].kind == "company" and at(tokens, tail + 1).text in ("which", "whose"):
                 scene.companies = tokens[tail - 1].value
         elif token.passing or (token.kind == "period" and token.value.length and not token.value.year):
@@ -301,6 +301,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "metric":
             from_operations = token.text.lower() in ("현금", "cash") and _is_operating(tokens, index)
             metric = metric_of("operating_cash_flow") if from_operations else token.value
+            if token.depth and has_metric and current and current.accounts[0] in metric.accounts:
+                metric = replace(current, loss=current.loss or metric.loss)  # 주당순손실(EPS)
             if token.text.lower() in ("현금", "cash") and has_metric and account.endswith("cash_flow"):
                 metric = current  # "operating activities provided $1B of cash"
             if (
@@ -314,7 +316,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "loss":
             return replace(current if current and has_metric else _profit_in(scene), loss=True)
         case "profit":
-            nearby = at(tokens, index - 1).text in ("a", ":") or any(
+            nearby = at(tokens, index - 1).text.lower() in ("a", ":", "that", "this") or any(
                 other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index]
             )
             metric = (
@@ -363,7 +365,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
 
 
 def _leads_to_a_figure(tokens: list[Token], index: int) -> bool:
-    return beside(tokens, index, 1, SKIPPABLE | {"comma", "plain"}).kind == "number"
+    return beside(tokens, index, 1, SKIPPABLE | {"comma", "colon", "plain"}).kind == "number"
 
 
 def _is_operating(tokens: list[Token], index: int) -> bool:

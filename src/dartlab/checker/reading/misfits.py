@@ -34,6 +34,14 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
         return f'it may be said of "{other}", which follows it'
     if draft.token.baseline or draft.metric_at < 0:
         return ""
+    account = tokens[draft.metric_at]
+    if (
+        claim.sign > 0
+        and account.kind == "metric"
+        and account.value.loss
+        and beside(tokens, draft.index, -1) is account
+    ):
+        return "it is called both a loss and a profit"
     if _is_a_portion(tokens, draft):
         return "it is a part of the account, or what was done with it"
     if not draft.dated_here and _is_of_no_one_period(tokens, draft.metric_at):

@@ -136,7 +136,10 @@ def _in_a_clause(
         return None  # it is the sign of that figure
     baseline = next((item for item in reversed(baselines) if metric_at - 4 <= item.start < end), None)
     dated = any(token.kind == "period" and not token.baseline for token in tokens[:end])
-    has_figure = bool(drafts) and drafts[-1].index > metric_at
+    follows = beside(tokens, end, 1, ("plain", "glue", "period", "at", "to")).kind == "number"
+    has_figure = (bool(drafts) and drafts[-1].index > metric_at) or (
+        follows and at(tokens, end).kind == "comma"
+    )
     opens = all(token.kind in _LEADING for token in tokens[:metric_at]) and not context.span
     if not (dated or has_figure or baseline or opens):
         return None

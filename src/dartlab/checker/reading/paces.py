@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import REACH, at, beside, particle_of
+from dartlab.checker.reading.neighbours import NOTHING, REACH, at, beside, particle_of
 from dartlab.checker.reading.tokens import Token
 
 _ON_THE_WAY = ("number", "period", "comma", "glue", "just", "cite", "than")
@@ -14,16 +14,22 @@ _MOVES = ("up", "down", "better", "worse")
 
 def pace_of(tokens: list[Token], draft: Draft) -> Token | None:
     """The word that says how the rate moved, if the figure is such a rate and not a move of its own."""
-    index = draft.index
-    if draft.token.value.kind != "percent":
-        return None
-    for position in range(index - 1, max(index - REACH, -1), -1):
-        token = tokens[position]
+    rate = rate_before(tokens, draft)
+    return _verb_after(tokens, tokens.index(rate), draft.index) if rate.kind else None
+
+
+def rate_before(tokens: list[Token], draft: Draft) -> Token:
+    """ "Growth", 증가율 or 감소율."""
+    for token in (
+        reversed(tokens[max(draft.index - REACH, 0) : draft.index])
+        if draft.token.value.kind == "percent"
+        else ()
+    ):
         if token.kind == "change" or (token.value == "noun" and token.particle.startswith(("률", "율"))):
-            return _verb_after(tokens, position, index)
+            return token
         if token.kind in ("stop", "metric") or (token.kind == "number" and token.value.kind != "percent"):
             break
-    return None
+    return NOTHING
 
 
 def _verb_after(tokens: list[Token], rate: int, index: int) -> Token | None:

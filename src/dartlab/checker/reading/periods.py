@@ -120,6 +120,7 @@ _NO_AMOUNT = (
     r"| ?(?:[mb]illion|trillion|bn|won|dollars|shares|bps?|x|[kmbt])(?![a-z]))"
 )
 _COUNT = rf"(?:[1-9][0-9]?|{'|'.join(word for word in NUMBER_WORDS if word.isascii())})"
+_NATIVE = "(?:한|두|세|네|다섯|여섯|일곱)"
 _MM, _DD = r"(?:1[0-2]|0?[1-9])", r"(?:3[01]|[12][0-9]|0?[1-9])"
 _PRIOR = r"(?:prior|previous|preceding)"
 
@@ -191,6 +192,9 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"Q?([1-4])Q? ?[~∼–-] ?Q?([1-4])(?:Q| ?분기)", lambda a, b: replace(_quarter(b), since=_quarter(a))),
     (r"제?([1-4])(?:/4| ?사)? ?분기", _quarter),
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
+    (r"(첫|마지막) 분기", lambda which: _quarter("1" if which == "첫" else "4")),
+    (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;])", _quarter),
+    (r"year before that", lambda: When(years_back=2)),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
     (rf"(?:({_Y4}) ?)?H([12])(?![0-9])", lambda year, half: _half(half, year)),
     (rf"(?:calendar(?:[ -]year)?|CY) ?({_YEAR})(?![0-9])",
@@ -236,6 +240,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
+    (rf"({_COUNT})[ -]years later|([2-9])년 (?:뒤|후)|({_NATIVE}) 해 (?:뒤|후)",
+     lambda a, b, c: When(years_back=-_count(a or b or c))),
     (r"재작년", lambda: When(from_today=2)),
     (r"작년|지난 ?해|last (?:fiscal )?year", lambda: When(from_today=1)),
     (r"올해|금년|this (?:fiscal )?year", lambda: When(from_today=0)),
@@ -247,11 +253,12 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년치?|개 ?연도|년치|년)(?![물치])"
      rf"|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
      r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
-    (r"([두세네]) 해(?=[의는를간도 ]|$)", lambda count: When(length=_count(count))),
+    (rf"((?!한 해(?! (?:만에|새|사이))){_NATIVE}) 해(?=[의는를간도 ]|$)", lambda count: When(length=_count(count))),
     (r"연(?= ?(?:매출|영업이익|순이익))"
-     r"|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은) ?(?:회계 ?)?연도"
+     r"|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:당해|해당|그|같은|동) ?(?:회계 ?|사업 ?)?연도"
      r"|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
-     r"|(?:the|that|same|whole) (?:fiscal )?year(?![ -](?:before|earlier|ago|(?:over|on)[ -]year|end|to[ -]date))",
+     r"|(?:the|that|same|whole) (?:fiscal )?year"
+     r"(?![ -](?:before|earlier|ago|(?:over|on)[ -]year|end|to[ -]date))",
      lambda: When(part="year")),
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),
     (r"분기별|매 ?분기|분기(?![가-힣])", lambda: When(part="some_quarter")),

@@ -90,15 +90,16 @@ _OPENING = re.compile(
     r"(?=\.?[0-9])",
     re.IGNORECASE | re.ASCII,
 )
-_ENGLISH_SCALE = re.compile(rf"[ -]?({_SCALE})(?![a-z0-9&])", re.IGNORECASE | re.ASCII)
+_ENGLISH_SCALE = re.compile(rf"[ -]?({_SCALE})(?![a-z0-9&\u00c0-\u052f])", re.IGNORECASE | re.ASCII)
 _UNIT = re.compile(
     r"(?P<over>여)?[ -]?(?:"
     r"(?P<points>% ?(?:p(?:ts?|oints?|\.)?(?![a-z])|포인트)|퍼센트 ?포인트|percent(?:age)?[ -]points?"
     r"|pp(?:ts?)?(?![a-z])|p\.p\.)"
     r"|(?P<basis>bps?(?![a-z])|basis[ -]points?)"
     r"|(?P<loose>포인트|p(?:oin)?ts?(?![a-z]))"
-    r"|(?P<percent>%|퍼센트|프로(?![젝그세모])|per ?cent(?![a-z])|pct(?![a-z]))"
-    r"|(?P<times>배(?![당럴터송])|x(?![a-z0-9])|×(?! ?[a-z0-9])|times(?![a-z])|fold(?![a-z])|회전|회(?![계사복차]))"
+    r"|(?P<percent>%|퍼센트|프로(?![젝그세모])|per ?cent(?![a-z])|pct?(?![a-z]))"
+    r"|(?P<times>배(?![당럴터송])|x(?![a-z0-9])|×(?! ?[a-z0-9])|times(?![a-z])|fold(?![a-z])"
+    r"|회전|회(?![계사복차]))"
     r"|(?P<cents>cents?(?![a-z])|센트)"
     rf"|(?P<money>(?:{_CURRENCY})(?![a-z]|가율|비디아|과[하했한])(?! ?[0-9](?<=[$₩].)))"
     r"|(?P<shares>주(?![가당요주식력년간])|shares(?![a-z]))"

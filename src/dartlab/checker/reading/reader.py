@@ -27,6 +27,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Scope
 
 _LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")
+_SECTION_NUMBER = re.compile(r"([1-9]\.[1-9](?= (?:[가-힣]{3}|[A-Z][a-z]{3})\D{0,30}$)|[Ⅰ-Ⅻ](?=\.))")
 _DIGIT = re.compile(r"\d")
 _NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
 
@@ -124,7 +125,7 @@ class Reader:
     def _words(self, line: Line) -> list[Token]:
         """Its tokens, without the number that it may have in a list."""
         passage, tokens = line.passage, self._tokens(line.passage)
-        if number := _LIST_NUMBER.match(passage.text):
+        if number := _LIST_NUMBER.match(passage.text) or _SECTION_NUMBER.match(passage.text):
             self._exempt(passage, number.start(1), number.end(1), "a list or footnote number")
             tokens = [token for token in tokens if token.start >= number.end()]
         return tokens

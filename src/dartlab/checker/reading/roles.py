@@ -37,6 +37,7 @@ _IN_A_TITLE = words(
 _ORDINARY_NOUNS = words(  # that are companies too
     "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 화성 국보 선진 대교 신흥 동원 미래 만도"
 )
+_APART = words("comma stop and from against aside open")
 _EXTENTS = words("금액 액수 폭")
 _RIVALS = ("rival", "peer", "competitor")
 _MOVED = DIRECTIONS | {"change"}
@@ -79,6 +80,7 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
     kinds = {token.kind for token in tokens}
     if "period" in kinds:
         tokens = _join_ranges(_join_periods(tokens))
+        _give_quarters_their_year(tokens)
     if not kinds.isdisjoint(("open", "comma")):
         tokens = without_glosses(tokens)
         _bracket_asides(tokens)
@@ -166,6 +168,28 @@ def _join_periods(tokens: list[Token]) -> list[Token]:
                 continue
         joined.append(token)
     return joined
+
+
+def _give_quarters_their_year(tokens: list[Token]) -> None:
+    """ "Second-quarter sales in 2024"."""
+    periods = [(index, token) for index, token in enumerate(tokens) if token.kind == "period"]
+    for (first, part), (last, year) in pairwise(periods):
+        is_a_part = (
+            part.kind == "period"
+            and (part.value.quarter or part.value.month)
+            and not (part.value.year or part.value.end_year)
+        )
+        if not is_a_part or year.korean or not year.value.year or year.value != When(year.value.year):
+            continue
+        between = tokens[first + 1 : last]
+        if (
+            len(between) > 8
+            or not has(between, "metric")
+            or beside(tokens, last, -1).kind not in ("at", "of")
+        ):
+            continue
+        if _APART.isdisjoint(token.kind for token in between) and (both := part.value.joined(year.value)):
+            part.value, year.kind, year.value = both, "glue", "a date or period"
 
 
 def _runs_to(first: Token, end: Token) -> bool:

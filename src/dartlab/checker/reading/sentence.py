@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 
-from msgspec.structs import replace
-
 from dartlab.checker.reading import doubts, stances, strangers
 from dartlab.checker.reading.carrying import carried_accounts, carried_companies, carry_periods
 from dartlab.checker.reading.changes import (
@@ -29,19 +27,21 @@ from dartlab.checker.reading.lists import (
     attach_heads,
     date_across_brackets,
     distribute,
+    share_closing_scope,
     share_trailing,
     share_verbs,
 )
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
-from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, NOTHING, at, beside
-from dartlab.checker.reading.paces import pace_of
+from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, at, beside
+from dartlab.checker.reading.paces import pace_of, rate_before
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
+from dartlab.checker.reading.rankings import rankings
 from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.second_readings import read_otherwise
-from dartlab.checker.reading.signs import is_cash_used, is_earned
+from dartlab.checker.reading.signs import as_earned, is_cash_used, is_earned
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.workings import name_operands, repeat_operands
 
@@ -93,6 +93,8 @@ class Sentence:
             else:
                 read_bound(tokens, draft.index)
         attach_heads(tokens, drafts)
+        if "separate" in self._kinds:
+            share_closing_scope(tokens, drafts)
         if "open" in self._kinds:
             date_across_brackets(tokens, drafts)
         share_trailing(tokens, drafts)
@@ -104,11 +106,11 @@ class Sentence:
             self._attach_citations(claims)
         if claims and not self._context.in_table:
             read_otherwise(tokens, drafts, claims, self._context)
-        moves = (
-            []
-            if self._strangers
-            else list(movements(tokens, comparisons.baselines, self._directed, self._context))
-        )
+        moves: list[Claim] = []
+        if not self._strangers:
+            if len(claims) > 1 and not self._context.in_table:
+                moves += rankings(tokens, drafts, claims, self._directed)
+            moves += movements(tokens, comparisons.baselines, self._directed, self._context)
         self._carry_on(claims)
         return claims, moves
 
@@ -153,7 +155,7 @@ class Sentence:
         baseline = comparisons.baseline_of(draft)
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
         if is_earned(tokens, draft):
-            scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
+            scene.metrics = tuple(as_earned(metric, scene.profit) for metric in scene.metrics)
         if not (claim.sign or token.value.sign) and is_cash_used(tokens, draft):
             claim.sign = -1
         claim.operation = operation_of(tokens, draft, context, baseline)
@@ -165,7 +167,7 @@ class Sentence:
         if word.kind or pace:
             self._directed.add((pace or word).start)
         if pace:
-            word = NOTHING
+            word = rate_before(tokens, draft)
         if claim.operation == "level" and word.start > token.start:
             baseline = comparisons.baseline_between(token, word) or baseline
         if word.kind in ("better", "worse"):
@@ -173,7 +175,7 @@ class Sentence:
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
         claim.sinks = claim.direction < 0 and "metric" in draft.trailing
         if pace:
-            comparisons.compare_rates(number, claim, way(pace))
+            comparisons.compare_rates(number, claim, way(pace) * (claim.direction or 1))
         elif claim.operation != "level" or claim.direction or claim.merit:
             comparisons.compare(
                 number,
@@ -274,6 +276,8 @@ class Sentence:
             carried_accounts(tokens, scene) if is_a_remark else scene.metrics,
             scene.scope,
         )
+        if context.scope == "separate" and any(draft.scene.scope != "separate" for draft in self._drafts):
+            context.scope = None  # it was given beside the consolidated figure
         context.profit, context.variants = scene.profit, context.variants if claims else scene.variants
         levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
         context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent

@@ -1,8 +1,12 @@
 """Verbs that give a figure its sign: cash is used, and a profit is earned."""
 
+from msgspec.structs import replace
+
+from dartlab.checker.reading.lexicon import Metric, metric_of
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import SKIPPABLE, beside
 from dartlab.checker.reading.tokens import Token
+from dartlab.data.accounts import ACCOUNTS
 
 _EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "making")
 _USING = (
@@ -27,7 +31,17 @@ _AROUND_A_FIGURE = SKIPPABLE | {"over", "under", "near"}
 def is_earned(tokens: list[Token], draft: Draft) -> bool:
     """What is earned is no longer the loss that was spoken of before."""
     verb = beside(tokens, draft.index, 1 if draft.token.korean else -1, _AROUND_A_FIGURE)
-    return verb.text.startswith(_EARNING) and "metric" not in draft.named
+    return (
+        verb.text.startswith(_EARNING) and "metric" not in draft.named and draft.token.value.kind != "percent"
+    )
+
+
+def as_earned(metric: Metric, profit: Metric | None) -> Metric:
+    """Nobody earns a balance."""
+    account = ACCOUNTS.get(metric.accounts[0])
+    if account and account.statement == "BS":
+        return replace(profit or metric_of("net_income"), loose=True)
+    return replace(metric, loss=False)
 
 
 def is_cash_used(tokens: list[Token], draft: Draft) -> bool:

@@ -58,7 +58,7 @@ _NO_CLAIM = re.compile(
     rf"|(?P<code>[0-9]{{10}}-[0-9]{{2}}-[0-9]{{6}}|20[0-9]{{2}}[01][0-9][0-3][0-9]{{7}}{_UNIT_FOLLOWS}"
     rf"|0[0-9]{{3}}[0-9A-Z]{{2,6}}(?:\.K[SQ])?{_UNIT_FOLLOWS}|(?:10-[KQ]|8-K|6-K|[24]0-F)s?(?:/A)?"
     r"(?![A-Za-z0-9])"
-    r"|S&P ?500|(?:K-)?IFRS ?[0-9]{1,4}(?![0-9%]|[.,][0-9]| ?[년조억])"
+    r"|S&P ?500|FTSE ?100|(?:K-)?IFRS ?[0-9]{1,4}(?![0-9%]|[.,][0-9]| ?[년조억])"
     r"|(?:KOSPI|코스피) ?200(?![0-9.,])|제? ?[0-9]{1,3}기(?![가-힣])"
     r"|제 ?[0-9]{1,3} ?[기장조항호](?! ?원))"
     r"|(?P<time>[0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9])?(?![0-9%]))"
@@ -97,7 +97,7 @@ _MARKS = {
     **dict.fromkeys("↑▲", "up"),
     **dict.fromkeys("↓▼▽", "down"),
 }
-_STARTS_A_CODE = "hSKI제코주"
+_STARTS_A_CODE = "hSKIF제코주"
 _STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£(")
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
@@ -121,7 +121,7 @@ _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
         "period",
         read_period,
         may_open_period,
-        "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매",
+        "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매첫두네여일",
     ),
     ("number", read_spelled, may_open_spelled, "수한두세네다여일아열스서마쉰예갑반절이삼사오육칠팔구십백천"),
     ("units", read_units, may_open_units, "십백천만억조원달미불대엔위유파홍캐호싱"),
@@ -129,7 +129,7 @@ _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
 
 
 def may_open_code(word: str) -> bool:
-    return word in ("http", "https", "KOSPI", "IFRS", "코스피", "제", "주")
+    return word in ("http", "https", "KOSPI", "FTSE", "IFRS", "코스피", "제", "주")
 
 
 @lru_cache(maxsize=8192)

@@ -14,7 +14,7 @@ _REMEMBERED = 12
 
 def name_operands(tokens: list[Token], context: Context) -> None:
     """Before the walk: writes each operand's account before it, and the result's before the result."""
-    for index in reversed([at for at, token in enumerate(tokens) if token.text in _OPERATORS]):
+    for index in reversed([each for each, token in enumerate(tokens) if token.text in _OPERATORS]):
         first, operator, second = at(tokens, index - 1), tokens[index], at(tokens, index + 1)
         if not (_is_an_amount(first) and _is_an_amount(second)):
             continue
