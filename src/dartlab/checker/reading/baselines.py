@@ -87,6 +87,8 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     ):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
         token.baseline |= later
+        for each in tokens[max(index - 4, 0) : index] if later and not token.korean else ():
+            each.baseline |= each.kind == "period" and each.value.relative  # "last year's profit of $3B became"
         if (
             later
             and at(tokens, index - 1).kind == "period"
@@ -366,8 +368,9 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
             return
         if token.depth == depth and kind in ("number", "metric", "period", "company"):
             nearer = seen & {"metric", "period", "company"}
+            is_its_amount = kind == "number" and seen == {"metric"} and token.value.is_amount and has(tokens[:position][-8:], "number")
             if kind in seen or (
-                nearer and (kind in ("number", "metric") or not _is_second(tokens, position))
+                nearer and not is_its_amount and (kind in ("number", "metric") or not _is_second(tokens, position))
             ):
                 return
             if kind == "metric" and "number" in seen and not _is_second(tokens, position):

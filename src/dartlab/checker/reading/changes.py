@@ -369,6 +369,8 @@ def _is_spent(tokens: list[Token], item: Baseline, draft: Draft) -> bool:
 
 def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
     """In "from A to B, and back up to C" it is B that C rose from."""
+    if any(token.text == "then" or token.particle.endswith("다가") for token in tokens[start : draft.index]):
+        return True
     kind = draft.token.value.kind
     is_level = beside(tokens, draft.index, -1).kind == "to" or draft.token.particle.endswith(("로", "까지"))
     earlier = (token for token in tokens[start : draft.index] if token.kind == "number" and not token.depth)

@@ -11,6 +11,7 @@ from dartlab.checker.reading.neighbours import (
     TOPICS,
     at,
     beside,
+    ends_clause,
     is_verb,
     past_brackets,
     step,
@@ -95,8 +96,11 @@ def noun_after_brackets(tokens: list[Token], index: int) -> int:
 
 def period_of_the_verb(tokens: list[Token], index: int) -> Token | None:
     """91억 달러가 3분기에 몰렸다."""
-    period, verb = at(tokens, index + 1), at(tokens, index + 2)
-    is_marked = tokens[index].particle in ("이", "가", "을", "를") and period.particle in ("에", "에만")
+    if tokens[index].particle not in ("이", "가", "을", "를"):
+        return None
+    position = step(tokens, index, 1, ("word", "plain"))
+    period, verb = at(tokens, position), at(tokens, position + 1)
+    is_marked = period.particle in ("에", "에만") and not any(map(ends_clause, tokens[index + 1 : position]))
     return period if is_marked and period.kind == "period" and period.value.year and is_verb(verb) else None
 
 

@@ -14,6 +14,7 @@ from dartlab.checker.reading.tokens import Token
 _RESULTS = words(
     "results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치"
 )
+_PARTS = words("% share percent percentage")
 _FIRMS = words("업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
 
 
@@ -42,8 +43,8 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
             label.units = _with(label.units, token.value)
         elif token.kind == "change" and token.text.lower().startswith(("pct", "percent")):
             label.units = Units("percent")
-        elif token.kind == "of" and at(tokens, index - 1).text == "%":
-            label.operation = "share"
+        elif token.kind == "of" and at(tokens, index - 1).text.lower() in _PARTS:
+            label.operation, label.unknown = "share", label.unknown[: -1 if tokens[index - 1].kind == "vague" else None]
         elif token.baseline or (label.operation == "share" and token.kind in METRICS):
             mention(tokens, index, baseline)
         elif token.kind in (
@@ -134,7 +135,7 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
         is_unknown(token)
         and token.particle in ("", "의")
         and (
-            after.kind == "metric"
+            (after.kind == "metric" and not after.value.loose)
             or (after.text in ("실적", "results") and at(tokens, index - 1).kind == "company")
         )
     )

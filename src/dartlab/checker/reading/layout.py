@@ -149,7 +149,8 @@ def _wraps(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool
 def _cells(text: str, start: int, end: int) -> list[Passage]:
     end = start + len(text[start:end].rstrip())
     start += text.startswith("|", start)
-    return [_passage(text, *cell.span(1)) for cell in _CELL.finditer(text, start, end) if cell.start() < end]
+    cells = [cell.span(1) for cell in _CELL.finditer(text, start, end) if cell.start() < end]
+    return [_passage(text, *cell) for cell in cells or [(end, end)]]
 
 
 def _passage(text: str, start: int, end: int) -> Passage:

@@ -100,6 +100,8 @@ def _follow_earlier(draft: Draft, first: Draft, place: int, earlier: list[Draft]
     ):
         if item and kind not in first.named:
             setattr(draft.scene, name, (item,))
+    if "scope" not in first.named:
+        draft.scene.scope = subject.scope
     draft.named.add("placed")
 
 
@@ -130,6 +132,10 @@ def _follows(tokens: list[Token], earlier: Draft, draft: Draft) -> bool:
 
 def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
     """2022년 3조 원, 2023년 4조 원의 영업손실."""
+    if draft.token.particle == "인" and draft.token.value.kind == "percent" and later.index == draft.index + 1:
+        draft.scene.metrics = later.scene.metrics  # 그중 44%인 1.2조 원을 영업이익으로
+        draft.named.add("metric")
+        return
     between = {token.kind for token in tokens[draft.index + 1 : later.index]}
     listed = draft.token.particle in ("", "와", "과") and between <= _SEPARATORS | {"period"}
     if (

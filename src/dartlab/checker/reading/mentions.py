@@ -42,6 +42,7 @@ _OWNERS = {
     "net_income_nci": "net_income_parent",
     "equity_nci": "equity_parent",
 }
+_WHOLES = {"net_income_parent": "net_income", "equity_parent": "total_equity"}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
 _PAYING = ("paid", "pay", "hand", "cost", "지급", "집행")
@@ -96,6 +97,9 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             scene.whens, looking_back = carried_whens or scene.whens, False
         if token.kind not in _IN_A_WALK:
             aside = [] if token.kind in ("from", "against") else aside
+            sign = 0 if token.kind == "aside" else sign
+            if token.kind == "everyone":
+                scene.metrics = tuple(replace(each, accounts=(_WHOLES.get(each.accounts[0], each.accounts[0]), *each.accounts[1:])) for each in scene.metrics)
             if token.text == "group" and scene.scope == "separate":
                 scene.scope = None
             continue
@@ -125,7 +129,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             for position in (*aside, *following) if token.baseline else following:
                 _absorb(tokens, position, draft)
             heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
-            if token.baseline and "metric" in draft.named and (metric_at < 0 or heads_on):
+            is_a_whole = beside(tokens, index, -1, ("glue", "plain")).kind == "of" and bool(drafts)
+            if token.baseline and "metric" in draft.named and ((metric_at < 0 and not is_a_whole) or heads_on):
                 scene.companies = draft.scene.companies if heads_on else scene.companies
                 scene.metrics, scene.profit, metric_at = (
                     draft.scene.metrics,
@@ -178,7 +183,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         ):
             continue  # 337억 달러를 투입했다
         elif token.kind in ("vague", "earned") and "metric" not in named:
-            scene.metrics = (metric_of("net_income"),) if token.kind == "earned" else ()
+            earned = (scene.profit if has(tokens[:index][-24:], "earned") else None) or metric_of("net_income")
+            scene.metrics = (earned,) if token.kind == "earned" else ()
             scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
         elif token.kind in MENTIONS and (kind := mention(tokens, index, scene, "metric" in named)):
             named.add(kind)
@@ -316,7 +322,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "loss":
             return replace(current if current and has_metric else _profit_in(scene), loss=True)
         case "profit":
-            nearby = at(tokens, index - 1).text.lower() in ("a", ":", "that", "this") or any(
+            nearby = token.text == "earned" or at(tokens, index - 1).text.lower() in ("a", ":", "that", "this") or any(
                 other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index]
             )
             metric = (
@@ -344,6 +350,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             )
         case "owners" if current and account in _OWNERS and beside(tokens, index, 1).kind != "metric":
             return _modified(current, "owners")
+        case "owners" if not has_metric and account not in _OWNERS.values() and _leads_to_a_figure(tokens, index):
+            return metric_of("net_income_parent")
         case "per_share" | "diluted" | "owners" if current and (
             has_metric or tokens[index - 1].kind == "number" or _leads_to_a_figure(tokens, index)
         ):

@@ -70,7 +70,7 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
     index = tokens.index(period)
     if at(tokens, index + 1).text == "alone":
         return bool(period.value.quarter and not anchor.quarter)
-    lead = tokens[max(index - 12, 0) : index]
+    lead = tokens[max(index - 12, 0) : index + 4]
     return period.value.year < anchor.year and any(
         had.text == "had" and verb.text.endswith(("ed", "lost", "made", "been"))
         for had, verb in pairwise(lead)

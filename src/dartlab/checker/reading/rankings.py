@@ -1,4 +1,4 @@
-"""Words that say which of two stated figures is the larger: "down from", "short of", 웃돈다, 에서 …로 줄었다."""
+"""Words that say which of two stated figures is the larger: "down from", "short of", 웃돈다."""
 
 from collections.abc import Iterator
 

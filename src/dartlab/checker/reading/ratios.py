@@ -7,6 +7,7 @@ from dartlab.checker.reading.claims import Context, Operation
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import DIRECTIONS, beside
+from dartlab.checker.reading.paces import rate_before
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
 
@@ -104,7 +105,10 @@ class Ratios:
 
     def _go_on(self, number: int, operation: Operation) -> Operation:
         draft = self._drafts[number]
-        stands_at = self.last and (beside(self._tokens, draft.index, -1).kind == "at" or draft.token.baseline)
+        link = beside(self._tokens, draft.index, -1).kind
+        stands_at = (self.last and (link == "at" or draft.token.baseline)) or (
+            self._context.ratio and link in ("from", "to") and draft.metric_at < 0 and not rate_before(self._tokens, draft).kind
+        )
         if operation == "level" or stands_at:
             metric = draft.scene.metrics[-1]
             usual = (

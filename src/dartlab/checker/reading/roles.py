@@ -38,6 +38,7 @@ _ORDINARY_NOUNS = words(  # that are companies too
     "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 화성 국보 선진 대교 신흥 동원 미래 만도"
 )
 _APART = words("comma stop and from against aside open")
+_FIRMS = ("사", "업체", "기업", "은행")
 _EXTENTS = words("금액 액수 폭")
 _RIVALS = ("rival", "peer", "competitor")
 _MOVED = DIRECTIONS | {"change"}
@@ -329,6 +330,8 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and beside(tokens, index, 1).kind in ("company", "code", "plain")
     ):
         token.kind = "on"
+    elif token.kind == "word" and before.text in ("이", "그", "해당") and token.text.endswith(_FIRMS):
+        token.kind = "plain"  # 이 재보험사
     elif token.kind == "word" and _is_a_verb_here(tokens, index):
         token.kind = "plain"
     elif (

@@ -76,6 +76,7 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
         if (
             ends_clause(token)
             or token.text == "where"
+            or (token.kind == "colon" and tokens[position + 1].kind == "company" and position > 4)
             or (
                 kind == "forecast" and token.text in ("was", "were") and at(tokens, position + 1).kind != kind
             )
