@@ -83,7 +83,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and not beside(tokens, index, 1).text.isalpha()
             and _runs_on(tokens, index)
         )
-        or beside(tokens, index, 1).text in ("became", "turned into")
+        or beside(tokens, index, 1, SKIPPABLE | METRICS | SIGNS).text in ("became", "turned into")
     ):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
         token.baseline |= later
@@ -129,6 +129,9 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         elif at(tokens, owner).text in ("중", "가운데") and token.value.kind == "percent":
             _mark_whole(tokens, owner - 1)
         following = step(tokens, index, 1)
+        dated = at(tokens, following + 1).kind == "period" and at(tokens, following + 2).kind in ("", "comma", "stop")
+        if dated and at(tokens, following).kind == "of" and not tokens[following + 1].particle:
+            return  # "the 20% of 2022"
         if at(tokens, following).kind == "of" or (
             token.value.kind == "times"
             and not is_a_verb_of_size(token)
@@ -188,7 +191,7 @@ def _was_so(tokens: list[Token], index: int) -> bool:
 def _is_outdone(tokens: list[Token], index: int) -> bool:
     """누리화학을 3%p 앞선다."""
     rest = [token.kind for token in tokens[index + 1 : index + 9] if token.depth <= tokens[index].depth]
-    return rest[:2] == ["number", "higher"]
+    return rest[:2] in (["number", "higher"], ["number", "lower"])
 
 
 def _is_outdone_in_english(tokens: list[Token], index: int) -> bool:

@@ -35,6 +35,8 @@ def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: l
     ]
     if ranges or len(alike) > 1:
         context.span = ranges[-1] if ranges else replace(alike[-1], since=replace(alike[0], since=None))
+    elif now and (start := _start_of_a_rate(claims)):
+        context.span = replace(now, since=start)
     elif now != previous and not context.listing:
         context.span = None
     compared = [
@@ -52,6 +54,12 @@ def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: l
             if not context.listing or (now != previous and not context.baseline)
             else context.baseline
         )
+
+
+def _start_of_a_rate(claims: list[Claim]) -> When | None:
+    """ "Has compounded at 12% since 2022"."""
+    starts = (claim.against.when for claim in claims if claim.operation == "cagr" and claim.against)
+    return next((when for when in starts if when and when.year), None)
 
 
 def _carried_periods(scene: Scene, stated: list[Draft]) -> tuple[When, ...]:
@@ -102,7 +110,7 @@ def carried_companies(
 
 def _opens_a_clause(tokens: list[Token], index: int) -> bool:
     link = beside(tokens, index, -1)
-    return link.kind in ("stop", "comma", "colon", "and") or link.text in ("is", "was", "as")
+    return link.kind in ("stop", "comma", "colon", "and") or link.text in ("is", "was", "as") or (tokens[index].particle == "'s" and link.kind == "plain")
 
 
 def _is_an_object(tokens: list[Token], index: int) -> bool:

@@ -212,10 +212,18 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
 
 def _leads_to_a_level(tokens: list[Token], index: int) -> bool:
     """ "Sales rose 3% to $9B and profit 5% to $2B"."""
+    if _awaits_its_verb(tokens, index):
+        return True
     level = beside(tokens, index, 1, ("to", "glue", "comma"))
     return (
         beside(tokens, index, 1, ("comma",)).kind == "to" and level.kind == "number" and level.value.is_amount
     )
+
+
+def _awaits_its_verb(tokens: list[Token], index: int) -> bool:
+    """A는 2조 원으로 38%, B는 1조 원으로 80% 줄었다."""
+    level = at(tokens, index - 1)
+    return level.kind == "number" and level.particle.endswith("로") and at(tokens, index + 1).kind == "comma"
 
 
 def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bool) -> bool:
@@ -289,7 +297,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
                 or ends_clause(token)
             ):
                 break
-            if token.kind == "number" and not token.baseline and token.particle.endswith("로"):
+            if token.kind == "number" and not token.baseline and token.particle.endswith("로") and not _awaits_its_verb(tokens, index):
                 break
     if is_level and before.kind != "to":
         return NOTHING
@@ -413,6 +421,9 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
             or bool(item.subject.when and item.start > index)
         )
 
+    if later and later[0].start == index + 1 and tokens[index + 1].kind == "of":
+        later[0].taken = True
+        return later[0]
     for item in earlier[:1]:
         breaks = ("comma", "number", "stop", "close", *(("metric",) if tokens[item.start].depth else ()))
         if not item.taken and fits(item) and unbroken(item.end, index, breaks):

@@ -240,6 +240,8 @@ class Comparisons:
             other = (
                 replace(other, metric=None) if other.when or other.company else None
             )  # "grew faster than sales"
+        if other and other.when and other.when.quarters_back and subject.when and subject.when.part in ("", "year") and not subject.when.month and subject.when.year:
+            other = None  # "sequentially" was said of a quarter
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         claim.unsigned = is_gap and not claim.direction
         pair = self._pair(number, subject, is_gap, claim.operation == "cagr")

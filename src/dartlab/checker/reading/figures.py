@@ -38,6 +38,7 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
             "of",
             "to",
             "from",
+            ":",
         ):
             negate_bracketed(tokens, index)
     kept: list[Token] = []
@@ -264,6 +265,8 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
         if word.text.endswith((" of", "above", "below")) and has(tokens[index + 1 : index + 3], "change"):
             return True  # "ahead of 42% sales growth"
         return bool(named & {"period", "company"}) and at(tokens, step(tokens, index, -1) - 1).kind != "of"
+    if tokens[index - 1].text in ("분기", "연간", "연") and not is_precise(tokens[index]):
+        return False  # 분기 1조 원을 넘었다 is of this very quarter
     lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})
     unmarked = all(other.particle in ("", "의", "인") for other in tokens[lead + 1 : index])
     joined = at(tokens, lead).particle.endswith("로") or at(tokens, lead - 1).particle.endswith("로")

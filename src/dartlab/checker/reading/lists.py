@@ -216,7 +216,7 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 or (kind == "period" and draft.dated_here and not leads_to_it)
                 or (kind != "period" and getattr(draft.scene, part))
             )
-            apart = any(token.kind in ("aside", "stop") for token in tokens[draft.index : later.index])
+            apart = any(token.kind in ("aside", "stop") or token.text == "then" for token in tokens[draft.index : later.index])
             inside = (
                 apart
                 or later.token.depth < draft.token.depth
@@ -266,10 +266,18 @@ def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:
                 each.trailing.add("period")
 
 
+def _is_flow_out(tokens: list[Token], draft: Draft, later: Draft) -> bool:
+    """투자활동에서 6조 원, 재무활동에서 1조 원이 빠져나갔다."""
+    marks = {at(tokens, each.metric_at).text[-2:] + at(tokens, each.metric_at).particle for each in (draft, later)}
+    return not draft.token.particle and later.index == draft.index + 3 and marks in ({"활동에서"}, {"활동으로"})
+
+
 def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> None:
     """In 원가가 1,268억 원, 판관비가 624억 원 늘었다 both rose by so much."""
     for number in reversed(range(len(drafts) - 1)):
         draft, claim, later = drafts[number], claims[number], claims[number + 1]
+        if later.sign < 0 and _is_flow_out(tokens, draft, drafts[number + 1]):
+            claim.sign = -1
         if not (
             later.operation == "change"
             and later.against

@@ -45,7 +45,7 @@ _OWNERS = {
 _WHOLES = {"net_income_parent": "net_income", "equity_parent": "total_equity"}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
-_PAYING = ("paid", "pay", "hand", "cost", "지급", "집행")
+_PAYING = ("paid", "pay", "spen", "hand", "cost", "지급", "집행")
 _SPENDING = ("spending", "spend", "spent", "investment", "invested", "지출")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
@@ -89,6 +89,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
     carried_whens = scene.whens
     drafts: list[Draft] = []
     outer: list[tuple[Scene, int, int]] = []
+    interrupted: tuple[tuple[Metric, ...], int] | None = None  # the account before "despite"
     named: set[str] = set()
     aside: list[int] = []  # mentions that belong to a baseline figure, if one follows
     metric_at, sign, dated, skip_until, looking_back = -1, 0, False, 0, False
@@ -97,7 +98,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             scene.whens, looking_back = carried_whens or scene.whens, False
         if token.kind not in _IN_A_WALK:
             aside = [] if token.kind in ("from", "against") else aside
-            sign = 0 if token.kind == "aside" else sign
+            if token.kind == "aside":
+                sign, interrupted = 0, (scene.metrics, metric_at) if drafts else None
             if token.kind == "everyone":
                 scene.metrics = tuple(replace(each, accounts=(_WHOLES.get(each.accounts[0], each.accounts[0]), *each.accounts[1:])) for each in scene.metrics)
             if token.text == "group" and scene.scope == "separate":
@@ -170,7 +172,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             and token.text in _SPENDING
             and not is_verb(token)
             and not has(tokens[index : index + 8], "metric")
-            and (spent := _last_spent(drafts, context))
+            and (spent := _last_spent(tokens[:index][-24:], context))
         ):
             token.kind, token.value, scene.metrics, metric_at = "metric", spent, (spent,), index
             named.add("metric")
@@ -192,6 +194,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             if kind == "period" and not token.depth:
                 looking_back = token.looks_back
                 carried_whens = carried_whens if looking_back else scene.whens
+        if token.kind == "comma" and interrupted and at(tokens, index + 1).text == "then":
+            scene.metrics, metric_at = interrupted
         if token.kind in ("comma", "stop", "than"):
             aside, sign = [], 0
     looked_back = scene.whens != carried_whens and any(
@@ -201,14 +205,14 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
 
 
 def _is_paid_out(scene: Scene) -> bool:
-    return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in ("dividends_paid", "buybacks", "capex")
+    return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in ("dividends_paid", "buybacks", "capex", "rnd")
 
 
-def _last_spent(drafts: list[Draft], context: Context) -> Metric | None:
+def _last_spent(lead: list[Token], context: Context) -> Metric | None:
     """What "spending" stands for, once capital expenditure or research has been spoken of."""
-    stated = [*context.recent[-4:], *(draft.scene.subject() for draft in drafts[-4:])]
-    spent = {each.metric for each in stated if each.metric and each.metric.accounts[0] in ("capex", "rnd")}
-    return replace(spent.pop(), loose=True) if len(spent) == 1 else None
+    named = [*(each.metric for each in context.recent[-4:]), *(each.value for each in lead if each.kind == "metric")]
+    spent = {replace(each, loose=True) for each in named if each and each.accounts[0] in ("capex", "rnd")}
+    return spent.pop() if len(spent) == 1 else None
 
 
 def _is_per_share(metrics: tuple[Metric, ...]) -> bool:
@@ -350,6 +354,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             )
         case "owners" if current and account in _OWNERS and beside(tokens, index, 1).kind != "metric":
             return _modified(current, "owners")
+        case "owners" if current and tokens[index - 1].kind in ("loss", "profit"):
+            return metric_of("net_income_parent", loss=current.loss)
         case "owners" if not has_metric and account not in _OWNERS.values() and _leads_to_a_figure(tokens, index):
             return metric_of("net_income_parent")
         case "per_share" | "diluted" | "owners" if current and (

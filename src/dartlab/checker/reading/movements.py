@@ -5,6 +5,8 @@ They are checked only where the words plainly say of which account and period, a
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from dartlab.checker.reading.changes import Baseline, against, way
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.doubts import unknown_words
@@ -165,7 +167,9 @@ def _with_no_subject(
     )
     subject = _only(context)
     if bare and subject and baselines and baselines[0].draft and baselines[0].start < index + 4:
-        return _claim(tokens, index, subject, baselines[0].named)
+        other = baselines[0].named
+        is_a_ratio = other.metric and subject.metric and other.metric.unit != subject.metric.unit
+        return _claim(tokens, index, replace(subject, metric=other.metric) if is_a_ratio else subject, other)
     return None
 
 

@@ -7,6 +7,7 @@ from dartlab.data.model import Entity
 _FIRMS = words("회사 기업 종목 곳 업체 companies firms")
 _COUNTS = {"두": 2, "both": 2, "two": 2, "세": 3, "three": 3}
 _KINDS_OF_FIRM = ("maker", "airline", "carrier", "bank", "insurer", "lender", "shipper", "retailer", "giant")
+_TIMES = words("year quarter period half")
 _BOTH = ("양사", "양 사")
 _PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
 _MOST_FOLLOWED = 4
@@ -44,7 +45,7 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
         return named if _COUNTS.get(before.text.lower()) == len(named) and token.kind != "counter" else []
     if len(named) != 2:
         return []
-    if token.text in _PLACES and (before.text == "the" or token.particle in ("는", "가", "의")):
+    if token.text in _PLACES and ((before.text == "the" and at(tokens, index + 1).text not in _TIMES) or token.particle in ("는", "가", "의")):
         return [named[_PLACES[token.text]]]
     if token.text == "rival" and token.particle == "'s":
         return named[1:]

@@ -281,6 +281,8 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         near = after if word == "연" else beside(tokens, index, -1, SKIPPABLE | DIRECTIONS)
         if near.kind != "number" or near.value.kind != "percent":
             token.kind = "plain"
+    elif token.kind in ("over", "under") and token.korean and _follows_a_margin(tokens, index):
+        token.kind = "higher" if token.kind == "over" else "lower"
     elif token.kind in BOUNDS and not token.korean and beside(tokens, index, 1).kind != "number":
         if word == "over" and beside(tokens, index, 1).kind == "period":
             when = beside(tokens, index, 1).value
@@ -356,6 +358,12 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and len(tokens) > 6
     ):
         token.kind = "plain"
+
+
+def _follows_a_margin(tokens: list[Token], index: int) -> bool:
+    """현대차를 3.7%p 웃돌았다."""
+    margin = at(tokens, index - 1)
+    return margin.kind == "number" and not margin.particle and at(tokens, index - 2).particle in ("을", "를") and tokens[index].text[0] in "웃밑상하"
 
 
 def _is_a_move(token: Token) -> bool:

@@ -173,7 +173,7 @@ class Sentence:
         if word.kind in ("better", "worse"):
             claim.merit = way(word)
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
-        claim.sinks = claim.direction < 0 and "metric" in draft.trailing
+        claim.sinks = claim.direction < 0 and ("metric" in draft.trailing or draft.sign < 0)
         if pace:
             comparisons.compare_rates(number, claim, way(pace) * (claim.direction or 1))
         elif claim.operation != "level" or claim.direction or claim.merit:

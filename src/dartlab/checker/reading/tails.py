@@ -48,7 +48,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
     if figure.particle in ("은", "는"):  # 12.7조 원은 2023년 별도 수치다
         last = step(tokens, index, 1, SCOPES | SKIPPABLE | {"period", "company"})
         noun = at(tokens, last)
-        if last > position and (noun.kind == "plain" or not noun.kind):
+        if last > position and noun.kind in ("plain", "comma", ""):
             return last
         if (
             last > position
@@ -97,7 +97,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         if (
             token.kind in ("plain", "word")
             and not korean
-            and ("metric" in seen or has_metric)
+            and ("metric" in seen or has_metric or ("period" in seen and token.text.endswith("ed")))
             and token.text != "worth"
             and not _leads_to_a_period(tokens, position)
         ):
