@@ -159,6 +159,12 @@ def _period(tokens: list[Token], index: int) -> bool:
     glossed = at(tokens, index - 2)  # 2024 회계연도(2023년 10월~2024년 9월)
     if token.value.since and token.value.month and before.kind == "open" and glossed.kind == "period":
         return True
+    if (
+        token.value.length
+        and before.text == "in"
+        and any(each.text.endswith(("first", "est")) for each in tokens[max(index - 6, 0) : index])
+    ):
+        return True  # "for the first time in four years"
     if token.particle in ("과는", "와는") or at(tokens, index - 1).text == "not":
         return True
     if after.text in ("이후", "이래") and token.value.year and _starts_a_change(tokens, index + 2):

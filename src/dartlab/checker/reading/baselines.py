@@ -88,7 +88,9 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
         token.baseline |= later
         for each in tokens[max(index - 4, 0) : index] if later and not token.korean else ():
-            each.baseline |= each.kind == "period" and each.value.relative  # "last year's profit of $3B became"
+            each.baseline |= (
+                each.kind == "period" and each.value.relative
+            )  # "last year's profit of $3B became"
         if (
             later
             and at(tokens, index - 1).kind == "period"
@@ -129,7 +131,11 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         elif at(tokens, owner).text in ("중", "가운데") and token.value.kind == "percent":
             _mark_whole(tokens, owner - 1)
         following = step(tokens, index, 1)
-        dated = at(tokens, following + 1).kind == "period" and at(tokens, following + 2).kind in ("", "comma", "stop")
+        dated = at(tokens, following + 1).kind == "period" and at(tokens, following + 2).kind in (
+            "",
+            "comma",
+            "stop",
+        )
         if dated and at(tokens, following).kind == "of" and not tokens[following + 1].particle:
             return  # "the 20% of 2022"
         if at(tokens, following).kind == "of" or (
@@ -371,9 +377,16 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
             return
         if token.depth == depth and kind in ("number", "metric", "period", "company"):
             nearer = seen & {"metric", "period", "company"}
-            is_its_amount = kind == "number" and seen == {"metric"} and token.value.is_amount and has(tokens[:position][-8:], "number")
+            is_its_amount = (
+                kind == "number"
+                and seen == {"metric"}
+                and token.value.is_amount
+                and has(tokens[:position][-8:], "number")
+            )
             if kind in seen or (
-                nearer and not is_its_amount and (kind in ("number", "metric") or not _is_second(tokens, position))
+                nearer
+                and not is_its_amount
+                and (kind in ("number", "metric") or not _is_second(tokens, position))
             ):
                 return
             if kind == "metric" and "number" in seen and not _is_second(tokens, position):

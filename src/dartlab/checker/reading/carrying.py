@@ -110,7 +110,11 @@ def carried_companies(
 
 def _opens_a_clause(tokens: list[Token], index: int) -> bool:
     link = beside(tokens, index, -1)
-    return link.kind in ("stop", "comma", "colon", "and") or link.text in ("is", "was", "as") or (tokens[index].particle == "'s" and link.kind == "plain")
+    return (
+        link.kind in ("stop", "comma", "colon", "and")
+        or link.text in ("is", "was", "as")
+        or (tokens[index].particle == "'s" and link.kind == "plain")
+    )
 
 
 def _is_an_object(tokens: list[Token], index: int) -> bool:

@@ -297,7 +297,12 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
                 or ends_clause(token)
             ):
                 break
-            if token.kind == "number" and not token.baseline and token.particle.endswith("로") and not _awaits_its_verb(tokens, index):
+            if (
+                token.kind == "number"
+                and not token.baseline
+                and token.particle.endswith("로")
+                and not _awaits_its_verb(tokens, index)
+            ):
                 break
     if is_level and before.kind != "to":
         return NOTHING

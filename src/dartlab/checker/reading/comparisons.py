@@ -96,7 +96,11 @@ class Comparisons:
         ):
             return
         elif partner or "metric" not in draft.named or draft.scene.subject() in self._context.recent:
-            floating = [item.subject.when for item in self.baselines if not item.draft and item.subject.when]
+            floating = [
+                item.subject.when
+                for item in self.baselines
+                if not (item.draft or item.subject.metric) and item.subject.when
+            ]
             start = (
                 (when and when.since)
                 or self._start_given_before(number, when)
@@ -240,7 +244,15 @@ class Comparisons:
             other = (
                 replace(other, metric=None) if other.when or other.company else None
             )  # "grew faster than sales"
-        if other and other.when and other.when.quarters_back and subject.when and subject.when.part in ("", "year") and not subject.when.month and subject.when.year:
+        if (
+            other
+            and other.when
+            and other.when.quarters_back
+            and subject.when
+            and subject.when.part in ("", "year")
+            and not subject.when.month
+            and subject.when.year
+        ):
             other = None  # "sequentially" was said of a quarter
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         claim.unsigned = is_gap and not claim.direction

@@ -211,6 +211,12 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
     """반도체 부문의 2024년 매출, "adjusted operating income"."""
     for position in range(index - 1, max(index - 10, -1), -1):
         token = tokens[position]
+        if (
+            token.kind == "word"
+            and token.depth > tokens[index].depth
+            and _explains_a_period(tokens, position)
+        ):
+            continue
         if position == index - 1 and _narrows(token, tokens[index]):
             yield token
             return
@@ -267,6 +273,12 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             and token.text not in ("사업", "business", "net")
         ):
             return
+
+
+def _explains_a_period(tokens: list[Token], index: int) -> bool:
+    """1분기(연말 쇼핑 시즌)."""
+    opening = step(tokens, index, -1, ("word", "plain", "glue", "period"))
+    return at(tokens, opening).kind == "open" and at(tokens, opening - 1).kind == "period"
 
 
 def _follows_a_subject(tokens: list[Token], index: int) -> bool:

@@ -31,14 +31,18 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
             tokens[-1].kind = "numeral"
         return tokens
     for index in reversed(range(1, len(tokens))):
-        if tokens[index].kind == "open" and tokens[index - 1].text in (
-            "was",
-            "were",
-            "is",
-            "of",
-            "to",
-            "from",
-            ":",
+        if (
+            (tokens[index].kind == "open"
+            and tokens[index - 1].text
+            in (
+                "was",
+                "were",
+                "is",
+                "of",
+                "to",
+                "from",
+            ))
+            or (tokens[index - 1].kind == "colon" and "$" in at(tokens, index + 1).text)
         ):
             negate_bracketed(tokens, index)
     kept: list[Token] = []

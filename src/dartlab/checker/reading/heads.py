@@ -122,7 +122,7 @@ def _purpose(tokens: list[Token], index: int) -> int:
         if token.baseline and is_part:
             continue
         if token.kind in METRICS:
-            link, after = beside(tokens, position, -1), at(tokens, position + 1)
+            link, after = beside(tokens, position, -1), beside(tokens, position, 1, ("glue",))
             return position if link.text in _PURPOSES and after.kind in _CLOSES_A_PHRASE else -1
         acts = token.kind in DIRECTIONS or (token.kind == "word" and token.text.endswith(("ed", "ing")))
         if not (acts or token.kind in ("plain", "glue", "cite", "to", "on", "of", "at", "vague", "period")):

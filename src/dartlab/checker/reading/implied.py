@@ -41,7 +41,10 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
     """ "Leaving $73B", 988억 달러가 남는다: the account before last, less the last."""
     for draft in drafts:
         before, after = beside(tokens, draft.index, -1), beside(tokens, draft.index, 1)
-        lacks = after.text.startswith(_LACKING) or beside(tokens, draft.index, -1, ("glue", "of")).text == "shortfall"
+        lacks = (
+            after.text.startswith(_LACKING)
+            or beside(tokens, draft.index, -1, ("glue", "of")).text == "shortfall"
+        )
         remains = (
             before.text in _LEAVING
             or _follows_a_subtraction(tokens, draft)

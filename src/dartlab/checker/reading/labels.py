@@ -44,7 +44,10 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
         elif token.kind == "change" and token.text.lower().startswith(("pct", "percent")):
             label.units = Units("percent")
         elif token.kind == "of" and at(tokens, index - 1).text.lower() in _PARTS:
-            label.operation, label.unknown = "share", label.unknown[: -1 if tokens[index - 1].kind == "vague" else None]
+            label.operation, label.unknown = (
+                "share",
+                label.unknown[: -1 if tokens[index - 1].kind == "vague" else None],
+            )
         elif token.baseline or (label.operation == "share" and token.kind in METRICS):
             mention(tokens, index, baseline)
         elif token.kind in (
@@ -129,7 +132,9 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
             or beside(tokens, index, 1, ("part", "word")).text in _FIRMS
             or after.text in ("회사", "기업", "업황", "호황", "companies", "수요", "demand")
         )
-        in_a_remark = len(tokens) > 4 and after.kind in ("plain", *DIRECTIONS) and after.text not in _RESULTS
+        in_a_remark = (
+            len(tokens) > 4 and after.kind in ("plain", "vague", *DIRECTIONS) and after.text not in _RESULTS
+        )
         return token.particle in ("", "의", "별", "은", "는") and not (describes or in_a_remark)
     return (
         is_unknown(token)

@@ -132,12 +132,16 @@ def _follows(tokens: list[Token], earlier: Draft, draft: Draft) -> bool:
 
 def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
     """2022년 3조 원, 2023년 4조 원의 영업손실."""
-    if draft.token.particle == "인" and draft.token.value.kind == "percent" and later.index == draft.index + 1:
+    if (
+        draft.token.particle == "인"
+        and draft.token.value.kind == "percent"
+        and later.index == draft.index + 1
+    ):
         draft.scene.metrics = later.scene.metrics  # 그중 44%인 1.2조 원을 영업이익으로
         draft.named.add("metric")
         return
     between = {token.kind for token in tokens[draft.index + 1 : later.index]}
-    listed = draft.token.particle in ("", "와", "과") and between <= _SEPARATORS | {"period"}
+    listed = draft.token.particle in ("", "와", "과") and between <= _SEPARATORS | {"period", "company"}
     if (
         listed
         and "metric" in later.trailing
@@ -216,7 +220,10 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 or (kind == "period" and draft.dated_here and not leads_to_it)
                 or (kind != "period" and getattr(draft.scene, part))
             )
-            apart = any(token.kind in ("aside", "stop") or token.text == "then" for token in tokens[draft.index : later.index])
+            apart = any(
+                token.kind in ("aside", "stop") or token.text == "then"
+                for token in tokens[draft.index : later.index]
+            )
             inside = (
                 apart
                 or later.token.depth < draft.token.depth
@@ -268,8 +275,12 @@ def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:
 
 def _is_flow_out(tokens: list[Token], draft: Draft, later: Draft) -> bool:
     """투자활동에서 6조 원, 재무활동에서 1조 원이 빠져나갔다."""
-    marks = {at(tokens, each.metric_at).text[-2:] + at(tokens, each.metric_at).particle for each in (draft, later)}
-    return not draft.token.particle and later.index == draft.index + 3 and marks in ({"활동에서"}, {"활동으로"})
+    marks = {
+        at(tokens, each.metric_at).text[-2:] + at(tokens, each.metric_at).particle for each in (draft, later)
+    }
+    return (
+        not draft.token.particle and later.index == draft.index + 3 and marks in ({"활동에서"}, {"활동으로"})
+    )
 
 
 def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> None:

@@ -101,7 +101,12 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             if token.kind == "aside":
                 sign, interrupted = 0, (scene.metrics, metric_at) if drafts else None
             if token.kind == "everyone":
-                scene.metrics = tuple(replace(each, accounts=(_WHOLES.get(each.accounts[0], each.accounts[0]), *each.accounts[1:])) for each in scene.metrics)
+                scene.metrics = tuple(
+                    replace(
+                        each, accounts=(_WHOLES.get(each.accounts[0], each.accounts[0]), *each.accounts[1:])
+                    )
+                    for each in scene.metrics
+                )
             if token.text == "group" and scene.scope == "separate":
                 scene.scope = None
             continue
@@ -132,7 +137,11 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 _absorb(tokens, position, draft)
             heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
             is_a_whole = beside(tokens, index, -1, ("glue", "plain")).kind == "of" and bool(drafts)
-            if token.baseline and "metric" in draft.named and ((metric_at < 0 and not is_a_whole) or heads_on):
+            if (
+                token.baseline
+                and "metric" in draft.named
+                and ((metric_at < 0 and not is_a_whole) or heads_on)
+            ):
                 scene.companies = draft.scene.companies if heads_on else scene.companies
                 scene.metrics, scene.profit, metric_at = (
                     draft.scene.metrics,
@@ -185,7 +194,9 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         ):
             continue  # 337억 달러를 투입했다
         elif token.kind in ("vague", "earned") and "metric" not in named:
-            earned = (scene.profit if has(tokens[:index][-24:], "earned") else None) or metric_of("net_income")
+            earned = (scene.profit if has(tokens[:index][-24:], "earned") else None) or metric_of(
+                "net_income"
+            )
             scene.metrics = (earned,) if token.kind == "earned" else ()
             scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
         elif token.kind in MENTIONS and (kind := mention(tokens, index, scene, "metric" in named)):
@@ -205,12 +216,20 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
 
 
 def _is_paid_out(scene: Scene) -> bool:
-    return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in ("dividends_paid", "buybacks", "capex", "rnd")
+    return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in (
+        "dividends_paid",
+        "buybacks",
+        "capex",
+        "rnd",
+    )
 
 
 def _last_spent(lead: list[Token], context: Context) -> Metric | None:
     """What "spending" stands for, once capital expenditure or research has been spoken of."""
-    named = [*(each.metric for each in context.recent[-4:]), *(each.value for each in lead if each.kind == "metric")]
+    named = [
+        *(each.metric for each in context.recent[-4:]),
+        *(each.value for each in lead if each.kind == "metric"),
+    ]
     spent = {replace(each, loose=True) for each in named if each and each.accounts[0] in ("capex", "rnd")}
     return spent.pop() if len(spent) == 1 else None
 
@@ -326,8 +345,10 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "loss":
             return replace(current if current and has_metric else _profit_in(scene), loss=True)
         case "profit":
-            nearby = token.text == "earned" or at(tokens, index - 1).text.lower() in ("a", ":", "that", "this") or any(
-                other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index]
+            nearby = (
+                token.text == "earned"
+                or at(tokens, index - 1).text.lower() in ("a", ":", "that", "this")
+                or any(other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index])
             )
             metric = (
                 replace(_profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
@@ -356,7 +377,9 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             return _modified(current, "owners")
         case "owners" if current and tokens[index - 1].kind in ("loss", "profit"):
             return metric_of("net_income_parent", loss=current.loss)
-        case "owners" if not has_metric and account not in _OWNERS.values() and _leads_to_a_figure(tokens, index):
+        case "owners" if (
+            not has_metric and account not in _OWNERS.values() and _leads_to_a_figure(tokens, index)
+        ):
             return metric_of("net_income_parent")
         case "per_share" | "diluted" | "owners" if current and (
             has_metric or tokens[index - 1].kind == "number" or _leads_to_a_figure(tokens, index)

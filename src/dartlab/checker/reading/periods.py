@@ -177,7 +177,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_Y4})년 ?({_MM})월? ?[~∼–-] ?({_MM})월", _months_of),
     (rf"(?:({_YEAR})년 ?)?({_MM})월(?: ?({_DD})일)?(?! ?[~∼–-] ?{_MM}월| ?결산)", _date),
     (rf"({_MM})월? ?[~∼–-] ?({_MM})월", _months),
-    (rf"({_MONTH}) ?(?:[–-]|to|through) ?({_MONTH})(?: period)?", _months),
+    (rf"({_MONTH})[ -]?(?:[–-]|to|through)[ -]?({_MONTH})(?: period)?", _months),
     (rf"({_MONTH})\.? ({_DD})(?:st|nd|rd|th)?(?![0-9])(?:,? ({_Y4}))?", lambda m, d, y: _date(y, m, d)),
     (rf"({_DD}) ({_MONTH})\.?,? ({_Y4})", lambda day, month, year: _date(year, month, day)),
     (rf"({_MONTH})\.?[ -](?:of )?({_Y4}|['’][0-9]{{2}})", lambda month, year: _date(year, month)),
@@ -205,6 +205,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"반기|half[ -]year", lambda: _half("1")),
     (rf"([369]|12)M(?:FY)?({_YEAR})(?![0-9])|([69])M(?= (?:FY"
      rf"|{_Y4}))", lambda a, y, b: _months_long(a or b, y)),
+    (r"(first|final) three months|last three months(?= of)", lambda which: _quarter(which or "4")),
     (r"first three quarters", lambda: _months_long("9")),
     (r"(?:twelve|12)[ -]months(?= ended)|5[23][ -]weeks?(?= ended)", lambda: When(part="year")),
     (r"TTM|LTM|(?:trailing|last)[ -](?:twelve|12|four)[ -](?:month|quarter)s?|(?:최근|직전) ?"

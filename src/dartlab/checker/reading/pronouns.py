@@ -45,7 +45,10 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
         return named if _COUNTS.get(before.text.lower()) == len(named) and token.kind != "counter" else []
     if len(named) != 2:
         return []
-    if token.text in _PLACES and ((before.text == "the" and at(tokens, index + 1).text not in _TIMES) or token.particle in ("는", "가", "의")):
+    if token.text in _PLACES and (
+        (before.text == "the" and at(tokens, index + 1).text not in _TIMES)
+        or token.particle in ("는", "가", "의")
+    ):
         return [named[_PLACES[token.text]]]
     if token.text == "rival" and token.particle == "'s":
         return named[1:]

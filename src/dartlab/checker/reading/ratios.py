@@ -107,7 +107,10 @@ class Ratios:
         draft = self._drafts[number]
         link = beside(self._tokens, draft.index, -1).kind
         stands_at = (self.last and (link == "at" or draft.token.baseline)) or (
-            self._context.ratio and link in ("from", "to") and draft.metric_at < 0 and not rate_before(self._tokens, draft).kind
+            self._context.ratio
+            and link in ("from", "to")
+            and draft.metric_at < 0
+            and not rate_before(self._tokens, draft).kind
         )
         if operation == "level" or stands_at:
             metric = draft.scene.metrics[-1]

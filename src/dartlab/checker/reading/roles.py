@@ -40,7 +40,7 @@ _ORDINARY_NOUNS = words(  # that are companies too
 _APART = words("comma stop and from against aside open")
 _FIRMS = ("사", "업체", "기업", "은행")
 _EXTENTS = words("금액 액수 폭")
-_RIVALS = ("rival", "peer", "competitor")
+_RIVALS = ("rival", "peer", "competitor", "affiliate")
 _MOVED = DIRECTIONS | {"change"}
 _IN_A_LABEL = SCOPES | {"loose", "open", "close", "units", "period", "glue", "colon", "whole", "company"}
 _AMBIGUOUS = BOUNDS | {
@@ -363,7 +363,12 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
 def _follows_a_margin(tokens: list[Token], index: int) -> bool:
     """현대차를 3.7%p 웃돌았다."""
     margin = at(tokens, index - 1)
-    return margin.kind == "number" and not margin.particle and at(tokens, index - 2).particle in ("을", "를") and tokens[index].text[0] in "웃밑상하"
+    return (
+        margin.kind == "number"
+        and not margin.particle
+        and at(tokens, index - 2).particle in ("을", "를")
+        and tokens[index].text[0] in "웃밑상하"
+    )
 
 
 def _is_a_move(token: Token) -> bool:

@@ -91,7 +91,7 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
         if (
             token.kind == kind
             and token.text not in _MODALS
-            and (token.korean or kind != "negation" or _denies_what_precedes(tokens[position - 1]))
+            and (token.korean or kind != "negation" or _denies_what_precedes(tokens, position))
         ):
             return True
         new_subject = (
@@ -128,9 +128,14 @@ def _denies_what_follows(tokens: list[Token], index: int) -> bool:
     return not (verb.text.lower().startswith(_TAKING_FOR_GRANTED))
 
 
-def _denies_what_precedes(verb: Token) -> bool:
-    """ "$5B is not right", but not "a $5B loss did not help"."""
-    return verb.kind == "plain" and verb.text not in ("did", "does", "do")
+def _denies_what_precedes(tokens: list[Token], index: int) -> bool:
+    """ "$5B is not right", but not "a $5B loss did not help" or "$5B was not covered"."""
+    verb, after = tokens[index - 1], beside(tokens, index, 1)
+    return (
+        verb.kind == "plain"
+        and verb.text not in ("did", "does", "do")
+        and not after.text.startswith(_TAKING_FOR_GRANTED)
+    )
 
 
 def is_forecast(tokens: list[Token], draft: Draft) -> bool:
