@@ -63,6 +63,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     elif token.kind == "than" or (
         token.kind in BOUNDS
         and token.korean
+        and token.text not in ("거의", "최소")
         and beside(tokens, index, -1, ("glue", "plain")).kind != "number"
     ):
         _mark_preceding(tokens, index)

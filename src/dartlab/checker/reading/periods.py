@@ -254,8 +254,9 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년치?|개 ?연도|년치|년)(?![물치])"
      rf"|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
      r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
-    (rf"((?!한 해(?! (?:만에|새|사이))){_NATIVE}) 해(?=[의는를간도 ]|$)", lambda count: When(length=_count(count))),
-    (r"연(?= ?(?:매출|영업이익|순이익))"
+    (rf"((?!한 해(?! (?:만에|새|사이))){_NATIVE}) 해(?=[의는를간도 ]|$)",
+     lambda count: When(length=_count(count))),
+    (r"연(?= ?[매영순])"
      r"|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해"
      r"|(?:당해|해당|그|같은|동) ?(?:회계 ?|사업 ?)?연도"
      r"|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
