@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, Protocol
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
@@ -25,6 +26,12 @@ class Book(Protocol):
     def empty(self) -> bool: ...
     def get(self, account: str, period: str, *, scope: Scope | None = None) -> Fact | None: ...
     def periods(self, freq: Literal["Y", "Q"]) -> list[Period]: ...
+
+
+Levels = dict[tuple[Entity | None, str, When, Scope | None], list[Fact]]
+# A book is replaced when its company's filings change, and what was worked out from it goes with it.
+_LEVELS_OF: WeakKeyDictionary[Book, Levels] = WeakKeyDictionary()
+_MOST_KEPT = 2000
 
 
 def ends_on(when: When, period: Period) -> bool:
@@ -75,6 +82,11 @@ class Evidence:
 
     def __init__(self, refs: Sequence[Ref] = ()) -> None:
         self.refs = {ref.id: ref for ref in refs}
+        self._levels: Levels = {}
+
+    def worked_out(self, company: Entity | None) -> Levels:
+        """Where to keep the levels that rest on this company's statements alone; with None, any others."""
+        return self._levels
 
     def find(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
         raise NotImplementedError
@@ -132,6 +144,14 @@ class Filings(Evidence):
         """`figures_of` has what the statements do not: dividends, share counts and prices."""
         super().__init__()
         self._book_of, self._figures_of, self._audit_of = book_of, figures_of, audit_of
+
+    def worked_out(self, company: Entity | None) -> Levels:
+        if company is None:
+            return self._levels
+        levels = _LEVELS_OF.get(book := self._book_of(company))
+        if levels is None or len(levels) > _MOST_KEPT:
+            levels = _LEVELS_OF[book] = {}
+        return levels
 
     def find(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
         if company is None:

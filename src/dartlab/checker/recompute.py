@@ -19,16 +19,16 @@ from dartlab.engines.catalogue import MEASURES
 from dartlab.engines.formula import Gap, added, derive, evaluate, on_one_vintage
 
 _TWO_TERMS = re.compile(r"([\w +-]+) ([/+-]) (\w+)")
-_Key = tuple[Entity | None, str, When, Scope | None]
 
 
 class Calculator:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._known: dict[_Key, list[Fact]] = {}
         self._pinned: dict[tuple[Entity | None, When], When | None] = {}
 
     def pin(self, company: Entity | None, when: When) -> When | None:
+        if when.month is None and when.year is not None:
+            return when
         if (key := (company, when)) not in self._pinned:
             self._pinned[key] = self._evidence.pin(company, when)
         return self._pinned[key]
@@ -46,15 +46,16 @@ class Calculator:
         return facts
 
     def _level(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
-        key = company, account, when, scope
+        known = self._evidence.worked_out(company if "" not in _statements_of(account) else None)
+        if (found := known.get(key := (company, account, when, scope))) is not None:
+            return found
         if when.is_a_total:
             return self._total(company, account, when, scope)
-        if key not in self._known:
-            found = self._evidence.find(company, account, when, scope)
-            if not any(map(_is_plain, found)):
-                found = [*found, *self._worked_out(company, account, when, scope)]
-            self._known[key] = found
-        return self._known[key]
+        found = self._evidence.find(company, account, when, scope)
+        if not any(map(_is_plain, found)):
+            found = [*found, *self._worked_out(company, account, when, scope)]
+        known[key] = found
+        return found
 
     def _total(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
         years = [When(each.year) for each in each_period(replace(when, part=""))]
@@ -230,7 +231,9 @@ def leaves(fact: Fact) -> list[Fact]:
 
 
 def rests_on_restated(fact: Fact) -> bool:
-    return fact.restated if fact.vintages else any(map(rests_on_restated, fact.inputs))
+    if fact.vintages:
+        return len(fact.vintages) > 1 and fact.restated
+    return any(map(rests_on_restated, fact.inputs))
 
 
 def editions(fact: Fact) -> list[Fact]:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from decimal import Decimal
+from operator import attrgetter
 from typing import Literal
 
 import msgspec
@@ -67,6 +68,9 @@ class Vintage(Record, frozen=True):
     source: Source
 
 
+_value_of = attrgetter("value")
+
+
 class Fact(Record, frozen=True, cache_hash=True):
     company: Entity | None  # None for the economy and for groups of companies
     account: str  # a standard account, a measure, a series id, or "line:<filed label>"
@@ -87,7 +91,7 @@ class Fact(Record, frozen=True, cache_hash=True):
 
     @property
     def restated(self) -> bool:
-        return len(self.vintages) > 1 and len({vintage.value for vintage in self.vintages}) > 1
+        return len(self.vintages) > 1 and len(set(map(_value_of, self.vintages))) > 1
 
 
 class Document(Record, frozen=True):

@@ -1,6 +1,7 @@
 """How a fact's value is written, for people and for the model."""
 
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
 
 from dartlab.data.model import Fact, Unit
 
@@ -14,6 +15,7 @@ def write_fact(fact: Fact) -> str:
     return write_value(fact.value, fact.unit, fact.currency)
 
 
+@lru_cache(maxsize=4096)
 def write_value(value: Decimal, unit: Unit, currency: str | None = None) -> str:
     sign, size = ("-" if value < 0 else ""), abs(value)
     match unit:

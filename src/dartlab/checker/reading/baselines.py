@@ -28,6 +28,9 @@ _NOUN_PHRASE = (
     | BOUNDS
     | {"company", "period", "variant", "of", "at", "open", "close", "whole"}
 )
+MARKING = BOUNDS | {"period", "open", "from", "aside", "against", "than", "number", "company"}
+_ITS_NAME = SKIPPABLE | METRICS | SIGNS
+_BEFORE_A_VERB = SKIPPABLE | SIGNS | BOUNDS
 _OUTDOING = ("out", "beat", "led", "lead", "trail", "lag")
 _SUBTRACTING = ("빼", "뺀", "차감", "제하", "제외", "떼")
 _ONCE = ("에서", "이던", "였던", "이었던")
@@ -67,25 +70,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         and beside(tokens, index, -1, ("glue", "plain")).kind != "number"
     ):
         _mark_preceding(tokens, index)
-    elif token.kind == "number" and (
-        (
-            particle_of(tokens, index) in _ONCE
-            and at(tokens, index + 1).kind != "stop"
-            and not _is_a_minuend(tokens, index)
-        )
-        or _was_so(tokens, index)
-        or (
-            at(tokens, index + 1).kind == "metric"
-            and tokens[index + 1].particle == "에서"
-            and tokens[index + 1].value.loss
-        )
-        or (
-            beside(tokens, index, 1).kind == "to"
-            and not beside(tokens, index, 1).text.isalpha()
-            and _runs_on(tokens, index)
-        )
-        or beside(tokens, index, 1, SKIPPABLE | METRICS | SIGNS).text in ("became", "turned into")
-    ):
+    elif token.kind == "number" and _is_a_starting_point(tokens, index):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
         token.baseline |= later
         for each in tokens[max(index - 4, 0) : index] if later and not token.korean else ():
@@ -108,7 +93,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             *takewhile(lambda other: other.depth > token.depth, tokens[index + 1 : index + 9]),
         ):
             each.baseline = True
-    elif token.kind == "company" and _is_outdone_in_english(tokens, index):
+    elif token.kind == "company" and not token.korean and _is_outdone_in_english(tokens, index):
         token.baseline = True
     elif token.kind == "number" and token.value.kind in ("times", "percent"):
         owner = step(tokens, index, -1)
@@ -147,6 +132,21 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and not at(tokens, following).korean
         ):
             _mark_following(tokens, index)
+
+
+def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
+    """3조 원에서, 3조 원이던, "$3B → $4B", "a $3B profit became"."""
+    after = at(tokens, index + 1)
+    if particle_of(tokens, index) in _ONCE and after.kind != "stop" and not _is_a_minuend(tokens, index):
+        return True
+    if after.kind in ("", "comma"):
+        return False
+    if (after.kind == "metric" and after.particle == "에서" and after.value.loss) or _was_so(tokens, index):
+        return True
+    link = beside(tokens, index, 1)
+    if link.kind == "to" and not link.text.isalpha():
+        return _runs_on(tokens, index)
+    return not link.korean and beside(tokens, index, 1, _ITS_NAME).text in ("became", "turned into")
 
 
 def _is_a_minuend(tokens: list[Token], index: int) -> bool:
@@ -190,7 +190,7 @@ def _was_so(tokens: list[Token], index: int) -> bool:
     """2023년 6조 원에 달하던 매출이 3조 원으로."""
     position = index + 1
     if not at(tokens, position).particle.endswith("던"):
-        position = step(tokens, index, 1, SKIPPABLE | SIGNS | BOUNDS)
+        position = step(tokens, index, 1, _BEFORE_A_VERB)
     verb = at(tokens, position)
     return verb.particle.endswith("던") and beside(tokens, position, 1, SCOPES | {"glue"}).kind in METRICS
 

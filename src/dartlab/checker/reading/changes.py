@@ -53,8 +53,10 @@ class Baseline(Struct):
 def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -> list[Baseline]:
     by_index = {draft.index: draft for draft in drafts}
     found: list[Baseline] = []
-    index = 0
-    while index < len(tokens):
+    done = 0
+    for index in [index for index, token in enumerate(tokens) if token.baseline or token.kind == "period"]:
+        if index < done:
+            continue
         token = tokens[index]
         if token.kind == "period" and token.value.length and not token.value.year and not token.passing:
             found.append(
@@ -74,8 +76,7 @@ def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -
                     break
             if draft or scene.subject() != Subject():
                 found.append(Baseline(start, index, scene.subject(), draft))
-            continue
-        index += 1
+            done = index
     return found
 
 
@@ -173,7 +174,7 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
 
 def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: Baseline | None) -> Operation:
     quantity = draft.token.value
-    metric = draft.scene.metrics[-1] if draft.scene.metrics else None
+    metric = draft.scene.metric
     inherited = context.operation if "metric" not in draft.named and draft.metric_at < 0 else ""
     changes = _reads_as_change(tokens, draft)
     if quantity.kind == "percent" and metric and metric.unit not in ("percent", "times"):

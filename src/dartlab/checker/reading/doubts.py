@@ -92,11 +92,13 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
         found += _modifiers(tokens, metric_at)
         if metric_at < index or tokens[metric_at].particle != "의":  # 3조 원에 달했던 손실의 고리
             found += _after(tokens, metric_at)
-    return tuple(dict.fromkeys(token.text for token in found if not _is_so_anyway(token, draft)))
+    return (
+        tuple(dict.fromkeys(each.text for each in found if not _is_so_anyway(each, draft))) if found else ()
+    )
 
 
 def _is_so_anyway(word: Token, draft: Draft) -> bool:
-    metric = draft.scene.subject().metric
+    metric = draft.scene.metric
     return word.text.lower() in _AFTER_TAX and metric is not None and metric.accounts[0].startswith(_NET)
 
 

@@ -38,7 +38,15 @@ class RememberingLexer(Lexer):
                 and not (lexicon.labels and lexicon.labels.at(self._folded, start))
             ):
                 token = known.token
-                return Token(token.kind, token.text, start, start + token.end, token.value, token.particle)
+                return Token(
+                    token.kind,
+                    token.text,
+                    start,
+                    start + token.end,
+                    token.value,
+                    token.particle,
+                    token.korean,
+                )
         return super()._lettered(start, letter)
 
 

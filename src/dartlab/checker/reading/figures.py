@@ -20,6 +20,7 @@ from dartlab.checker.reading.quantities import Bound, Quantity, Units
 from dartlab.checker.reading.tokens import Token
 
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
+_BEFORE_A_VALUE = ("was", "were", "is", "of", "to", "from")
 _RANKING = ("웃", "밑", "상회", "하회")
 _BY_FAR = ("well", "far", "comfortably", "much", "훌쩍", "크게", "훨씬", "한참", "대폭")
 
@@ -30,26 +31,18 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
         if len(tokens) > 1 and _stands_for_a_value(tokens):
             tokens[-1].kind = "numeral"
         return tokens
-    for index in reversed(range(1, len(tokens))):
-        if (
-            (tokens[index].kind == "open"
-            and tokens[index - 1].text
-            in (
-                "was",
-                "were",
-                "is",
-                "of",
-                "to",
-                "from",
-            ))
-            or (tokens[index - 1].kind == "colon" and "$" in at(tokens, index + 1).text)
-        ):
+    for index in [index for index, token in enumerate(tokens) if token.kind == "open" and index][::-1]:
+        link = tokens[index - 1]
+        if link.text in _BEFORE_A_VALUE or (link.kind == "colon" and "$" in at(tokens, index + 1).text):
             negate_bracketed(tokens, index)
     kept: list[Token] = []
     for index, token in enumerate(tokens):
-        if token.kind == "number" and (reason := _no_claim(tokens, index)):
+        if token.kind != "number":
+            kept.append(token)
+            continue
+        if token.value.kind in ("bare", "days") and (reason := _no_claim(tokens, index)):
             token.kind, token.value = "code", reason
-        elif token.kind == "number" and _is_a_unit(tokens, index):
+        elif token.text[0] == "1" and _is_a_unit(tokens, index):
             token.kind, token.value = "units", Units("money", token.value.currency, int(token.value.size))
         link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
         if link.text == "/" and first.kind == "period" and _is_the_next_year(first.value, token):
@@ -187,7 +180,8 @@ def _widen(first: Token, second: Token) -> None:
     if low.scale == 1 and high.scale > 1:
         low.scaled(high.scale)
     low.bound, low.upper, low.size = "band", high.size + high.step / 2, low.size - low.step / 2
-    first.end, first.particle = second.end, second.particle
+    first.end = second.end
+    first.take_particle(second.particle)
 
 
 def read_bound(tokens: list[Token], index: int) -> None:

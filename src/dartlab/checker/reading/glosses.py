@@ -39,7 +39,7 @@ def without_glosses(tokens: list[Token]) -> list[Token]:
         if closed and _explains(gloss):
             last = tokens[index + len(gloss) + 1]
             dropped.update((token, *gloss, last))
-            tokens[index - 1].particle = tokens[index - 1].particle or last.particle
+            tokens[index - 1].take_particle(tokens[index - 1].particle or last.particle)
     return [token for token in tokens if token not in dropped] if dropped else tokens
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -43,6 +43,9 @@ class _Place(Struct, frozen=True):
         )
 
 
+_Phrase = tuple[list[_Place], _Place, list[_Place]]
+
+
 def _detail(token: Token) -> str:
     if token.kind == "number":
         return "money" if token.value.is_amount else str(token.value.kind)
@@ -72,7 +75,7 @@ def _place(written: str) -> _Place:
 
 
 @cache
-def _phrases() -> dict[str, list[tuple[list[_Place], _Place, list[_Place]]]]:
+def _phrases() -> dict[str, list[_Phrase]]:
     """By their key word: the places before it, nearest first, its own, and those after."""
     text = Path(__file__).with_name("idioms.txt").read_text(encoding="utf-8")
     lines = [line.partition("#")[0].strip() for line in re.sub(r"\n +", "", text).splitlines()]
@@ -92,10 +95,23 @@ def _key(word: str) -> str:
     return word.lower() if word.isascii() else word[0]
 
 
+@lru_cache(maxsize=8192)
+def _phrases_with(word: str) -> list[_Phrase]:
+    """Those whose key word this may be."""
+    lower = word.lower()
+    return [
+        phrase
+        for phrase in _phrases().get(_key(word), [])
+        if lower in phrase[1].words
+        or lower in phrase[1].details
+        or any(stem.startswith(word) or word.startswith(stem) for stem in phrase[1].stems)
+    ]
+
+
 def rewrite_idioms(tokens: list[Token]) -> None:
     phrases = _phrases()
     for index, token in enumerate(tokens):
-        listed = phrases.get(_key(token.text), [])
+        listed = _phrases_with(token.text) if token.kind != "number" or token.text.isalpha() else []
         if token.kind in ("metric", "loose") and token.value.accounts[0] in phrases:
             listed = listed + phrases.get(token.value.accounts[0], [])
         for before, key, after in listed:

@@ -1,6 +1,7 @@
 """Accounts that a sentence points to without naming them: "46% of that", 둘을 합치면, 100원을 팔아 12원."""
 
 from decimal import Decimal
+from functools import lru_cache
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -35,6 +36,11 @@ def name_implied(tokens: list[Token], context: Context) -> None:
             _name_whole(tokens, index, context)
         elif token.kind == "part" and token.text.lower() in SUMMING:
             _name_sum(tokens, index, context)
+
+
+@lru_cache(maxsize=8192)
+def tells_of_a_remainder(word: str) -> bool:
+    return word in _LEAVING or word.startswith(("남", "=", *_LACKING, *SUBTRACTING))
 
 
 def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
@@ -225,7 +231,7 @@ def return_to_amounts(drafts: list[Draft], context: Context) -> None:
     """After 매출 152억 달러에 영업이익률 20.7%, a bare 231억 달러 is revenue again, and 25.4% the margin."""
     last = next((metric for metric, kind in reversed(context.last_stated) if kind == "money"), None)
     for draft in drafts:
-        quantity, metric = draft.token.value, draft.scene.subject().metric
+        quantity, metric = draft.token.value, draft.scene.metric
         if metric and metric.unit == "percent" and quantity.is_amount and metric.loss:
             draft.scene.metrics = (
                 replace(draft.scene.profit or metric_of("net_income"), loss=True, loose=True),

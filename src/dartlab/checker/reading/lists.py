@@ -52,7 +52,11 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
             whens = tuple(When(whens[0].year, "quarter", place + 1) for place in range(len(run)))
         elif len(whens) == 1 and length == len(run):
             whens = tuple(whens[0].earlier(years=back) for back in reversed(range(length)))
-        elif (len(run) > 2 or respective) and context.span and not (first.dated_here or _compares_companies(context)):
+        elif (
+            (len(run) > 2 or respective)
+            and context.span
+            and not (first.dated_here or _compares_companies(context))
+        ):
             whens = tuple(each_period(context.span))
         if at(tokens, first.tail).kind == "to":  # an arrow runs forward in time, whatever the title's order
             whens = tuple(sorted(whens, key=lambda when: when.order))

@@ -43,7 +43,7 @@ _OWNERS = {
     "equity_nci": "equity_parent",
 }
 _WHOLES = {"net_income_parent": "net_income", "equity_parent": "total_equity"}
-_IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than")
+_IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than from against aside everyone")
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
 _PAYING = ("paid", "pay", "spen", "hand", "cost", "지급", "집행")
 _SPENDING = ("spending", "spend", "spent", "investment", "invested", "지출")
@@ -60,6 +60,10 @@ class Scene(Struct):
     scope: Scope | None = None
     profit: Metric | None = None
     variants: frozenset[str] = frozenset()
+
+    @property
+    def metric(self) -> Metric | None:
+        return self.metrics[-1] if self.metrics else None
 
     def subject(self) -> Subject:
         return Subject(
@@ -96,21 +100,18 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
     for index, token in enumerate(tokens):
         if looking_back and _ends_a_contrast(at(tokens, index - 1)) and index >= skip_until:
             scene.whens, looking_back = carried_whens or scene.whens, False
-        if token.kind not in _IN_A_WALK:
-            aside = [] if token.kind in ("from", "against") else aside
-            if token.kind == "aside":
-                sign, interrupted = 0, (scene.metrics, metric_at) if drafts else None
-            if token.kind == "everyone":
-                scene.metrics = tuple(
-                    replace(
-                        each, accounts=(_WHOLES.get(each.accounts[0], each.accounts[0]), *each.accounts[1:])
-                    )
-                    for each in scene.metrics
-                )
+        kind = token.kind
+        if kind not in _IN_A_WALK:
             if token.text == "group" and scene.scope == "separate":
                 scene.scope = None
             continue
-        if token.kind == "open":
+        if kind in ("from", "against"):
+            aside = []
+        elif kind == "aside":
+            sign, interrupted = 0, (scene.metrics, metric_at) if drafts else None
+        elif kind == "everyone":
+            scene.metrics = tuple(map(_of_everyone, scene.metrics))
+        elif token.kind == "open":
             outer.append((replace(scene), len(drafts), metric_at))
         elif token.kind == "close" and outer:
             before, count, named_at = outer.pop()
@@ -136,7 +137,9 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             for position in (*aside, *following) if token.baseline else following:
                 _absorb(tokens, position, draft)
             heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
-            is_a_whole = beside(tokens, index, -1, ("glue", "plain")).kind == "of" and bool(drafts)
+            is_a_whole = (
+                token.baseline and drafts and beside(tokens, index, -1, ("glue", "plain")).kind == "of"
+            )
             if (
                 token.baseline
                 and "metric" in draft.named
@@ -152,13 +155,14 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 metric_at, draft.scene = draft.metric_at, replace(scene)
                 if not token.korean and any(tokens[each].looks_back for each in following) and whens_before:
                     scene.whens = whens_before  # "after 5% the year before"
-                if beside(tokens, index, -1).text == "or" and _is_per_share(scene.metrics) > _is_per_share(
+                per_share = scene.metrics is not before_it and _is_per_share(scene.metrics) > _is_per_share(
                     before_it
-                ):
+                )
+                if per_share and beside(tokens, index, -1).text == "or":
                     scene.metrics = before_it  # "$58B, or $19.75 a share"
                 elif draft.sign and "metric" not in draft.trailing:
                     scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
-            if at(tokens, index + 1).kind == "counter" or at(tokens, index + 1).text == "companies":
+            if (after := at(tokens, index + 1)).kind == "counter" or after.text == "companies":
                 draft.scene, draft.metric_at = Scene(metrics=(COUNT,)), index + 1
             dated = dated or ("period" in draft.named and not token.baseline)
             draft.dated_here = dated or "period" in draft.named
@@ -199,10 +203,10 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             )
             scene.metrics = (earned,) if token.kind == "earned" else ()
             scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
-        elif token.kind in MENTIONS and (kind := mention(tokens, index, scene, "metric" in named)):
-            named.add(kind)
-            metric_at = index if kind == "metric" and (token.kind in METRICS or metric_at < 0) else metric_at
-            if kind == "period" and not token.depth:
+        elif token.kind in MENTIONS and (part := mention(tokens, index, scene, "metric" in named)):
+            named.add(part)
+            metric_at = index if part == "metric" and (kind in METRICS or metric_at < 0) else metric_at
+            if part == "period" and not token.depth:
                 looking_back = token.looks_back
                 carried_whens = carried_whens if looking_back else scene.whens
         if token.kind == "comma" and interrupted and at(tokens, index + 1).text == "then":
@@ -213,6 +217,10 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         token.looks_back and not token.baseline for token in tokens
     )
     return drafts, replace(scene, whens=carried_whens) if looked_back else scene
+
+
+def _of_everyone(metric: Metric) -> Metric:
+    return replace(metric, accounts=tuple(_WHOLES.get(account, account) for account in metric.accounts))
 
 
 def _is_paid_out(scene: Scene) -> bool:
@@ -439,6 +447,8 @@ def _modified(metric: Metric, by: str) -> Metric:
 
 
 def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T, ...]) -> tuple[T, ...]:
+    if not so_far:
+        return new
     token, position, linked = tokens[index], index - 1, False
     while (before := at(tokens, position)).depth > token.depth or before.kind in (
         "and",

@@ -57,6 +57,8 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
 
 def _named_afterwards(tokens: list[Token], draft: Draft) -> str:
     """A company or year that the figure's clause ends with, where the figure only inherits its own."""
+    if not any(token.kind in ("company", "period") for token in tokens[draft.tail : draft.tail + 8]):
+        return ""
     subject = draft.scene.subject()
     lead = {token.kind for token in tokens[max(draft.index - REACH, 0) : draft.tail] if not token.baseline}
     lead |= draft.trailing

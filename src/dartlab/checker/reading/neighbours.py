@@ -24,6 +24,7 @@ DIRECTIONS = frozenset({"up", "down", "better", "worse", "higher", "lower"})
 METRICS = frozenset({"metric", "profit", "margin", "cash_flow"})
 SIGNS = frozenset({"loss", "negative", "positive"})
 TOPICS = ("은", "는", "도", "이", "가")
+_FARTHEST = 13
 _BEFORE_A_PARTICLE = SIGNS | {"glue", "cite", "close"}
 _CONNECTIVE = re.compile(
     r"(?:[고며]|지만|는데|은데|인데|면서|으나|[어아여해]서|므로|이라|라서|니까|고요|[다라]면|[하되으이]면)$"
@@ -33,19 +34,28 @@ _kind_of = attrgetter("kind")
 
 
 def at(tokens: list[Token], index: int) -> Token:
-    return tokens[index] if 0 <= index < len(tokens) else NOTHING
+    try:
+        return tokens[index] if index >= 0 else NOTHING
+    except IndexError:
+        return NOTHING
 
 
 def step(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> int:
     """The index of the nearest token on one side that is not skipped; out of range if there is none."""
-    index, farthest = index + by, index + 13 * by
-    while 0 <= index < len(tokens) and tokens[index].kind in skipping and index != farthest:
-        index += by
-    return index
+    position = index + by
+    try:
+        while position >= 0 and tokens[position].kind in skipping and position != index + _FARTHEST * by:
+            position += by
+    except IndexError:
+        pass
+    return position
 
 
 def beside(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> Token:
-    nearest = tokens[index + by] if 0 <= index + by < len(tokens) else NOTHING
+    try:
+        nearest = tokens[index + by] if index + by >= 0 else NOTHING
+    except IndexError:
+        return NOTHING
     return at(tokens, step(tokens, index, by, skipping)) if nearest.kind in skipping else nearest
 
 
@@ -63,10 +73,12 @@ def has(tokens: Iterable[Token], kind: str) -> bool:
 
 def particle_of(tokens: list[Token], index: int) -> str:
     """A particle may come after a citation, an aside in brackets or a word such as 수준."""
+    if tokens[index].particle:
+        return tokens[index].particle
     depth = tokens[index].depth
-    for token in tokens[index : index + 14]:
+    for token in tokens[index + 1 : index + 14]:
         inside = token.depth > depth
-        if token is not tokens[index] and not inside and token.kind not in _BEFORE_A_PARTICLE:
+        if not inside and token.kind not in _BEFORE_A_PARTICLE:
             break
         if token.kind == "number" and inside:
             continue

@@ -10,6 +10,7 @@ _KINDS_OF_FIRM = ("maker", "airline", "carrier", "bank", "insurer", "lender", "s
 _TIMES = words("year quarter period half")
 _BOTH = ("양사", "양 사")
 _PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
+_PRONOUNS = _FIRMS | {*_BOTH, *_PLACES, "their"}
 _MOST_FOLLOWED = 4
 
 
@@ -21,7 +22,11 @@ def resolve_pronouns(lines: list[list[Token]]) -> None:
                 named += [each for each in token.value if each not in named]
                 if len(named) >= _MOST_FOLLOWED:
                     return
-            elif len(named) > 1 and (meant := _meant(tokens, index, named)):
+            elif (
+                (token.text in _PRONOUNS or token.particle == "'s")
+                and len(named) > 1
+                and (meant := _meant(tokens, index, named))
+            ):
                 token.kind, token.value = "company", tuple(meant)
 
 

@@ -53,7 +53,7 @@ def _earlier_alike(drafts: list[Draft], claims: list[Claim], number: int) -> int
         )
 
     def kind_of(each: int) -> tuple[str, bool]:
-        metric = drafts[each].scene.subject().metric
+        metric = drafts[each].scene.metric
         quantity = drafts[each].token.value
         return "money" if quantity.is_amount else quantity.kind, bool(metric and metric.unit == "per_share")
 

@@ -141,9 +141,10 @@ class Reader:
             claim.start, claim.end = passage.source_span(claim.start, claim.end)
         self._reading.claims += claims
         self._reading.movements += movements
-        for token in tokens:
-            if token.text.isalpha() and token.kind not in ("period", "numeral"):
-                continue  # a period may run on past its first word
+        # A period may run on past its first word.
+        for token in [
+            each for each in tokens if not each.text.isalpha() or each.kind in ("period", "numeral")
+        ]:
             if token.kind == "cite":
                 self._reading.citations.append((*passage.source_span(token.start, token.end), token.value))
             elif token.kind == "numeral":

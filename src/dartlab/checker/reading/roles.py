@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 from msgspec.structs import replace
 
 from dartlab.checker.reading.asides import is_passing
-from dartlab.checker.reading.baselines import mark_baseline
+from dartlab.checker.reading.baselines import MARKING, mark_baseline
 from dartlab.checker.reading.glosses import without_glosses
 from dartlab.checker.reading.idioms import rewrite_idioms
 from dartlab.checker.reading.korean import may_be_a_verb, points_ahead
@@ -39,6 +39,7 @@ _ORDINARY_NOUNS = words(  # that are companies too
 )
 _APART = words("comma stop and from against aside open")
 _FIRMS = ("사", "업체", "기업", "은행")
+_ARTICLES = words("its the a an their")
 _EXTENTS = words("금액 액수 폭")
 _RIVALS = ("rival", "peer", "competitor", "affiliate")
 _MOVED = DIRECTIONS | {"change"}
@@ -53,62 +54,69 @@ _AMBIGUOUS = BOUNDS | {
     "part",
     "company",
     "units",
-    "word",
     "metric",
     "loose",
 }
+_MENTIONS = words("company period metric vague loss profit")
+_WITH_A_ROLE = _AMBIGUOUS | _MENTIONS | {"word"}
+_TELLING = _EXTENTS | {"것"}
 
 
 def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
     sentence: list[Token] = []
     depth, ended = 0, False
     for token in tokens:
-        if (ended and token.kind not in ("cite", "end")) or len(sentence) >= _LONGEST_SENTENCE:
+        kind = token.kind
+        if (ended and kind not in ("cite", "end")) or len(sentence) >= _LONGEST_SENTENCE:
             yield sentence
             sentence, depth, ended = [], 0, False
-        if token.kind == "end":
+        if kind == "end":
             ended = bool(sentence)
             continue
-        depth += token.kind == "open"
-        token.depth = depth
-        depth -= token.kind == "close" and depth > 0
+        if depth or kind == "open":
+            token.depth = depth + (kind == "open")
+            depth = token.depth - (kind == "close")
         sentence.append(token)
     if sentence:
         yield sentence
 
 
 def assign_roles(tokens: list[Token]) -> list[Token]:
-    kinds = {token.kind for token in tokens}
-    if "period" in kinds:
+    kinds = [token.kind for token in tokens]
+    if kinds.count("period") > 1:
         tokens = _join_ranges(_join_periods(tokens))
         _give_quarters_their_year(tokens)
-    if not kinds.isdisjoint(("open", "comma")):
+    if "open" in kinds or kinds.count("comma") > 1:
         tokens = without_glosses(tokens)
         _bracket_asides(tokens)
     rewrite_idioms(tokens)
     for index, token in enumerate(tokens):
-        if token.kind == "company" and not token.particle:
-            _read_after_a_name(tokens, index)
-        if token.kind == "company" and not token.korean:
-            _read_before_a_name(tokens, index)
-        if token.kind in _AMBIGUOUS:
-            _disambiguate(tokens, index)
-        if (
-            token.text in _EXTENTS
-            and token.particle in TOPICS
-            and at(tokens, index - 1).kind in ("up", "down")
-        ):
-            tokens[index - 1].value = "noun"  # 늘어난 금액은
-        if token.kind == "period":
-            token.value = _meant_by(tokens, index)
-        elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
-            token.kind = "forecast"
-        if token.kind in ("company", "period", "metric", "vague", "loss", "profit"):
-            token.passing = token.passing or is_passing(tokens, index)
+        if token.kind in _WITH_A_ROLE or token.text in _TELLING:
+            _assign(tokens, index)
     for index, token in enumerate(tokens):
-        if token.kind not in ("word", "plain", "glue", "metric"):
+        if token.kind in MARKING:
             mark_baseline(tokens, index)
     return tokens
+
+
+def _assign(tokens: list[Token], index: int) -> None:
+    token = tokens[index]
+    if token.kind == "company" and not token.particle:
+        _read_after_a_name(tokens, index)
+    if token.kind == "company" and not token.korean:
+        _read_before_a_name(tokens, index)
+    if token.kind == "word":
+        token.kind = _kind_of_unknown(tokens, index)
+    elif token.kind in _AMBIGUOUS:
+        _disambiguate(tokens, index)
+    if token.kind in _MENTIONS:
+        if token.kind == "period":
+            token.value = _meant_by(tokens, index)
+        token.passing = token.passing or is_passing(tokens, index)
+    elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
+        token.kind = "forecast"
+    elif token.text in _EXTENTS and token.particle in TOPICS and at(tokens, index - 1).kind in ("up", "down"):
+        tokens[index - 1].value = "noun"  # 늘어난 금액은
 
 
 def _bracket_asides(tokens: list[Token]) -> None:
@@ -132,6 +140,9 @@ def _join_periods(tokens: list[Token]) -> list[Token]:
     """2024년 + 3분기 + 누적, or "third quarter" + of + "fiscal 2024"."""
     joined: list[Token] = []
     for position, token in enumerate(tokens):
+        if token.kind != "period":
+            joined.append(token)
+            continue
         owned = at(joined, len(joined) - 1).particle == "'s" and at(joined, len(joined) - 2).kind == "of"
         index = step(joined, len(joined) - owned, -1, ("of", "glue", "open", "comma", *SCOPES))
         last, between = at(joined, index), joined[index + 1 :]
@@ -159,7 +170,8 @@ def _join_periods(tokens: list[Token]) -> list[Token]:
                     else replace(both, year=None, end_year=both.year)
                 )
             if both:
-                last.value, last.particle = both, token.particle or last.particle
+                last.value = both
+                last.take_particle(token.particle or last.particle)
                 if not between or between[-1].kind == "of":
                     last.end = token.end
                     del joined[index + 1 :]
@@ -216,6 +228,9 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
     """2021~2024년, 2021년부터 2024년까지, "from FY22 to FY24", "between 2021 and 2024"."""
     joined: list[Token] = []
     for index, token in enumerate(tokens):
+        if token.kind != "period":
+            joined.append(token)
+            continue
         linked = at(joined, len(joined) - 1).kind in ("dash", "to", "and")
         first_index = len(joined) - 1 - linked
         first, opener = at(joined, first_index), at(joined, first_index - 1)
@@ -234,7 +249,8 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
             )
             if is_range and not (owned and beside(tokens, index, 1).kind == "number"):
                 first.value = from_to(first.value, token.value)
-                first.end, first.particle = token.end, token.particle
+                first.end = token.end
+                first.take_particle(token.particle)
                 del joined[first_index + 1 :]
                 if opener.kind in ("from", "between"):
                     opener.kind = "at"
@@ -244,16 +260,13 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
 
 
 def _disambiguate(tokens: list[Token], index: int) -> None:
-    token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
-    word = token.text.lower()
+    token = tokens[index]
     if token.kind == "metric":
-        if (
-            token.value.accounts == ("equity_parent",)
-            and not token.particle
-            and after.text in ("기준", "귀속")
-        ):
-            token.kind = "owners"
-    elif token.kind == "on":
+        is_equity = token.value.accounts == ("equity_parent",) and not token.particle
+        token.kind = "owners" if is_equity and at(tokens, index + 1).text in ("기준", "귀속") else "metric"
+        return
+    before, after, word = at(tokens, index - 1), at(tokens, index + 1), token.text.lower()
+    if token.kind == "on":
         when = beside(tokens, index, 1).value if word == "on" else None
         if isinstance(when, When) and (when.relative or when.year or when.from_today) and not when.day:
             moves = any(map(_is_a_move, tokens[max(index - 2, 0) : index]))
@@ -262,14 +275,6 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         token.kind = "plain"
     elif token.kind == "loose":
         token.kind = _loose_kind(tokens, index)
-    elif (
-        token.kind == "word"
-        and before.kind == "number"
-        and after.kind in ("up", "down")
-        and token.korean
-        and not (token.particle or before.particle)
-    ):
-        token.kind = "glue"  # 63% 껑충 뛴
     elif token.kind == "dash":
         ranged = (
             before.kind == "number"
@@ -332,10 +337,6 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and beside(tokens, index, 1).kind in ("company", "code", "plain")
     ):
         token.kind = "on"
-    elif token.kind == "word" and before.text in ("이", "그", "해당") and token.text.endswith(_FIRMS):
-        token.kind = "plain"  # 이 재보험사
-    elif token.kind == "word" and _is_a_verb_here(tokens, index):
-        token.kind = "plain"
     elif (
         token.kind == "company"
         and len(token.text) < 3
@@ -470,21 +471,23 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
     return "vague" if taken and not (leads_to_a_figure or token.particle in TOPICS) else "metric"
 
 
-def _is_a_verb_here(tokens: list[Token], index: int) -> bool:
-    """A word that we do not know, where only a verb or an adjective can stand."""
+def _kind_of_unknown(tokens: list[Token], index: int) -> str:
+    """A word that we do not know is harmless where only a verb, an adjective or an adverb can stand."""
     token, before = tokens[index], at(tokens, index - 1)
     written = token.text + token.particle
     if not token.korean:
-        return (
-            written.islower()
-            and written.endswith(("ing", "ed", "s"))
-            and at(tokens, index + 1).text in ("its", "the", "a", "an", "their")
-        )
-    if written.endswith(("적인", "적으로")) or (
-        written[2:].endswith("인") and at(tokens, index + 1).kind in ("period", "company")
+        is_inflected = written.islower() and written.endswith(("ing", "ed", "s"))
+        return "plain" if is_inflected and at(tokens, index + 1).text in _ARTICLES else "word"
+    follows_a_figure = before.kind == "number" and not before.particle
+    if follows_a_figure and not token.particle and at(tokens, index + 1).kind in ("up", "down"):
+        return "glue"  # 63% 껑충 뛴
+    if (
+        written.endswith(("적인", "적으로"))
+        or (written[2:].endswith("인") and at(tokens, index + 1).kind in ("period", "company"))
+        or (before.text in ("이", "그", "해당") and token.text.endswith(_FIRMS))  # 이 재보험사
     ):
-        return True
-    if before.kind == "number" and not before.particle:
-        return False  # it may be a rise or a fall
-    lead = (other.particle for other in tokens[max(index - 3, 0) : index])
-    return may_be_a_verb(written, governed=not _GOVERNED.isdisjoint(lead))
+        return "plain"
+    if follows_a_figure or not may_be_a_verb(written, governed=True):
+        return "word"  # after a figure, it may be a rise or a fall
+    governed = any(other.particle in _GOVERNED for other in tokens[max(index - 3, 0) : index])
+    return "plain" if governed or may_be_a_verb(written, governed=False) else "word"

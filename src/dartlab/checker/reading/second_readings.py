@@ -26,6 +26,8 @@ _SAME = (
 
 def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim], context: Context) -> None:
     """Gives the sentence's claims a second reading. They hold or fail together, under one or the other."""
+    if not (context.span or context.recent or len(context.companies) > 1):
+        return
     pairs = [(draft, claim) for draft, claim in zip(drafts, claims, strict=True) if _may_differ(draft, claim)]
     if all(claim.operation == "level" and not draft.token.baseline for draft, claim in pairs):
         return  # a direction word alone would hold one way or the other too easily

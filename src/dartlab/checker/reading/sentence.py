@@ -20,6 +20,7 @@ from dartlab.checker.reading.implied import (
     read_illustration,
     repeat_accounts,
     return_to_amounts,
+    tells_of_a_remainder,
 )
 from dartlab.checker.reading.lexicon import squeeze
 from dartlab.checker.reading.lists import (
@@ -34,7 +35,7 @@ from dartlab.checker.reading.lists import (
 from dartlab.checker.reading.mentions import COUNT, Draft, walk
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
-from dartlab.checker.reading.neighbours import METRICS, NEIGHBOURS, at, beside
+from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, NEIGHBOURS, NOTHING, at, beside
 from dartlab.checker.reading.paces import pace_of, rate_before
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
@@ -43,14 +44,18 @@ from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.second_readings import read_otherwise
 from dartlab.checker.reading.signs import as_earned, is_cash_used, is_earned
 from dartlab.checker.reading.tokens import Token
-from dartlab.checker.reading.workings import name_operands, repeat_operands
+from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
+
+_DIRECTING = DIRECTIONS | BOUNDS | {"against"}
+_BOUNDING = BOUNDS | {"than"}
 
 
 class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
         self._kinds = {token.kind for token in tokens}
-        if "number" in self._kinds:
+        self._words = {token.text for token in tokens} if "number" in self._kinds else set()
+        if not self._words.isdisjoint(OPERATORS):
             name_operands(tokens, context)
         if "illustration" in self._kinds:
             read_illustration(tokens, context)
@@ -58,16 +63,14 @@ class Sentence:
             name_implied(tokens, context)
         self._drafts, self._scene = walk(tokens, context)
         self._ratios = Ratios(tokens, self._drafts, context)
-        self._strangers = [
-            index
-            for index, token in enumerate(tokens)
-            if token.kind in ("word", "part") and strangers.stranger(tokens, index)
-        ]
+        self._has_unknowns = "word" in self._kinds or "part" in self._kinds
+        self._strangers = strangers.strangers(tokens) if self._has_unknowns else []
         self._subjects = [
             index
-            for index, token in enumerate(tokens)
+            for index, token in (enumerate(tokens) if "company" in self._kinds else ())
             if token.kind == "company" and not token.passing and not token.baseline and not token.depth
         ]
+        self._is_directed = not self._kinds.isdisjoint(_DIRECTING)
         self._directed: set[int] = set()  # where the direction words are that figures have taken
 
     def read(self) -> tuple[list[Claim], list[Claim]]:
@@ -78,7 +81,8 @@ class Sentence:
             return [], []
         return_to_amounts(drafts, self._context)
         repeat_operands(tokens, drafts, self._context)
-        name_remainders(tokens, drafts, self._context)
+        if any(map(tells_of_a_remainder, self._words)):
+            name_remainders(tokens, drafts, self._context)
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
             if self._context.listing or not self._kinds.isdisjoint(("company", "period")):
@@ -86,6 +90,8 @@ class Sentence:
             distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
             self._apply_units(draft)
+            if self._kinds.isdisjoint(_BOUNDING) and not draft.token.particle.startswith("보다"):
+                continue
             if relate(
                 tokens, draft.index, draft.tail, draft.named, number > 0 or self._is_a_reference(draft)
             ):
@@ -108,7 +114,7 @@ class Sentence:
             read_otherwise(tokens, drafts, claims, self._context)
         moves: list[Claim] = []
         if not self._strangers:
-            if len(claims) > 1 and not self._context.in_table:
+            if len(claims) > 1 and self._is_directed and not self._context.in_table:
                 moves += rankings(tokens, drafts, claims, self._directed)
             moves += movements(tokens, comparisons.baselines, self._directed, self._context)
         self._carry_on(claims)
@@ -127,6 +133,8 @@ class Sentence:
         return bool(self._context.recent and draft.named) and (owned or is_precise(draft.token))
 
     def _apply_units(self, draft: Draft) -> None:
+        if not (self._context.units or "units" in self._kinds):
+            return
         quantity: Quantity = draft.token.value
         written = beside(self._tokens, draft.index, 1, ("open",))
         units: Units | None = written.value if written.kind == "units" else self._context.units
@@ -154,7 +162,7 @@ class Sentence:
         token, scene = draft.token, draft.scene
         baseline = comparisons.baseline_of(draft)
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
-        if is_earned(tokens, draft):
+        if "metric" not in draft.named and is_earned(tokens, draft):
             scene.metrics = tuple(as_earned(metric, scene.profit) for metric in scene.metrics)
         if not (claim.sign or token.value.sign) and is_cash_used(tokens, draft):
             claim.sign = -1
@@ -162,7 +170,7 @@ class Sentence:
         if token.value.kind in ("percent", "points", "times") or self._is_a_plain_ratio(draft):
             claim.operation = self._ratios.follow(number, claim.operation, baseline)
         claim.dated_here = draft.dated_here or "period" in draft.trailing or context.in_table
-        word = direction_of(tokens, draft, claim.operation)
+        word = direction_of(tokens, draft, claim.operation) if self._is_directed else NOTHING
         pace = pace_of(tokens, draft) if claim.operation == "change" else None
         if word.kind or pace:
             self._directed.add((pace or word).start)
@@ -189,7 +197,7 @@ class Sentence:
                 claim.doubt = "it is said of several years at once"
         if claim.operation == "level":
             claim.doubt = claim.doubt or misfit(tokens, draft, claim)
-        if not (claim.direction or claim.merit or token.value.sign):
+        if self._has_unknowns and not (claim.direction or claim.merit or token.value.sign):
             claim.doubt = claim.doubt or unknown_move(tokens, draft, claim.operation)
         claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:
@@ -222,12 +230,12 @@ class Sentence:
         inherited = () if named or "whole" in self._kinds else context.unknown
         if draft.metric_at < 0:
             inherited += context.qualifiers
-        found = doubts.unknown_words(
-            self._tokens, draft, has_unknowns=not self._kinds.isdisjoint(("word", "part"))
-        )
+        found = doubts.unknown_words(self._tokens, draft, has_unknowns=self._has_unknowns)
         return (*found, *inherited, *([stranger] if stranger else []))
 
     def _stranger_at(self, index: int) -> str:
+        if not (self._strangers or self._context.stranger):
+            return ""
         unknown, subjects = bisect_left(self._strangers, index), bisect_left(self._subjects, index)
         latest = self._subjects[subjects - 1] if subjects else -1
         if unknown and self._strangers[unknown - 1] > latest:
@@ -281,9 +289,7 @@ class Sentence:
         context.profit, context.variants = scene.profit, context.variants if claims else scene.variants
         levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
         context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent
-        context.last_stated = [
-            (draft.scene.subject().metric, draft.token.value.kind) for draft in self._drafts
-        ]
+        context.last_stated = [(draft.scene.metric, draft.token.value.kind) for draft in self._drafts]
         context.rivals, context.whole = (), self._ratios.whole
         if not claims and "company" in self._kinds:
             context.rivals = next(

@@ -7,21 +7,22 @@ from dartlab.checker.reading.tokens import Token
 def resolve_short_names(lines: list[list[Token]]) -> None:
     in_full: dict[str, list[Token]] = {}  # by the first word, or in Korean the first two letters
     in_their_own_right: set[str] = set()
+    named = [
+        token
+        for tokens in lines
+        for token in tokens
+        if token.kind in ("company", "word") or token.text == "당사"
+    ]
     korean = list(
-        {
-            token.text: token
-            for tokens in lines
-            for token in tokens
-            if token.kind == "company" and token.korean
-        }.values()
+        {token.text: token for token in named if token.kind == "company" and token.korean}.values()
     )[:24]
-    for tokens in lines:
-        for token in tokens:
-            if token.text == "당사" and korean:  # the company that is speaking
-                token.kind, token.value = "company", korean[0].value
-                continue
-            if token.kind not in ("company", "word") or token.text in in_their_own_right:
-                continue
+    endings = " ".join(token.text for token in korean)
+    for token in named:
+        if token.text == "당사":  # the company that is speaking
+            token.kind, token.value = ("company", korean[0].value) if korean else (token.kind, None)
+        elif token.text not in in_their_own_right and (
+            token.kind == "company" or token.text in in_full or token.text in endings
+        ):
             longer = in_full.get(token.text, [])
             may_be_short = token.kind == "word" or token.text.isascii()
             if (

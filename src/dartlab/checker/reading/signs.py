@@ -31,9 +31,7 @@ _AROUND_A_FIGURE = SKIPPABLE | {"over", "under", "near"}
 def is_earned(tokens: list[Token], draft: Draft) -> bool:
     """What is earned is no longer the loss that was spoken of before."""
     verb = beside(tokens, draft.index, 1 if draft.token.korean else -1, _AROUND_A_FIGURE)
-    return (
-        verb.text.startswith(_EARNING) and "metric" not in draft.named and draft.token.value.kind != "percent"
-    )
+    return verb.text.startswith(_EARNING) and draft.token.value.kind != "percent"
 
 
 def as_earned(metric: Metric, profit: Metric | None) -> Metric:
@@ -46,7 +44,7 @@ def as_earned(metric: Metric, profit: Metric | None) -> Metric:
 
 def is_cash_used(tokens: list[Token], draft: Draft) -> bool:
     """ "Investing activities used $5B" is a negative flow."""
-    metric = draft.scene.subject().metric
+    metric = draft.scene.metric
     if metric is None or metric.loss or metric.accounts[0] not in _NET_FLOWS:
         return False
     korean = draft.token.korean

@@ -1,6 +1,7 @@
 """A company or a line of business that is not in the directory, where it becomes what the text is about."""
 
 import re
+from functools import lru_cache
 
 from dartlab.checker.reading.korean import sounds_foreign
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, is_verb, step, words
@@ -29,12 +30,26 @@ _OTHER_DEEDS = words(
     "is was stood hit grew rose fell made brought took sold lost spent paid kept held swung shrank slid now"
 )
 _AFTER_A_SUBJECT = words("plain glue earned open up down colon period vague loss") | {""}
+_UNITS = words("부문 사업부 자회사 법인")
 _OWNED = METRICS | {"period", "loss", "number"}
 
 
-def stranger(tokens: list[Token], index: int) -> bool:
+def strangers(tokens: list[Token]) -> list[int]:
+    return [
+        index
+        for index, token in enumerate(tokens)
+        if token.kind in ("word", "part") and _may_be_a_name(token.text) and _is_a_stranger(tokens, index)
+    ]
+
+
+@lru_cache(maxsize=8192)
+def _may_be_a_name(word: str) -> bool:
+    return not "가" <= word[-1] <= "힣" or bool(_COMPANY_LIKE.search(word)) or word in _UNITS
+
+
+def _is_a_stranger(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
-    if token.kind not in ("word", "part") or token.depth or (after.kind == "metric" and after.value.loose):
+    if token.depth or (after.kind == "metric" and after.value.loose):
         return False
     if token.korean or after.korean:
         owns = after.kind == "period" or after.kind in METRICS
@@ -44,9 +59,7 @@ def stranger(tokens: list[Token], index: int) -> bool:
             or (after.kind in ("colon", "") and not token.particle)
         )
         return leads and bool(
-            _COMPANY_LIKE.search(token.text)
-            or token.text.isascii()
-            or token.text in ("부문", "사업부", "자회사", "법인")
+            _COMPANY_LIKE.search(token.text) or token.text.isascii() or token.text in _UNITS
         )
     first = index
     while at(tokens, first - 1).kind in ("word", "part") and index - first < 4:

@@ -30,14 +30,15 @@ class Token(Struct, eq=False, gc=False):
     end: int
     value: Any = None
     particle: str = ""  # the Korean particle or ending, or 's
+    korean: bool = False  # it ends in Hangul, or has a Korean particle
     baseline: bool = False  # what something is compared with
     passing: bool = False  # mentioned, but not what the sentence is about
     looks_back: bool = False  # a period such as 전년, which does not carry on to the next sentence
     depth: int = 0  # in brackets
 
-    @property
-    def korean(self) -> bool:
-        return self.particle not in ("", "'s") or "가" <= self.text[-1] <= "힣"
+    def take_particle(self, particle: str) -> None:
+        self.particle = particle
+        self.korean = particle not in ("", "'s") or "가" <= self.text[-1] <= "힣"
 
 
 _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
@@ -277,7 +278,7 @@ class Lexer:
             end = next((at for at in range(start + 1, end) if text[at].isnumeric()), end)
         if not latin and (particle := particle_ending(text[start + 2 : end][-6:])):
             end -= len(particle)
-            return Token("word", text[start:end], start, end, None, particle)
+            return Token("word", text[start:end], start, end, None, particle, True)
         is_identifier = latin and _IDENTIFIER.fullmatch(text, start, end)
         return self._finish_loosely("plain" if is_identifier else "word", start, end)
 
@@ -326,14 +327,16 @@ class Lexer:
         return True
 
     def _finish_loosely(self, kind: str, start: int, end: int, value: object = None) -> Token:
-        return self._finish(kind, start, end, value) or Token(kind, self._text[start:end], start, end, value)
+        return self._finish(kind, start, end, value) or Token(
+            kind, self._text[start:end], start, end, value, "", "가" <= self._text[end - 1] <= "힣"
+        )
 
     def _finish(
         self, kind: str, start: int, end: int, value: object = None, *, stem: bool = False
     ) -> Token | None:
         """The token with its particle, or None if what follows makes it the start of some other word."""
         text = self._text
-        token = Token(kind, text[start:end], start, end, value)
+        token = Token(kind, text[start:end], start, end, value, "", "가" <= text[end - 1] <= "힣")
         following = text[end : end + 1]
         if not "가" <= following <= "힣":
             if following in ("'", "’") and (
@@ -350,7 +353,7 @@ class Lexer:
             and (noun := _NOUN_OF_CHANGE.match(rest))
             and is_particle(rest[noun.end() :])
         ):
-            token.particle, token.value = rest, "noun"
+            token.particle, token.korean, token.value = rest, True, "noun"
         elif (is_particle(rest) and not (stem and short and rest[0] in "만도의")) or (
             (stem or (kind not in _NOUNS and rest[0] in "하했한합해되됐된돼적"))
             and (
@@ -359,7 +362,7 @@ class Lexer:
                 or rest in _ENDINGS
             )
         ):
-            token.particle = rest
+            token.particle, token.korean = rest, True
         elif (short and token.text not in "총약연각말") or not self._starts_known(end):
             return None
         return token
@@ -410,7 +413,7 @@ def _handed_back(token: Token, earlier: list[Token]) -> bool:
     )
     if owner is None or owner.particle or not is_particle(written[:12]):
         return False
-    owner.particle = written
+    owner.take_particle(written)
     return True
 
 

@@ -8,13 +8,13 @@ from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
 _SIGNS = frozenset("÷/−+")
-_OPERATORS = _SIGNS - {"+"} | {"over", "out of", "divided by", "minus", "less", "-"}
+OPERATORS = _SIGNS - {"+"} | {"over", "out of", "divided by", "minus", "less", "-"}
 _REMEMBERED = 12
 
 
 def name_operands(tokens: list[Token], context: Context) -> None:
     """Before the walk: writes each operand's account before it, and the result's before the result."""
-    for index in reversed([each for each, token in enumerate(tokens) if token.text in _OPERATORS]):
+    for index in reversed([each for each, token in enumerate(tokens) if token.text in OPERATORS]):
         first, operator, second = at(tokens, index - 1), tokens[index], at(tokens, index + 1)
         if not (_is_an_amount(first) and _is_an_amount(second)):
             continue
