@@ -36,4 +36,5 @@ def test_the_shortcuts_change_no_token(monkeypatch):
     monkeypatch.setattr(tokens, "may_open_period", lambda _: True)
     monkeypatch.setattr(tokens, "readers_for", lambda _: [reader[:2] for reader in tokens._READERS])
     monkeypatch.setattr(tokens, "_AMOUNT", re.compile("(?!)"))
+    monkeypatch.setattr(tokens, "_PLAIN_YEAR", re.compile("(?!)"))
     assert read(tokens.Lexer) == quick

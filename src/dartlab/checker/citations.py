@@ -68,7 +68,7 @@ def may_state(claim: Claim, fact: Fact) -> bool:
         for name in claim.variants
         if name in variant or (name == "median" and name in fact.label.lower())
     }
-    if fact.nature in ("assumed", "estimate"):
+    if fact.nature in {"assumed", "estimate"}:
         could_be_filed = _is_of_a_company(fact.account)
         flagged = claim.forecast or claim.assumed or bool(named)
         return (flagged or not could_be_filed) and (not variant or named == claim.variants)
@@ -93,7 +93,7 @@ def _is_of_a_company(account: str) -> bool:
 
 
 def unexplained(claim: Claim, fact: Fact, evidence: Conversation) -> list[str]:
-    if claim.assumed and fact.nature in ("assumed", "estimate"):
+    if claim.assumed and fact.nature in {"assumed", "estimate"}:
         return []
     about = evidence.words_about(fact)
     words = [word.lower() for word in claim.unknown]
@@ -165,14 +165,14 @@ def _in_period(
     when = subject.when
     undated = (
         fact.account in _SIDE_MEASURES
-        or fact.period.kind in ("day", "month", "span")
-        or fact.nature in ("assumed", "estimate")
+        or fact.period.kind in {"day", "month", "span"}
+        or fact.nature in {"assumed", "estimate"}
         or fact.company is None
     )
     if when is None or (undated and (not claim.dated_here or when.latest or when == When())):
         return True
-    if fact.period.kind in ("day", "month", "span"):
-        if fact.unit in ("times", "percent") and fact.period.kind == "day" and not when.month:
+    if fact.period.kind in {"day", "month", "span"}:
+        if fact.unit in {"times", "percent"} and fact.period.kind == "day" and not when.month:
             return _on_statements_of(when, fact, evidence) or covers(when, fact.period)
         return covers(when, fact.period)
     if when.year is None and not when.latest and not when.month:
@@ -203,10 +203,10 @@ def as_shown(claim: Claim, evidence: Conversation) -> Fact | None:
     if not (ref and ref.fact):
         return None
     subject, fact = claim.subjects[0], ref.fact
-    if claim.assumed and fact.nature in (
+    if claim.assumed and fact.nature in {
         "assumed",
         "estimate",
-    ):  # what follows it says where it came from, not when it is of
+    }:  # what follows it says where it came from, not when it is of
         return (
             fact
             if subject.metric is None
@@ -257,7 +257,7 @@ def _conflicts(claim: Claim, subject: Subject, fact: Fact, evidence: Conversatio
     if not named and fact.company is None and name in MEASURES and not _is_of_a_company(name):
         return not re.search(_LOOSE_NAMES.get(name, "$^"), words)
     korean = "korea" in about or "ecos" in about
-    if name not in ("usd_krw", "oil_price") and re.search(
+    if name not in {"usd_krw", "oil_price"} and re.search(
         r"미국|\bu\.?s\b" if korean else "한국|국내|korea", words
     ):
         return True
@@ -291,7 +291,7 @@ def _same_baseline(
             "quarter"
             if later.period.kind == "quarter"
             else later.period.kind
-            if later.period.kind in ("ytd", "ttm")
+            if later.period.kind in {"ytd", "ttm"}
             else "",
             later.period.quarter,
         ),
@@ -310,7 +310,7 @@ def _same_baseline(
         and same_account
         and (
             baseline.when is None
-            or earlier.period.kind in ("day", "month")
+            or earlier.period.kind in {"day", "month"}
             or covers(baseline.when, earlier.period)
         )
     )
@@ -321,7 +321,7 @@ def subjects_left_open(subject: Subject, pool: list[Fact]) -> list[Subject]:
     found: dict[Subject, None] = {}
     for fact in pool:
         period = fact.period
-        if period.kind in ("year", "quarter", "ytd", "ttm") and fact.company:
+        if period.kind in {"year", "quarter", "ytd", "ttm"} and fact.company:
             when = When(period.year, "" if period.kind == "year" else period.kind, period.quarter)
             found[replace(subject, company=subject.company or fact.company, when=subject.when or when)] = None
     return list(found)[:24]
@@ -330,7 +330,7 @@ def subjects_left_open(subject: Subject, pool: list[Fact]) -> list[Subject]:
 def cites_fit(cites: tuple[str, ...], fact: Fact, evidence: Conversation) -> bool:
     """Whether one of the refs is the fact, an input of it or made from it. Skills and dates don't count."""
     valued = [
-        ref_id for ref_id in cites if (ref := evidence.refs.get(ref_id)) and ref.kind in ("value", "table")
+        ref_id for ref_id in cites if (ref := evidence.refs.get(ref_id)) and ref.kind in {"value", "table"}
     ]
     if not valued:
         documents = [ref.document for ref_id in cites if (ref := evidence.refs.get(ref_id)) and ref.document]

@@ -54,7 +54,7 @@ def values_of(quantity: Quantity, fact: Fact) -> list[Decimal]:
         return []
     values = [fact.value] if quantity.kind in _KINDS[fact.unit] else []
     as_multiple = fact.account in _AS_MULTIPLES or ("/" in fact.account and quantity.kind == "times")
-    if fact.unit == "percent" and as_multiple and quantity.kind in ("times", "bare"):
+    if fact.unit == "percent" and as_multiple and quantity.kind in {"times", "bare"}:
         values.append(fact.value / 100)
     if fact.unit == "times" and quantity.kind == "percent":
         values.append(fact.value * 100)
@@ -72,7 +72,7 @@ def orientations(claim: Claim, fact: Fact, loss: bool) -> tuple[int, ...]:
     """The signs that the value may have for the figure's size to be read as written."""
     assert claim.quantity is not None
     written = claim.quantity.sign
-    if claim.operation in ("level", "sum") and not fact.account.endswith(
+    if claim.operation in {"level", "sum"} and not fact.account.endswith(
         (":yoy", ":qoq", ":cagr", ":change")
     ):
         paid_out = fact.account in _PAID_OUT or fact.account == "shareholder_returns"
@@ -96,7 +96,7 @@ def orientations(claim: Claim, fact: Fact, loss: bool) -> tuple[int, ...]:
 
 def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
     size, half = quantity.size, quantity.step / 2
-    if quantity.sign < 0 and quantity.bound in ("over", "at_least", "under", "at_most"):
+    if quantity.sign < 0 and quantity.bound in {"over", "at_least", "under", "at_most"}:
         size = -size
     else:
         value *= sign

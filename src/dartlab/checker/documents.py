@@ -98,7 +98,7 @@ class DocumentJudge:
         lead = [token for token in near if previous < token.start < position]
         tail = []
         for token in (token for token in near if token.start > position):
-            if token.kind in ("comma", "and", "stop") or token.korean or ends_clause(token):
+            if token.kind in {"comma", "and", "stop"} or token.korean or ends_clause(token):
                 break
             tail.append(token)
         companies = [company for token in lead if token.kind == "company" for company in token.value]

@@ -43,12 +43,12 @@ def ends_on(when: When, period: Period) -> bool:
             None,
             period.end.year,
         )
-    ends = [period.end] if period.kind in ("day", "month") else [period.end, period.end - _WEEK]
+    ends = [period.end] if period.kind in {"day", "month"} else [period.end, period.end - _WEEK]
     return any(end.month == when.month and when.end_year in (None, end.year) for end in ends)
 
 
 def covers(when: When, period: Period) -> bool:
-    if period.kind in ("day", "month"):
+    if period.kind in {"day", "month"}:
         year, month = when.year or when.end_year, period.end.month
         in_quarter = not when.quarter or (month + 2) // 3 == when.quarter
         at_close = not when.closing or when.month is not None or month == 3 * (when.quarter or 4)
@@ -109,15 +109,15 @@ class Evidence:
             return when
         if when.month and not (when.day or when.closing or when.part or when.quarter):
             return when  # 12월 매출 is one month's
-        periods = [period for period in self.periods(company) if period.kind not in ("day", "month", "span")]
+        periods = [period for period in self.periods(company) if period.kind not in {"day", "month", "span"}]
         if when.month is None:
-            quarterly = when.part in ("some_quarter", "quarter", "ttm", "ytd") or when.quarters_back
+            quarterly = when.part in {"some_quarter", "quarter", "ttm", "ytd"} or when.quarters_back
             periods = [p for p in periods if quarterly or p.kind == "year"]
             periods = [p for p in periods if when.quarter in (None, p.quarter or 4)]
             if not (when.latest and periods):
                 return None
             last = max(periods, key=lambda period: period.end)
-            part = when.part if when.part in ("ttm", "ytd") else "quarter"
+            part = when.part if when.part in {"ttm", "ytd"} else "quarter"
             found = When(last.year, part, last.quarter or 4) if quarterly else When(last.year)
             return found.earlier(when.years_back, when.quarters_back)
         if when.year is None and when.end_year is None:
@@ -126,7 +126,7 @@ class Evidence:
             named = when.year in (None, period.year) and when.quarter in (None, period.quarter or 4)
             if named and ends_on(when, period):
                 quarter = period.quarter or 4
-                if when.part in ("", "year") and quarter == 4:
+                if when.part in {"", "year"} and quarter == 4:
                     return When(period.year, closing=True)
                 return When(
                     period.year, _ENDING_MID_YEAR.get(when.part, when.part), quarter, closing=when.closing
@@ -166,10 +166,10 @@ class Filings(Evidence):
         if (
             when.year is None
             or when.month
-            or (when.part in ("some_quarter", "second_half", "ytd", "ttm") and not when.quarter)
+            or (when.part in {"some_quarter", "second_half", "ytd", "ttm"} and not when.quarter)
         ):
             return []
-        if when.part in ("some_quarter", "second_half") and not is_balance:
+        if when.part in {"some_quarter", "second_half"} and not is_balance:
             return []
         label = (
             When(when.year, "quarter", when.quarter).label
@@ -214,7 +214,7 @@ class Conversation(Evidence):
                 self.by_account[fact.account].append(fact)
                 self._by_subject[company, fact.account].append(fact)
                 self._periods[company].update(
-                    {} if fact.nature in ("assumed", "estimate") else {fact.period: None}
+                    {} if fact.nature in {"assumed", "estimate"} else {fact.period: None}
                 )
                 self._ids[_identity(fact)].append(ref.id)
                 self._ids[_identity(fact)[:-1]].append(ref.id)
@@ -225,7 +225,7 @@ class Conversation(Evidence):
             self.labels.add(f"({variant})", "variant", variant.lower())
             for part in filter(_is_name, variant.split(", ")):
                 known = vocabulary().get(part)
-                if not known or known.kind not in ("metric", "variant", "consolidated", "separate"):
+                if not known or known.kind not in {"metric", "variant", "consolidated", "separate"}:
                     self.labels.add(part, "variant", part.lower())
 
     def _learn(self, label: str, facts: dict[str, Fact]) -> None:

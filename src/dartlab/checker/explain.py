@@ -85,7 +85,7 @@ def supported_note(fact: Fact, latest: Fact) -> str:
     if fact.restated:
         first = fact.vintages[0].value
         return f"{note}, as restated; it was first filed as {write_value(first, fact.unit, fact.currency)}"
-    if fact.nature in ("assumed", "estimate"):
+    if fact.nature in {"assumed", "estimate"}:
         return f"{note}: {'an assumption' if fact.nature == 'assumed' else 'an estimate'}, not a filed figure"
     return f"{note}, from restated figures" if rests_on_restated(fact) else note
 

@@ -43,19 +43,26 @@ class Judge:
 
     def _either_way(self, claims: list[Claim]) -> list[Figure]:
         """The second reading of a sentence counts only if all that it changes then holds."""
-        before = len(self.established)
-        figures = [self.judge(claim) for claim in claims]
-        if all(figure.verdict in ("supported", "exempt") for figure in figures):
-            return figures
-        between = len(self.established)
         others = [
-            self.judge(replace(claim, subjects=claim.otherwise.subjects, against=claim.otherwise.against))
+            replace(claim, subjects=claim.otherwise.subjects, against=claim.otherwise.against)
             for claim in claims
             if claim.otherwise
         ]
-        holds = all(figure.verdict in ("supported", "exempt") for figure in others)
-        del self.established[slice(before, between) if holds else slice(between, None)]
-        return others if holds else figures
+        return (
+            self._if_all_hold(claims) or self._if_all_hold(others) or [self.judge(claim) for claim in claims]
+        )
+
+    def _if_all_hold(self, claims: list[Claim]) -> list[Figure]:
+        established, searches = len(self.established), self._searches
+        self._searches = _MOST_SEARCHES  # no reason is needed yet
+        figures = [self.judge(claim) for claim in claims]
+        self._searches = searches
+        if all(figure.verdict in {"supported", "exempt"} for figure in figures):
+            return figures
+        del self.established[established:]
+        for claim in claims:
+            self._stated.pop(claim.start, None)
+        return []
 
     def judge(self, claim: Claim) -> Figure:
         if claim.exempt:
@@ -244,7 +251,7 @@ class Judge:
             return f'"{words}" may change what it measures, and nothing in {where} is called that'
         if claim.forecast:
             return f"it is stated as a forecast, and nothing in {where} estimates it"
-        if any(fact.nature in ("assumed", "estimate") for fact in worked_out):
+        if any(fact.nature in {"assumed", "estimate"} for fact in worked_out):
             return "it is stated as a filed figure, but the evidence has only an estimate"
         missing = [
             name

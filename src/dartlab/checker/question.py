@@ -68,15 +68,15 @@ def read_question(text: str, lexicon: Lexicon, earlier: When | None = None) -> Q
                 _add_period(question, token)
             elif token.kind == "metric" and not (token.baseline or token.value.loose):
                 _add_metric(question, tokens, index)
-            elif token.kind in ("consolidated", "separate"):
+            elif token.kind in {"consolidated", "separate"}:
                 scopes.add(token.kind)
-            elif token.kind == "forecast" and token.text.lower() not in (
+            elif token.kind == "forecast" and token.text.lower() not in {
                 "would",
                 "could",
                 "should",
                 "will",
                 "수 있",
-            ):
+            }:
                 question.qualified = True
             elif token.korean and stranger(tokens, index):
                 question.stranger = token.text
@@ -101,7 +101,7 @@ def _add_metric(question: Question, tokens: list[Token], index: int) -> None:
     mention(tokens, index, scene)
     metric = replace(scene.metrics[-1], loss=False)
     before, after = at(tokens, index - 1), at(tokens, index + 1)
-    if (before.kind == "part" or (before.korean and is_unknown(before))) and before.particle in ("", "의"):
+    if (before.kind == "part" or (before.korean and is_unknown(before))) and before.particle in {"", "의"}:
         question.qualified = True
         return
     question.metrics.append(metric)

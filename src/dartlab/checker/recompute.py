@@ -46,7 +46,7 @@ class Calculator:
         return facts
 
     def _level(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
-        known = self._evidence.worked_out(company if "" not in _statements_of(account) else None)
+        known = self._evidence.worked_out(None if "" in _statements_of(account) else company)
         if (found := known.get(key := (company, account, when, scope))) is not None:
             return found
         if when.is_a_total:
@@ -166,7 +166,7 @@ def _is_a_balance(account: str) -> bool:
 
 
 def _is_plain(fact: Fact) -> bool:
-    return not fact.variant and fact.nature not in ("assumed", "estimate")
+    return not fact.variant and fact.nature not in {"assumed", "estimate"}
 
 
 def _joined(account: str, sign: str, first: Fact, second: Fact) -> Fact:
@@ -204,7 +204,7 @@ def _combine(claim: Claim, earlier: Fact, later: Fact, subject: Subject) -> Fact
             "{0} / {1} * 100",
             (later, earlier),
         )
-    if kind not in ("percent", "times") and claim.operation != "cagr":
+    if kind not in {"percent", "times"} and claim.operation != "cagr":
         return measures.difference(earlier, later)
     if as_loss:
         earlier, later = _size_of(earlier), _size_of(later)

@@ -24,11 +24,12 @@ _MOST_NOTED = 200  # figures that one note speaks for
 def fill_in(reading: Reading) -> None:
     """A company or period named only once holds for the figures before it too, as does a closing note."""
     remarks = reading.remarks
+    is_open = any(not (each.company and each.when) for claim in reading.claims for each in claim.subjects)
     named = [
         token
-        for remark in remarks
+        for remark in (remarks if is_open else ())
         for token in remark.tokens
-        if token.kind in ("company", "period") and not (token.passing or token.baseline)
+        if token.kind in {"company", "period"} and not (token.passing or token.baseline)
     ]
     companies = {company for token in named if token.kind == "company" for company in token.value}
     whens = {
@@ -36,17 +37,16 @@ def fill_in(reading: Reading) -> None:
     }
     company = companies.pop() if len(companies) == 1 else None
     when = whens.pop() if len(whens) == 1 and not next(iter(whens)).since else None
+    scoped = [remark for remark in remarks if not remark.leads_in and has(remark.tokens, "separate")]
     noted = [
         remark.passage.source_span(*remark.span)[0]
-        for remark in remarks
-        if not remark.leads_in
-        and not has(remark.tokens, "number")
-        and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
+        for remark in scoped
+        if not has(remark.tokens, "number") and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
     ]
     apart = {  # 산일전기는 별도 기준입니다
         remark.tokens[0].value[0]
-        for remark in remarks
-        if [token.kind for token in remark.tokens[:3]] == ["company", "separate"] and not remark.leads_in
+        for remark in scoped
+        if [token.kind for token in remark.tokens[:3]] == ["company", "separate"]
     }
     for claim in reading.claims if company or when or noted or apart else ():
         scope: Scope | None = "separate" if noted and claim.start < noted[-1] else None
@@ -77,7 +77,7 @@ def doubt_disowned(reading: Reading) -> None:
         first = bisect_left(starts, before.passage.source_span(*before.span)[0]) if inline else 0
         noted = claims[max(first, last - _MOST_NOTED) : last]
         for token in remark.tokens:
-            if token.kind in ("period", "company", "separate") and not any(
+            if token.kind in {"period", "company", "separate"} and not any(
                 _agrees(token, subject) for claim in noted for subject in claim.subjects
             ):
                 for claim in noted:

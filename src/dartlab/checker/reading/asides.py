@@ -42,7 +42,7 @@ def introduce_period(tokens: list[Token]) -> None:
     named = [index for index, token in enumerate(tokens) if token.kind == "period"]
     if (
         len(named) == 1
-        and beside(tokens, named[0], -1).text in ("after", "following")
+        and beside(tokens, named[0], -1).text in {"after", "following"}
         and not tokens[named[0]].value.day
     ):
         tokens[named[0]].passing = False
@@ -54,24 +54,24 @@ def introduce_company(tokens: list[Token]) -> None:
     if len(named) == 1:
         token = tokens[named[0]]
         token.baseline = token.baseline and has(tokens, "number")
-        if token.particle in ("을", "를") or beside(tokens, named[0], -1).kind in ("to", "plain"):
+        if token.particle in {"을", "를"} or beside(tokens, named[0], -1).kind in {"to", "plain"}:
             token.passing = at(tokens, named[0] + 1).text.startswith(_DEALS)
 
 
 def _company(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
-    if beside(tokens, index + (after.text == "등"), 1, ()).text.startswith(_DEALS) and token.particle not in (
+    if beside(tokens, index + (after.text == "등"), 1, ()).text.startswith(_DEALS) and token.particle not in {
         "은",
         "는",
         "도",
-    ):
+    }:
         return True
     if token.particle == "에" and after.kind not in _COMPARING:  # a customer, if there is a seller
         return any(other.kind == "company" for other in tokens[max(index - 12, 0) : index])
-    if token.particle in ("향", "에게", "처럼", "로부터", "을", "를") and after.kind not in _COMPARING:
+    if token.particle in {"향", "에게", "처럼", "로부터", "을", "를"} and after.kind not in _COMPARING:
         return after.kind != "plain"
     if after.kind == "passing" or (
-        after.text == "등" and at(tokens, index + 2).kind in ("part", "consolidated")
+        after.text == "등" and at(tokens, index + 2).kind in {"part", "consolidated"}
     ):
         return True
     if token.particle == "'s":
@@ -81,11 +81,11 @@ def _company(tokens: list[Token], index: int) -> bool:
     if at(tokens, index - 1).text == "the" and after.kind == "of":
         return True  # "the TSMC of biotech"
     dealt_with = beside(tokens, index, -1, ("glue", "on", "of", "at")).text.lower() in _ENGLISH_DEALS
-    return dealt_with or beside(tokens, index, -1, ("glue",)).kind in ("aside", "to")
+    return dealt_with or beside(tokens, index, -1, ("glue",)).kind in {"aside", "to"}
 
 
 def _is_in_a_name(token: Token) -> bool:
-    return token.kind in ("and", "company", "word")
+    return token.kind in {"and", "company", "word"}
 
 
 def _account(tokens: list[Token], index: int) -> bool:
@@ -98,23 +98,23 @@ def _account(tokens: list[Token], index: int) -> bool:
         if beside(tokens, index, -1).kind == "aside" and after.kind == "comma":
             return True  # "After taxes, profit was"
         lead = takewhile(
-            lambda each: each.kind not in ("number", "comma", "stop"),
+            lambda each: each.kind not in {"number", "comma", "stop"},
             reversed(tokens[max(index - 8, 0) : index]),
         )
         if beside(tokens, index, -1).text == "with" and after.kind == "comma" and has(lead, "metric"):
             return True  # "Receivables kept pace with sales, ending at"
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
         has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at", "plain")).kind == "number"
-        return described and not has_figure and beside(tokens, index - 1, -1).kind in ("on", "aside")
+        return described and not has_figure and beside(tokens, index - 1, -1).kind in {"on", "aside"}
     if _is_led_up_to(tokens, index):
         return False
     if after.text == "기준" and not token.particle:  # ROE는 기말 자본 기준 36%
         return any(
             each.kind == "metric" and each.particle in TOPICS for each in tokens[max(index - 3, 0) : index]
         )
-    if token.particle in ("로", "으로") and after.text.startswith(("나눈", "나누", "나눠")):
+    if token.particle in {"로", "으로"} and after.text.startswith(("나눈", "나누", "나눠")):
         return True  # 주식 수로 나눈
-    if token.particle in ("이", "가"):
+    if token.particle in {"이", "가"}:
         return _is_an_inner_subject(tokens, index)
     if token.particle == "의" and after.text in _CAUSES:
         return True
@@ -124,7 +124,7 @@ def _account(tokens: list[Token], index: int) -> bool:
         return _account(tokens, index + 1)  # 세금 비용의 영향으로
     if token.particle or not (after.kind in DIRECTIONS or after.kind == "word" or after.text in _CAUSES):
         return False
-    return after.particle in ("로", "으로", "에", "에도") or at(tokens, index + 2).text in _CAUSES
+    return after.particle in {"로", "으로", "에", "에도"} or at(tokens, index + 2).text in _CAUSES
 
 
 def _is_led_up_to(tokens: list[Token], index: int) -> bool:
@@ -145,7 +145,7 @@ def _is_an_inner_subject(tokens: list[Token], index: int) -> bool:
     if verb.kind not in _VERBS or not (verb.text + verb.particle).endswith(_BECAUSE):
         return False
     for token in reversed(tokens[max(index - 6, 0) : index]):
-        if token.kind in METRICS and token.particle in ("은", "는", "도"):
+        if token.kind in METRICS and token.particle in {"은", "는", "도"}:
             return True
         if token.kind == "number" or is_verb(token):
             break
@@ -165,9 +165,9 @@ def _period(tokens: list[Token], index: int) -> bool:
         and any(each.text.endswith(("first", "est")) for each in tokens[max(index - 6, 0) : index])
     ):
         return True  # "for the first time in four years"
-    if token.particle in ("과는", "와는") or at(tokens, index - 1).text == "not":
+    if token.particle in {"과는", "와는"} or at(tokens, index - 1).text == "not":
         return True
-    if after.text in ("이후", "이래") and token.value.year and _starts_a_change(tokens, index + 2):
+    if after.text in {"이후", "이래"} and token.value.year and _starts_a_change(tokens, index + 2):
         token.baseline = True
         return False
     if (
@@ -187,7 +187,7 @@ def _period(tokens: list[Token], index: int) -> bool:
         (
             word
             for word in tokens[index + 1 : index + 4]
-            if word.particle or word.kind not in ("word", "plain", "part")
+            if word.particle or word.kind not in {"word", "plain", "part"}
         ),
         NOTHING,
     )
@@ -195,8 +195,8 @@ def _period(tokens: list[Token], index: int) -> bool:
         not token.particle
         and not token.value.year
         and cause.kind in ("word", "plain", *DIRECTIONS)
-        and cause.particle in ("으로", "로", "에", "에도")
-        and cause.text not in ("실적", "결산", "보고서")
+        and cause.particle in {"으로", "로", "에", "에도"}
+        and cause.text not in {"실적", "결산", "보고서"}
     )
 
 

@@ -48,7 +48,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         token.kind = (
             "at" if beside(tokens, index, -1).kind not in METRICS else "from"
         )  # figures from Apple's 10-K
-    elif token.kind == "aside" and token.text.lower() in ("after", "following"):
+    elif token.kind == "aside" and token.text.lower() in {"after", "following"}:
         figure = beside(tokens, index, 1, _NOUN_PHRASE | {"word"})
         if (
             figure.kind == "number"
@@ -56,7 +56,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and has(tokens[:index][-16:], "number")
         ):
             _mark_following(tokens, index)
-    elif token.kind in ("against", "from") or (
+    elif token.kind in {"against", "from"} or (
         token.text.lower() == "since" and beside(tokens, index, 1).kind == "period"
     ):
         if token.kind == "against" and token.text.lower().startswith("vs") and _is_pairing(tokens, index):
@@ -66,7 +66,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     elif token.kind == "than" or (
         token.kind in BOUNDS
         and token.korean
-        and token.text not in ("거의", "최소")
+        and token.text not in {"거의", "최소"}
         and beside(tokens, index, -1, ("glue", "plain")).kind != "number"
     ):
         _mark_preceding(tokens, index)
@@ -80,12 +80,12 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         if (
             later
             and at(tokens, index - 1).kind == "period"
-            and tokens[index - 1].particle in ("", "의")
+            and tokens[index - 1].particle in {"", "의"}
             and not tokens[index - 1].value.since
         ):
             tokens[index - 1].baseline = True
     elif (
-        token.kind == "company" and particle_of(tokens, index) in ("을", "를") and _is_outdone(tokens, index)
+        token.kind == "company" and particle_of(tokens, index) in {"을", "를"} and _is_outdone(tokens, index)
     ):
         token.passing = False
         for each in (
@@ -95,7 +95,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             each.baseline = True
     elif token.kind == "company" and not token.korean and _is_outdone_in_english(tokens, index):
         token.baseline = True
-    elif token.kind == "number" and token.value.kind in ("times", "percent"):
+    elif token.kind == "number" and token.value.kind in {"times", "percent"}:
         owner = step(tokens, index, -1)
         while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
             owner -= 1
@@ -114,14 +114,14 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
                 tokens[owner - 1].baseline |= (
                     tokens[owner - 1].kind == "metric" and not tokens[owner - 1].particle
                 )
-        elif at(tokens, owner).text in ("중", "가운데") and token.value.kind == "percent":
+        elif at(tokens, owner).text in {"중", "가운데"} and token.value.kind == "percent":
             _mark_whole(tokens, owner - 1)
         following = step(tokens, index, 1)
-        dated = at(tokens, following + 1).kind == "period" and at(tokens, following + 2).kind in (
+        dated = at(tokens, following + 1).kind == "period" and at(tokens, following + 2).kind in {
             "",
             "comma",
             "stop",
-        )
+        }
         if dated and at(tokens, following).kind == "of" and not tokens[following + 1].particle:
             return  # "the 20% of 2022"
         if at(tokens, following).kind == "of" or (
@@ -139,21 +139,21 @@ def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
     after = at(tokens, index + 1)
     if particle_of(tokens, index) in _ONCE and after.kind != "stop" and not _is_a_minuend(tokens, index):
         return True
-    if after.kind in ("", "comma"):
+    if after.kind in {"", "comma"}:
         return False
     if (after.kind == "metric" and after.particle == "에서" and after.value.loss) or _was_so(tokens, index):
         return True
     link = beside(tokens, index, 1)
     if link.kind == "to" and not link.text.isalpha():
         return _runs_on(tokens, index)
-    return not link.korean and beside(tokens, index, 1, _ITS_NAME).text in ("became", "turned into")
+    return not link.korean and beside(tokens, index, 1, _ITS_NAME).text in {"became", "turned into"}
 
 
 def _is_a_minuend(tokens: list[Token], index: int) -> bool:
     """자산 4조 원에서 부채 3조 원을 빼면."""
     rest = tokens[index + 1 : index + 8]
     return any(
-        taken.particle in ("을", "를") and verb.text.startswith(_SUBTRACTING)
+        taken.particle in {"을", "를"} and verb.text.startswith(_SUBTRACTING)
         for taken, verb in pairwise(rest)
     )
 
@@ -169,7 +169,7 @@ def _runs_on(tokens: list[Token], index: int) -> bool:
 def _is_a_level_reached(tokens: list[Token], index: int) -> bool:
     """전년 수준이었고, 전년과 비슷한."""
     token, after = tokens[index], at(tokens, index + 1)
-    likened = token.particle in ("과", "와") and after.text.startswith(
+    likened = token.particle in {"과", "와"} and after.text.startswith(
         ("비슷", "같", "유사", "엇비슷", "동일")
     )
     return bool(token.value.relative) and (likened or (after.text == "수준" and after.particle != "인"))
@@ -204,7 +204,7 @@ def _is_outdone(tokens: list[Token], index: int) -> bool:
 def _is_outdone_in_english(tokens: list[Token], index: int) -> bool:
     """ "Kia out-earned Hyundai"."""
     verb = step(tokens, index, -1, ("glue", "plain"))
-    ranks = at(tokens, verb).kind in ("higher", "lower") and at(tokens, verb).text.startswith(_OUTDOING)
+    ranks = at(tokens, verb).kind in {"higher", "lower"} and at(tokens, verb).text.startswith(_OUTDOING)
     return ranks and beside(tokens, verb, -1, ("glue", "plain", "word")).kind == "company"
 
 
@@ -228,7 +228,7 @@ def _holds_a_comparative(tokens: list[Token], index: int) -> bool:
 
 
 def _starts_a_move(tokens: list[Token], index: int) -> bool:
-    after = takewhile(lambda token: token.kind not in ("comma", "colon"), tokens[index + 1 : index + 7])
+    after = takewhile(lambda token: token.kind not in {"comma", "colon"}, tokens[index + 1 : index + 7])
     moves = any(
         token.kind in ("number", "change", *DIRECTIONS) for token in tokens[max(index - 6, 0) : index]
     )
@@ -239,7 +239,7 @@ def _is_pairing(tokens: list[Token], index: int) -> bool:
     """ "Apple vs. Alphabet" in a title compares two equals."""
     sides = beside(tokens, index, -1).kind, beside(tokens, index, 1).kind
     return (
-        ((sides[0] == sides[1] and sides[0] in ("company", "period")) or set(sides) == SCOPES)
+        ((sides[0] == sides[1] and sides[0] in {"company", "period"}) or set(sides) == SCOPES)
         and not any(token.kind == "number" for token in tokens[:index])
         and len(tokens) > 3
     )
@@ -256,7 +256,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
         known = (
             token.kind in _NOUN_PHRASE
             or token.kind == "number"
-            or (token.kind in ("plain", "vague", "colon") and "number" not in seen)
+            or (token.kind in {"plain", "vague", "colon"} and "number" not in seen)
             or (token.kind == "word" and "number" not in seen and _describes_a_figure(tokens, position))
             or ("number" in seen and _says_when_or_whose(tokens, position, seen))
         )
@@ -268,7 +268,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             and not (token.value.relative or has(tokens[:index], "period"))
         ):
             return  # "twice as much as Kia in 2024" dates both
-        again = token.kind in seen and token.kind in ("number", "period", "company") and token.depth == depth
+        again = token.kind in seen and token.kind in {"number", "period", "company"} and token.depth == depth
         if token.kind == "colon" and beside(tokens, position, 1).kind != "number":
             return
         if token.kind == "and" and {"number", "period"} <= seen and _lists_another(tokens, position):
@@ -281,7 +281,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             continue
         if token.kind == "comma" and "number" in seen and _restates_per_share(tokens, position):
             for each in takewhile(
-                lambda each: each.kind not in ("stop", "and"), tokens[position : position + 9]
+                lambda each: each.kind not in {"stop", "and"}, tokens[position : position + 9]
             ):
                 each.baseline = True
                 if each.kind == "period":
@@ -303,7 +303,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             return
         if (
             token.kind == "number"
-            and token.value.kind in ("percent", "points")
+            and token.value.kind in {"percent", "points"}
             and (token.value.sign or token.depth > depth)
             and ("number" in seen or (token.value.sign > 0 and token.depth > depth and "metric" not in seen))
         ):
@@ -328,7 +328,7 @@ def _states_its_own_change(tokens: list[Token], index: int) -> bool:
     if token.kind == "number":
         return token.value.kind == "percent" and token.value.sign > 0 and tokens[index - 1].kind == "metric"
     return (
-        token.kind in ("change", "up", "down") and beside(tokens, index, 1, ("of", "glue")).kind == "number"
+        token.kind in {"change", "up", "down"} and beside(tokens, index, 1, ("of", "glue")).kind == "number"
     )
 
 
@@ -342,11 +342,11 @@ def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool
     if not seen.isdisjoint(("company", "period")):
         return False
     if token.kind == "by" or "by" in seen:
-        return has(tokens[index : index + 7], "company") and token.kind not in ("number", "stop")
+        return has(tokens[index : index + 7], "company") and token.kind not in {"number", "stop"}
     link = step(tokens, index, 1, ("plain", "earned", "loss"))
-    return token.kind in ("plain", "earned") and (
+    return token.kind in {"plain", "earned"} and (
         at(tokens, link).kind == "by"
-        or beside(tokens, link - 1, 1, ("at", "glue")).kind in ("period", "company")
+        or beside(tokens, link - 1, 1, ("at", "glue")).kind in {"period", "company"}
     )
 
 
@@ -356,7 +356,7 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
     while (token := at(tokens, position)) is not NOTHING and index - position < 14:
         kind = "metric" if token.kind in METRICS else token.kind
         outside = token.depth <= depth + (token.kind == "close")
-        if outside and position < index - 1 and token.particle not in ("", "의", "인"):
+        if outside and position < index - 1 and token.particle not in {"", "의", "인"}:
             return
         if (
             token.kind == "company"
@@ -367,16 +367,16 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
         ):
             return  # 기아의 전년 대비 증가율
         if (
-            token.kind in ("company", "period")
-            and at(tokens, position - 1).particle in ("와", "과")
+            token.kind in {"company", "period"}
+            and at(tokens, position - 1).particle in {"와", "과"}
             and not seen
         ):
             return  # A와 B를 비교하면 compares equals
-        if kind in ("word", "plain") and not token.particle and at(tokens, position - 1).kind == "period":
+        if kind in {"word", "plain"} and not token.particle and at(tokens, position - 1).kind == "period":
             kind = "glue"  # 2021년 호황기
-        if token.depth < depth or (kind not in _NOUN_PHRASE and kind != "number") or kind in ("of", "at"):
+        if token.depth < depth or (kind not in _NOUN_PHRASE and kind != "number") or kind in {"of", "at"}:
             return
-        if token.depth == depth and kind in ("number", "metric", "period", "company"):
+        if token.depth == depth and kind in {"number", "metric", "period", "company"}:
             nearer = seen & {"metric", "period", "company"}
             is_its_amount = (
                 kind == "number"
@@ -387,7 +387,7 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
             if kind in seen or (
                 nearer
                 and not is_its_amount
-                and (kind in ("number", "metric") or not _is_second(tokens, position))
+                and (kind in {"number", "metric"} or not _is_second(tokens, position))
             ):
                 return
             if kind == "metric" and "number" in seen and not _is_second(tokens, position):

@@ -88,7 +88,7 @@ def carried_accounts(tokens: list[Token], scene: Scene) -> tuple[Metric, ...]:
     if term.korean:
         defines = term.particle in _TOPICS and not any(each.particle in TOPICS for each in rest)
     else:
-        defines = at(tokens, named[0] + 1).text in ("is", "equals", "=")
+        defines = at(tokens, named[0] + 1).text in {"is", "equals", "="}
     return (term.value,) if defines and terms_of(term.value) else scene.metrics
 
 
@@ -111,8 +111,8 @@ def carried_companies(
 def _opens_a_clause(tokens: list[Token], index: int) -> bool:
     link = beside(tokens, index, -1)
     return (
-        link.kind in ("stop", "comma", "colon", "and")
-        or link.text in ("is", "was", "as")
+        link.kind in {"stop", "comma", "colon", "and"}
+        or link.text in {"is", "was", "as"}
         or (tokens[index].particle == "'s" and link.kind == "plain")
     )
 
@@ -121,16 +121,16 @@ def _is_an_object(tokens: list[Token], index: int) -> bool:
     token = tokens[index]
     if not token.korean:
         link = beside(tokens, index, -1)
-        return link.kind in ("by", "to", "against", "over", "higher") or (link.text == "with" and index > 3)
-    if particle_of(tokens, index) in ("을", "를"):
+        return link.kind in {"by", "to", "against", "over", "higher"} or (link.text == "with" and index > 3)
+    if particle_of(tokens, index) in {"을", "를"}:
         return any(each.text.startswith(_OUTDOING) for each in tokens[index : index + 10])
-    if token.particle in ("과", "와", "에", "로", "으로"):
+    if token.particle in {"과", "와", "에", "로", "으로"}:
         return not any(each.kind == "number" for each in tokens)
     rest = (
         each.particle for each in tokens[index + 1 : index + 8] if each.particle and each.particle != "의"
     )
     return (
         token.particle == "의"
-        and next(rest, "") in ("을", "를", "마저", "까지")
+        and next(rest, "") in {"을", "를", "마저", "까지"}
         and any(each.text.startswith(_OUTDOING) for each in tokens[index : index + 10])
     )

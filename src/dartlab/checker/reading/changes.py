@@ -83,7 +83,7 @@ def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -
 def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
     """A word such as 성장률 or CAGR that governs this figure: before it, or just after."""
     for token in tokens[draft.index + 1 : max(draft.tail + 1, draft.index + 3)]:
-        if token.kind in ("number", "comma", "and", "stop") or draft.token.particle not in _UNMARKED:
+        if token.kind in {"number", "comma", "and", "stop"} or draft.token.particle not in _UNMARKED:
             break
         if token.kind in kinds and beside(tokens, tokens.index(token, draft.index), 1).kind != "number":
             return token
@@ -115,11 +115,11 @@ def _topic_cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Tok
         token = tokens[position]
         if (
             token.kind in kinds
-            and token.particle in ("은", "는")
+            and token.particle in {"은", "는"}
             and at(tokens, position + 1).kind == "metric"
         ):
             return token
-        if token.kind not in ("metric", "number", "comma", "cite") or token.particle:
+        if token.kind not in {"metric", "number", "comma", "cite"} or token.particle:
             break
     return NOTHING
 
@@ -132,16 +132,16 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     moved_by = before.kind == "by" and any(
         other.kind in _MOVES for other in tokens[max(index - 14, 0) : index]
     )
-    if token.value.trend or before.kind in ("change", "gap") or moved_by or before.value == "noun":
+    if token.value.trend or before.kind in {"change", "gap"} or moved_by or before.value == "noun":
         return True
     if before.kind in DIRECTIONS and not before.korean:
         return True
     same = step(tokens, position, -1, ("comma", "cite")) if before.text == "or" else -1
-    if at(tokens, same).kind == "number" and beside(tokens, same, -1).kind in ("by", "up", "down"):
+    if at(tokens, same).kind == "number" and beside(tokens, same, -1).kind in {"by", "up", "down"}:
         return True  # "rose 2%, or $8B"
     noun = beside(tokens, position + 1, -1, _LINKING if before.kind == "of" else _LINKING_OR_METRIC)
     if (
-        noun.kind in ("change", "gap")
+        noun.kind in {"change", "gap"}
         or noun.value == "noun"
         or (before.kind == "of" and noun.kind in DIRECTIONS)
     ):
@@ -158,17 +158,17 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
             following += 1
         word = at(tokens, following)
         particle = particle_of(tokens, index)
-        moves = word.kind in ("up", "down") if particle in ("을", "를") else word.kind in (*DIRECTIONS, "gap")
+        moves = word.kind in {"up", "down"} if particle in {"을", "를"} else word.kind in (*DIRECTIONS, "gap")
         return particle in _AMOUNT_OF_CHANGE and moves and not token.baseline
     if after.kind == "against" and after.value and after.text.lower().endswith(("than", "above", "below")):
-        return before.kind not in ("of", "to")
+        return before.kind not in {"of", "to"}
     after = beside(tokens, index + is_comparison(after.text), 1)
     return (
         after.kind in DIRECTIONS | {"change", "gap"}
-        and before.kind not in ("to", "from")
-        and not (before.kind == "of" and noun.kind in METRICS and after.kind in ("higher", "lower"))
+        and before.kind not in {"to", "from"}
+        and not (before.kind == "of" and noun.kind in METRICS and after.kind in {"higher", "lower"})
         and beside(tokens, step(tokens, index, 1), 1).kind
-        not in ("number", "from") + (("against",) if after.kind in ("up", "down") else ())
+        not in ("number", "from") + (("against",) if after.kind in {"up", "down"} else ())
     )
 
 
@@ -177,7 +177,7 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
     metric = draft.scene.metric
     inherited = context.operation if "metric" not in draft.named and draft.metric_at < 0 else ""
     changes = _reads_as_change(tokens, draft)
-    if quantity.kind == "percent" and metric and metric.unit not in ("percent", "times"):
+    if quantity.kind == "percent" and metric and metric.unit not in {"percent", "times"}:
         if cue(tokens, draft, ("cagr",)).kind or (
             inherited == "cagr" and not cue(tokens, draft, ("change",)).kind
         ):
@@ -185,7 +185,7 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         near = baseline is not None and abs(baseline.end - draft.index) < 10
         if baseline and near and _is_share(tokens, draft, baseline, changes):
             return "share"
-        implied = quantity.sign or inherited in ("change", "gap") or cue(tokens, draft, ("change",)).kind
+        implied = quantity.sign or inherited in {"change", "gap"} or cue(tokens, draft, ("change",)).kind
         implied = implied or _leads_to_a_level(tokens, draft.index)
         if inherited == "share":
             return "share"
@@ -195,7 +195,7 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         return "change" if not is_reached and direction_of(tokens, draft, "change").kind else "level"
     if quantity.kind == "points":
         return "level" if metric and metric.unit == "points" and not changes and not inherited else "change"
-    if quantity.kind == "times" and metric and metric.unit not in ("percent", "times"):
+    if quantity.kind == "times" and metric and metric.unit not in {"percent", "times"}:
         return "change"
     if quantity.kind == "times" and draft.token.text[0].isalpha():
         return "change"
@@ -207,7 +207,7 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         inherited = (
             inherited if quantity.sign or quantity.trend else ""
         )  # under "매출 (YoY)" only the figure in brackets is a change
-    in_header = inherited in ("change", "gap") and (context.in_table or quantity.kind == "percent")
+    in_header = inherited in {"change", "gap"} and (context.in_table or quantity.kind == "percent")
     return "change" if changes or in_header else "level"
 
 
@@ -233,7 +233,7 @@ def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bo
     if baseline.start > draft.index:
         return beside(tokens, draft.index, 1).kind == "of" and not changes
     owned = any(
-        token.particle == "의" or token.text in ("중", "가운데")
+        token.particle == "의" or token.text in {"중", "가운데"}
         for token in tokens[baseline.end - 1 : draft.index]
     )
     other = baseline.subject.metric is not None and baseline.subject.metric not in draft.scene.metrics
@@ -251,7 +251,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     before = beside(tokens, index, -1)
     if (
         not is_level
-        and at(tokens, index - 1).text in ("the", "a", "an", "its")
+        and at(tokens, index - 1).text in {"the", "a", "an", "its"}
         and at(tokens, index + 1).kind in words
     ):
         return tokens[index + 1]  # "trailed the 22% gain"
@@ -286,7 +286,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
                 or (
                     not is_level
                     and position <= index + 3
-                    and at(tokens, position - 1).kind not in ("comma", "and")
+                    and at(tokens, position - 1).kind not in {"comma", "and"}
                 )
             ):
                 return token
@@ -327,7 +327,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
             token.kind == "stop"
             or ends_clause(token)
             or passed_metric > 2
-            or (passed_metric and token.kind in ("comma", "and", "number", "colon"))
+            or (passed_metric and token.kind in {"comma", "and", "number", "colon"})
         ):
             break
     return NOTHING
@@ -336,9 +336,9 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
 def _is_an_adverb(token: Token, after_a_level: bool) -> bool:
     if not after_a_level:
         return token.kind == "glue"
-    if token.kind in ("plain", "word"):
+    if token.kind in {"plain", "word"}:
         return not token.particle and token.text.endswith(_ADVERB_ENDINGS)
-    return token.kind in ("glue", "just") and not ends_clause(token)
+    return token.kind in {"glue", "just"} and not ends_clause(token)
 
 
 def _compared_with_what_follows(tokens: list[Token], index: int) -> Token | None:
@@ -356,7 +356,7 @@ def _compared_with_what_follows(tokens: list[Token], index: int) -> Token | None
         passed_baseline |= token.baseline and token.depth == tokens[index].depth
         linking = (
             token.kind in SKIPPABLE
-            or token.kind in ("than", "comma", "at")
+            or token.kind in {"than", "comma", "at"}
             or (token.kind == "period" and not token.korean)
         )
         if not (linking or token.baseline) or ends_clause(token):
@@ -394,7 +394,7 @@ def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
 def _is_a_further_remark(tokens: list[Token], item: Baseline, draft: Draft) -> bool:
     """In "rose 18% to $2B, still shy of 2022's $3B" the rise is not on 2022."""
     ranking = at(tokens, item.start - 1)
-    has_a_verb = beside(tokens, draft.index, -1).kind in ("to", "by", "up", "down")
+    has_a_verb = beside(tokens, draft.index, -1).kind in {"to", "by", "up", "down"}
     return (
         has_a_verb
         and ranking.kind == "against"
@@ -441,7 +441,7 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
             and at(tokens, item.start - 1).kind != "number"
         )
         if not leads_on and unbroken(index + 1, item.start, ("comma", "number", "stop", "close", "metric")):
-            item.taken = draft.token.value.kind in ("percent", "points")
+            item.taken = draft.token.value.kind in {"percent", "points"}
             return item
     accounts = {metric.accounts for metric in draft.scene.metrics}
     in_reach = [

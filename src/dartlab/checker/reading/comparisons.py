@@ -127,7 +127,7 @@ class Comparisons:
         last, draft = self._drafts[number - 1 : number + 1]
         between = self._tokens[last.index + 1 : draft.index]
         return (last.token.particle.endswith("로") or has(between, "against")) and all(
-            token.baseline or token.kind in ("comma", "against", "glue", "cite") for token in between
+            token.baseline or token.kind in {"comma", "against", "glue", "cite"} for token in between
         )
 
     def _start_given_before(self, number: int, end: When | None) -> When | None:
@@ -151,8 +151,8 @@ class Comparisons:
             *first.scene.companies
         }
         ranked = self._context.rivals or any(
-            token.kind in ("higher", "lower")
-            or token.text in ("faster", "slower")
+            token.kind in {"higher", "lower"}
+            or token.text in {"faster", "slower"}
             or (token.kind == "company" and token.baseline)
             for token in lead
         )
@@ -249,7 +249,7 @@ class Comparisons:
             and other.when
             and other.when.quarters_back
             and subject.when
-            and subject.when.part in ("", "year")
+            and subject.when.part in {"", "year"}
             and not subject.when.month
             and subject.when.year
         ):

@@ -79,7 +79,7 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
     ):
         found = []  # its verb: "profit of $20B rebuilt the capital base"
     lead = tokens[max(index - REACH, 0) : index] if has_unknowns else ()
-    if suspects := [token for token in lead if token.kind in ("part", "word") and is_unknown(token)]:
+    if suspects := [token for token in lead if token.kind in {"part", "word"} and is_unknown(token)]:
         korean = draft.token.korean or suspects[-1].korean
         found += _before_in_korean(tokens, draft) if korean else _before_in_english(tokens, draft)
         found += _subjects(tokens, draft) if korean else ()
@@ -104,7 +104,7 @@ def _is_so_anyway(word: Token, draft: Draft) -> bool:
 
 def is_average(tokens: list[Token], index: int, headers: tuple[str, ...]) -> bool:
     lead = takewhile(
-        lambda token: token.kind not in ("number", "comma"), reversed(tokens[max(index - 6, 0) : index])
+        lambda token: token.kind not in {"number", "comma"}, reversed(tokens[max(index - 6, 0) : index])
     )
     named = (*headers, *(token.text for token in (*lead, *_after(tokens, index))))
     return not AVERAGES.isdisjoint(" ".join(named).lower().replace(")", " ").split())
@@ -118,7 +118,7 @@ def _clause_before(tokens: list[Token], draft: Draft) -> Iterator[tuple[int, Tok
         token = tokens[position]
         if token.depth > depth and token.kind != "part":
             continue
-        if token.kind in ("comma", "stop", "number") or ends_clause(token):
+        if token.kind in {"comma", "stop", "number"} or ends_clause(token):
             return
         if token.kind == "colon" and tokens[position + 1].kind == "company":
             return
@@ -151,7 +151,7 @@ def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
         ):
             yield token
         adjacent = adjacent and (
-            token.kind in _FRAME or token.baseline or token.kind in ("than", "word", "open")
+            token.kind in _FRAME or token.baseline or token.kind in {"than", "word", "open"}
         )
 
 
@@ -173,7 +173,7 @@ def _before_in_english(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             and (token.text != "took" or after.kind == "glue")
         ):
             break  # a second verb, or one whose subject is a cause
-        in_one_clause = in_one_clause and token.kind not in ("and", "colon", "open") and token.text != "with"
+        in_one_clause = in_one_clause and token.kind not in {"and", "colon", "open"} and token.text != "with"
         if token.kind == "aside" or (token.kind == "on" and not token.text.startswith("with")):
             waiting.clear()  # "revenue rose on strong demand to $5B"
         elif token.kind == "part" or (is_unknown(token) and not _describes(before, token, after)):
@@ -191,8 +191,8 @@ def _describes(before: Token, token: Token, after: Token) -> bool:
     return (
         token.text.endswith(("ed", "ing"))
         or after.kind == "company"
-        or before.text in ("to", "would", "could", "can", "will")
-        or (before.text in ("a", "an") and after.kind in ("number", "plain", *DIRECTIONS))
+        or before.text in {"to", "would", "could", "can", "will"}
+        or (before.text in {"a", "an"} and after.kind in ("number", "plain", *DIRECTIONS))
     )
 
 
@@ -201,9 +201,9 @@ def _new_subject(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     for position, token in _clause_before(tokens, draft):
         if position < draft.index - 11 or (token.korean and _is_a_predicate(token)):
             return
-        if token.kind not in ("plain", "numbered") or token.text.lower() in _POINTING_BACK:
+        if token.kind not in {"plain", "numbered"} or token.text.lower() in _POINTING_BACK:
             continue
-        if (token.korean and token.particle in ("은", "는", "이", "가")) or (
+        if (token.korean and token.particle in {"은", "는", "이", "가"}) or (
             not token.korean and tokens[position + 1].text.lower() in _COPULAS and not is_verb(token)
         ):
             yield token
@@ -235,22 +235,22 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             and not may_be_a_business(tokens[position - 1])
         ):
             return  # 자본 축적(순이익 4조 원)
-        if token.text in ("the", "a", "an", "its") and at(tokens, position - 1).kind == "word":
+        if token.text in {"the", "a", "an", "its"} and at(tokens, position - 1).kind == "word":
             return  # a noun phrase starts here
         if token.kind == "colon":
             yield from _label(tokens, position)
             return
         if token.kind == "part" and (
-            token.particle in ("", "의", "'s", "에서", "에서의", "향") or is_verb(token)
+            token.particle in {"", "의", "'s", "에서", "에서의", "향"} or is_verb(token)
         ):
             yield token
-        elif token.particle not in ("", "의", "'s", "향") and token.kind not in (*SCOPES, "glue"):
+        elif token.particle not in {"", "의", "'s", "향"} and token.kind not in (*SCOPES, "glue"):
             if token.kind == "period" and at(tokens, position - 1).kind == "part":
                 continue
             if (
                 token.kind == "plain"
                 and is_verb(token)
-                and at(tokens, position - 1).particle in ("에서", "로부터")
+                and at(tokens, position - 1).particle in {"에서", "로부터"}
             ):
                 yield from filter(is_unknown, tokens[position - 1 : position])  # 미국에서 올린 매출
             return
@@ -271,8 +271,8 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             return  # 손보 3사
         elif (
             token.kind not in _FRAME
-            and token.kind not in ("open", "close")
-            and token.text not in ("사업", "business", "net")
+            and token.kind not in {"open", "close"}
+            and token.text not in {"사업", "business", "net"}
         ):
             return
 
@@ -314,13 +314,13 @@ def _label(tokens: list[Token], colon: int) -> Iterator[Token]:
 def _after(tokens: list[Token], index: int) -> Iterator[Token]:
     """ "Revenue from services", "$5B in iPhone sales", 매출 비중, 매출(국내)."""
     head = tokens[index]
-    if head.particle not in ("", "의"):
+    if head.particle not in {"", "의"}:
         return
     linked, is_figure = False, head.kind == "number"
     for position, token in enumerate(tokens[index + 1 : index + 10], index + 1):
         if token.kind == "open" and _opens_a_remark(tokens, position):
             return
-        if token.kind in ("of", "at", "from", "open"):
+        if token.kind in {"of", "at", "from", "open"}:
             linked = True
         elif token.kind == "vague" and not is_verb(token) and (linked or not is_figure or token.korean):
             if token.text.lower() not in _PAYING:
@@ -344,20 +344,20 @@ def _after(tokens: list[Token], index: int) -> Iterator[Token]:
         elif (
             (token.kind == "colon" or token.kind not in _FRAME)
             and not (token.kind in METRICS and is_figure)
-            and token.text not in ("중", "가운데")
+            and token.text not in {"중", "가운데"}
         ):
             return
-        if token.particle not in ("", "의", "'s"):
+        if token.particle not in {"", "의", "'s"}:
             return
 
 
 def _opens_a_remark(tokens: list[Token], index: int) -> bool:
     """53조 원(물건을 팔아 들어온 돈), "liabilities (largely deposits)"."""
     inside = list(takewhile(lambda token: token.kind != "close", tokens[index + 1 : index + 12]))
-    if inside and inside[0].text in ("largely", "mostly", "mainly", "including", "대부분", "주로"):
+    if inside and inside[0].text in {"largely", "mostly", "mainly", "including", "대부분", "주로"}:
         return True
     predicates = (
-        token.korean and (_is_a_predicate(token) or token.text in ("돈", "반영", "영향"))
+        token.korean and (_is_a_predicate(token) or token.text in {"돈", "반영", "영향"})
         for token in inside
         if token.kind != "part"
     )
@@ -384,12 +384,12 @@ def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             return
         if token.kind in DIRECTIONS and token.particle.endswith("서"):  # 연료값은 내려서
             return
-        verb = verb or _is_a_predicate(token) or token.particle in ("로", "으로", "에")
+        verb = verb or _is_a_predicate(token) or token.particle in {"로", "으로", "에"}
         if token.particle in TOPICS and is_unknown(token) and token.depth <= draft.token.depth:
             is_harmless = position < draft.metric_at and not may_be_a_business(token)
-            if (token.particle in ("은", "는", "도") or not verb) and not is_harmless:
+            if (token.particle in {"은", "는", "도"} or not verb) and not is_harmless:
                 yield token
         elif (
-            token.kind == "part" and token.particle in ("에서", "에서는", "에서만", "만", "만의") and not verb
+            token.kind == "part" and token.particle in {"에서", "에서는", "에서만", "만", "만의"} and not verb
         ):
             yield token

@@ -18,27 +18,28 @@ _MOST_REMEMBERED = 20_000
 
 class _Known(Struct, frozen=True, gc=False):
     token: Token
+    length: int  # with its particle
     continuations: Container[str]  # the next letters that could make it part of a phrase or a name
     readers: list[Read]  # of periods, numbers and units that may start with it
 
 
 class RememberingLexer(Lexer):
-    def _lettered(self, start: int, letter: str) -> Token:
-        text, lexicon = self._text, self._lexicon
-        if word := _WORD.match(text, start):
+    def _read_familiar(self, start: int, found: list[Token]) -> int:
+        text, names, labels = self._text, self._lexicon.names, self._lexicon.labels
+        words, match = names.words, _WORD.match
+        while word := match(text, start):
             written, following = word.groups()
-            try:
-                known = lexicon.names.words[written]
-            except KeyError:
-                known = _remember(written, lexicon.names)
+            known = words[written] if written in words else _remember(written, names)
             if (
-                known
-                and following.lower() not in known.continuations
-                and not (known.readers and any(read(text, start) for read in known.readers))
-                and not (lexicon.labels and lexicon.labels.at(self._folded, start))
+                known is None
+                or following.lower() in known.continuations
+                or (known.readers and any(read(text, start) for read in known.readers))
+                or (labels and labels.at(self._folded, start))
             ):
-                token = known.token
-                return Token(
+                break
+            token = known.token
+            found.append(
+                Token(
                     token.kind,
                     token.text,
                     start,
@@ -47,7 +48,10 @@ class RememberingLexer(Lexer):
                     token.particle,
                     token.korean,
                 )
-        return super()._lettered(start, letter)
+            )
+            start += known.length
+            start += text[start : start + 1] == " "
+        return start
 
 
 class _WordAlone(Lexer):
@@ -71,7 +75,12 @@ def _remember(word: str, names: Names) -> _Known | None:
     readers = [read for _, read in readers_for(word[: 2 + word.isascii()])]
     known = None
     if not (lexer.depends_on_more or may_open_code(word) or any(read(word, 0) for read in readers)):
-        known = _Known(token, vocabulary().letters_after(folded) | names.letters_after(folded), readers)
+        known = _Known(
+            token,
+            token.end + len(token.particle),
+            vocabulary().letters_after(folded) | names.letters_after(folded),
+            readers,
+        )
     if len(names.words) >= _MOST_REMEMBERED:
         names.words.clear()
     names.words[word] = known

@@ -40,7 +40,7 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
         if token.kind != "number":
             kept.append(token)
             continue
-        if token.value.kind in ("bare", "days") and (reason := _no_claim(tokens, index)):
+        if token.value.kind in {"bare", "days"} and (reason := _no_claim(tokens, index)):
             token.kind, token.value = "code", reason
         elif token.text[0] == "1" and _is_a_unit(tokens, index):
             token.kind, token.value = "units", Units("money", token.value.currency, int(token.value.size))
@@ -50,7 +50,7 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
         if token.kind != "number":
             kept.append(token)
             continue
-        if first.kind == "number" and link.kind in ("dash", "to", "and", "comma"):
+        if first.kind == "number" and link.kind in {"dash", "to", "and", "comma"}:
             if first.value.kind == "bare" and (link.kind != "comma" or not first.particle):
                 _share_unit(first.value, token.value)
                 for earlier in _bare_run(kept):
@@ -80,10 +80,10 @@ def _is_the_next_year(when: When, token: Token) -> bool:
 def _stands_for_a_value(tokens: list[Token]) -> bool:
     """Digits that pass for a year or a name, but are all that is said of an account: EPS는 2015이다."""
     last = tokens[-1]
-    if last.kind not in ("period", "code") or last.text[0] not in "123456789":
+    if last.kind not in {"period", "code"} or last.text[0] not in "123456789":
         return False
     position = step(tokens, len(tokens) - 1, -1, ("glue", "numbered"))
-    linked = at(tokens, position).text in ("is", "was", ":")
+    linked = at(tokens, position).text in {"is", "was", ":"}
     account = at(tokens, position - linked)
     if account.kind != "metric" or any(
         token.kind not in ("company", "period", "glue", *SCOPES) for token in tokens[: position - linked]
@@ -91,7 +91,7 @@ def _stands_for_a_value(tokens: list[Token]) -> bool:
         return False
     if last.kind == "period":
         return last.text.isdigit() and (linked or account.particle in TOPICS)
-    return last.value in ("part of a name", "a list or footnote number") and "년물" not in last.text
+    return last.value in {"part of a name", "a list or footnote number"} and "년물" not in last.text
 
 
 def negate_bracketed(tokens: list[Token], index: int) -> bool:
@@ -124,14 +124,14 @@ def _no_claim(tokens: list[Token], index: int) -> str:
     lists = (
         before.kind == "open"
         and after.kind == "close"
-        and at(tokens, index - 2).kind in ("colon", "stop", "and", "comma")
+        and at(tokens, index - 2).kind in {"colon", "stop", "and", "comma"}
     )
     if (
         lists
         and quantity.size < 10
         and quantity.step == 1
         and (
-            at(tokens, index + 2).kind not in ("", "comma", "stop", "number")
+            at(tokens, index + 2).kind not in {"", "comma", "stop", "number"}
             or any(each.kind == "code" and each.text == f"{quantity.size - 1}" for each in tokens[:index])
         )
     ):
@@ -147,7 +147,7 @@ def _no_claim(tokens: list[Token], index: int) -> str:
         return "a count of periods or of the text's own points"
     if before.kind == "numbered" and after.kind != "units":
         return "a code" if not small else "a list or footnote number"
-    is_name = before.kind in ("word", "part") and before.text.isascii() and not before.text.islower()
+    is_name = before.kind in {"word", "part"} and before.text.isascii() and not before.text.islower()
     if is_name and not before.particle and quantity.step == 1 and quantity.size < 100:
         return "part of a name"
     return ""
@@ -190,11 +190,11 @@ def read_bound(tokens: list[Token], index: int) -> None:
     quantity: Quantity = token.value
     before, after = step(tokens, index, -1, ("glue",)), step(tokens, index, 1)
     word, position = at(tokens, before), before
-    if word.kind not in BOUNDS or (word.korean and word.text not in ("거의", "최소")):
+    if word.kind not in BOUNDS or (word.korean and word.text not in {"거의", "최소"}):
         if at(tokens, after).kind == "than" or token.particle == "보다":
             position = step(tokens, after, 1)
             word = at(tokens, position)
-            if word.kind not in ("higher", "lower") or token.baseline is False:
+            if word.kind not in {"higher", "lower"} or token.baseline is False:
                 return
             word.kind = "over" if word.kind == "higher" else "under"
             token.baseline = False
@@ -215,7 +215,7 @@ def read_bound(tokens: list[Token], index: int) -> None:
         quantity.bound, quantity.upper = "just_over", None
     elif not quantity.bound:
         quantity.bound = _TIGHTER.get(word.kind, word.kind) if tight else word.kind  # type: ignore[assignment]
-    word.kind = "glue" if not word.korean or word.particle in ("", "게", "으로", "로") else "plain"
+    word.kind = "glue" if not word.korean or word.particle in {"", "게", "으로", "로"} else "plain"
 
 
 def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier: bool) -> bool:
@@ -226,8 +226,8 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
         if token.korean or beside(tokens, index, 1, ("cite",)).korean
         else beside(tokens, index, -1)
     )
-    if token.particle == "보다" and word.kind in ("higher", "lower"):
-        return earlier and bool(named) and is_precise(token) and at(tokens, index - 1).particle in ("", "의")
+    if token.particle == "보다" and word.kind in {"higher", "lower"}:
+        return earlier and bool(named) and is_precise(token) and at(tokens, index - 1).particle in {"", "의"}
     if not _is_exact(tokens, index, word, named, earlier):
         return False
     first = step(tokens, index, -1, ("glue", "period", "company")) + 1
@@ -241,14 +241,14 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
 
 def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], earlier: bool) -> bool:
     if (
-        word.kind in ("over", "under", "than")
+        word.kind in {"over", "under", "than"}
         and earlier
         and not named
         and at(tokens, index + 1).kind == "cite"
     ):
         return True
     if (
-        word.kind in ("over", "under")
+        word.kind in {"over", "under"}
         and earlier
         and at(tokens, index - 1).text == "the"
         and tokens[index].value.kind != "times"
@@ -257,16 +257,16 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
         return True
     if word.text.startswith(_RANKING) and earlier and "." in tokens[index].text:
         return True
-    if word.kind not in ("over", "under", "than") or not earlier or not named:
+    if word.kind not in {"over", "under", "than"} or not earlier or not named:
         return False
     if not word.korean:
         if word.text.endswith((" of", "above", "below")) and has(tokens[index + 1 : index + 3], "change"):
             return True  # "ahead of 42% sales growth"
         return bool(named & {"period", "company"}) and at(tokens, step(tokens, index, -1) - 1).kind != "of"
-    if tokens[index - 1].text in ("분기", "연간", "연") and not is_precise(tokens[index]):
+    if tokens[index - 1].text in {"분기", "연간", "연"} and not is_precise(tokens[index]):
         return False  # 분기 1조 원을 넘었다 is of this very quarter
     lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})
-    unmarked = all(other.particle in ("", "의", "인") for other in tokens[lead + 1 : index])
+    unmarked = all(other.particle in {"", "의", "인"} for other in tokens[lead + 1 : index])
     joined = at(tokens, lead).particle.endswith("로") or at(tokens, lead - 1).particle.endswith("로")
     joined = joined or (at(tokens, lead).kind == "number" and at(tokens, lead).particle in TOPICS)
     if word.kind == "than" or (

@@ -23,7 +23,7 @@ def without_glosses(tokens: list[Token]) -> list[Token]:
         if token.kind == "open" and _follows_a_term(tokens, index):
             gloss = list(
                 takewhile(
-                    lambda each: each.kind not in ("open", "close"), tokens[index + 1 : index + _LONGEST]
+                    lambda each: each.kind not in {"open", "close"}, tokens[index + 1 : index + _LONGEST]
                 )
             )
             closed = at(tokens, index + len(gloss) + 1).kind == "close"
@@ -50,10 +50,10 @@ def _follows_a_term(tokens: list[Token], index: int) -> bool:
 
 def _explains(gloss: list[Token]) -> bool:
     """It says what the term is, and neither narrows it nor dates it."""
-    content = [token for token in gloss if token.kind not in ("glue", "comma")]
+    content = [token for token in gloss if token.kind not in {"glue", "comma"}]
     if len(content) < 2 or any(_frames(token) or _DIGIT.search(token.text) for token in gloss):
         return False
-    gives_examples = content[-1].text in ("on", "etc", "등") or content[0].text in ("like", "such as", "e.g.")
+    gives_examples = content[-1].text in {"on", "etc", "등"} or content[0].text in {"like", "such as", "e.g."}
     if any(_narrows(token) for token in content) and not gives_examples:
         return False
     return gives_examples or any(

@@ -32,7 +32,7 @@ def head_of(tokens: list[Token], index: int, has_metric: bool) -> int:
     """Where the account is, or -1."""
     figure = tokens[index]
     if figure.korean or at(tokens, index + 1).korean:
-        if has_metric and beside(tokens, index, -1).text not in ("중", "가운데"):
+        if has_metric and beside(tokens, index, -1).text not in {"중", "가운데"}:
             return -1
         return max(_role(tokens, index), -1 if has_metric else _modified_noun(tokens, index))
     if has_metric:
@@ -49,7 +49,7 @@ def _role(tokens: list[Token], index: int) -> int:
     position = step(tokens, index, 1)
     role = at(tokens, position)
     stated = role.kind == "metric" and role.particle not in _NO_ROLE
-    marked = tokens[index].particle in ("이", "가", "을", "를", "은", "는")
+    marked = tokens[index].particle in {"이", "가", "을", "를", "은", "는"}
     if role.text.startswith(("팔", "판매했")) and role.kind == "metric":
         return position
     return position if stated and marked and beside(tokens, position, 1).kind != "number" else -1
@@ -63,7 +63,7 @@ def _modified_noun(tokens: list[Token], index: int) -> int:
         if linked:
             if (
                 token.kind not in _OF_AN_ACCOUNT
-                or token.particle not in ("", "의")
+                or token.particle not in {"", "의"}
                 or token.text in _CONJOINING
             ):
                 break
@@ -82,7 +82,7 @@ def noun_after_brackets(tokens: list[Token], index: int) -> int:
     """2022년(33조 원)과 2023년(5조 원)에 낸 영업손실."""
     position = past_brackets(tokens, index, tokens[index].depth - 1)
     for _ in range(3):
-        if at(tokens, position).kind in ("period", "company") and at(tokens, position + 1).kind == "open":
+        if at(tokens, position).kind in {"period", "company"} and at(tokens, position + 1).kind == "open":
             position = past_brackets(tokens, position + 1, tokens[position].depth)
     link = at(tokens, position)
     if link.kind == "plain" and is_adnominal(link.text + link.particle):
@@ -96,11 +96,11 @@ def noun_after_brackets(tokens: list[Token], index: int) -> int:
 
 def period_of_the_verb(tokens: list[Token], index: int) -> Token | None:
     """91억 달러가 3분기에 몰렸다."""
-    if tokens[index].particle not in ("이", "가", "을", "를"):
+    if tokens[index].particle not in {"이", "가", "을", "를"}:
         return None
     position = step(tokens, index, 1, ("word", "plain"))
     period, verb = at(tokens, position), at(tokens, position + 1)
-    is_marked = period.particle in ("에", "에만") and not any(map(ends_clause, tokens[index + 1 : position]))
+    is_marked = period.particle in {"에", "에만"} and not any(map(ends_clause, tokens[index + 1 : position]))
     return period if is_marked and period.kind == "period" and period.value.year and is_verb(verb) else None
 
 
@@ -116,7 +116,7 @@ def _purpose(tokens: list[Token], index: int) -> int:
     is_part = at(tokens, index + 1).kind == "of" and beside(tokens, index + 1, 1).baseline
     if not (figure.value.is_amount or is_part) or figure.baseline:
         return -1
-    if (before.kind in _LEVEL_AFTER and before.text != "in") or before.text in ("was", "were", "is", "are"):
+    if (before.kind in _LEVEL_AFTER and before.text != "in") or before.text in {"was", "were", "is", "are"}:
         return -1
     for position, token in enumerate(tokens[index + 1 : index + 10], index + 1):
         if token.baseline and is_part:
@@ -125,6 +125,6 @@ def _purpose(tokens: list[Token], index: int) -> int:
             link, after = beside(tokens, position, -1), beside(tokens, position, 1, ("glue",))
             return position if link.text in _PURPOSES and after.kind in _CLOSES_A_PHRASE else -1
         acts = token.kind in DIRECTIONS or (token.kind == "word" and token.text.endswith(("ed", "ing")))
-        if not (acts or token.kind in ("plain", "glue", "cite", "to", "on", "of", "at", "vague", "period")):
+        if not (acts or token.kind in {"plain", "glue", "cite", "to", "on", "of", "at", "vague", "period"}):
             break
     return -1

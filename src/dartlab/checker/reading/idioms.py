@@ -49,7 +49,7 @@ _Phrase = tuple[list[_Place], _Place, list[_Place]]
 def _detail(token: Token) -> str:
     if token.kind == "number":
         return "money" if token.value.is_amount else str(token.value.kind)
-    return str(token.value.accounts[0]) if token.kind in ("metric", "loose") else ""
+    return str(token.value.accounts[0]) if token.kind in {"metric", "loose"} else ""
 
 
 def _place(written: str) -> _Place:
@@ -112,7 +112,7 @@ def rewrite_idioms(tokens: list[Token]) -> None:
     phrases = _phrases()
     for index, token in enumerate(tokens):
         listed = _phrases_with(token.text) if token.kind != "number" or token.text.isalpha() else []
-        if token.kind in ("metric", "loose") and token.value.accounts[0] in phrases:
+        if token.kind in {"metric", "loose"} and token.value.accounts[0] in phrases:
             listed = listed + phrases.get(token.value.accounts[0], [])
         for before, key, after in listed:
             if (
@@ -146,7 +146,7 @@ def _match(
 
 def _rewrite(rewrites: _Rewrites) -> None:
     while (
-        rewrites[-1][0].kind in ("comma", "and")
+        rewrites[-1][0].kind in {"comma", "and"}
         and rewrites[-1][1] == "glue"
         and rewrites[-2][1].startswith((":~", "glue"))
     ):
@@ -154,7 +154,7 @@ def _rewrite(rewrites: _Rewrites) -> None:
     terms = {
         becomes: token
         for token, becomes in rewrites
-        if becomes in ("dividend", "divisor", "augend", "addend")
+        if becomes in {"dividend", "divisor", "augend", "addend"}
     }
     if terms:
         if any(token.value.unit != "amount" for token in terms.values()):

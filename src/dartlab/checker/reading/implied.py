@@ -54,7 +54,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
         remains = (
             before.text in _LEAVING
             or _follows_a_subtraction(tokens, draft)
-            or (after.text.startswith("남") and draft.token.particle in ("이", "가"))
+            or (after.text.startswith("남") and draft.token.particle in {"이", "가"})
         )
         if (
             not (remains or lacks)
@@ -85,7 +85,7 @@ def _follows_a_subtraction(tokens: list[Token], draft: Draft) -> bool:
         return True
     lead = tokens[max(position - 5, 0) : position]
     return at(tokens, position).text == "=" and any(
-        token.text in ("−", "-", "minus", "less") for token in lead
+        token.text in {"−", "-", "minus", "less"} for token in lead
     )
 
 
@@ -110,7 +110,7 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
     if (
         verb.text.startswith(_KEEPING)
         and whole.value == _REVENUE
-        and rest.kind in ("", "comma", "stop", "cite")
+        and rest.kind in {"", "comma", "stop", "cite"}
     ):
         verb.kind, verb.value = "metric", metric_of("net_income")
 
@@ -118,7 +118,7 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
 def _become_one_ratio(tokens: list[Token], index: int, whole: Token) -> bool:
     """In "liabilities rose from 89% of equity to 115%" both figures are of the one ratio."""
     lead = reversed(tokens[max(index - 8, 0) : index])
-    part = next((token for token in lead if token.kind in ("metric", "number")), whole)
+    part = next((token for token in lead if token.kind in {"metric", "number"}), whole)
     if (
         part.kind != "metric"
         or part.value == whole.value
@@ -164,7 +164,7 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
     ]
     first = max((index for index in large if index < start), default=-1)
     first = (
-        next((index for index in range(first, start) if tokens[index].kind in ("comma", "stop")), first)
+        next((index for index in range(first, start) if tokens[index].kind in {"comma", "stop"}), first)
         if first >= 0
         else 0
     )
@@ -181,7 +181,7 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
     for token in clause if parts else ():
         if token.kind == "metric" and token.value.accounts == of.accounts:
             token.kind, token.baseline = "plain", False
-        elif token.kind in ("metric", "profit"):
+        elif token.kind in {"metric", "profit"}:
             part = token.value if token.kind == "metric" else context.profit or metric_of("net_income")
             token.kind, token.value, named = (
                 "metric",

@@ -62,7 +62,7 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
             *METRICS,
         ) or (token.kind == "loss" and not label.names_metric):
             label.names_metric |= mention(tokens, index, label.scene, label.names_metric) == "metric"
-        elif is_unknown(token) or token.kind in ("vague", "negation"):
+        elif is_unknown(token) or token.kind in {"vague", "negation"}:
             label.unknown += (token.text,)
     if not label.names_metric:
         label.scene.metrics = ()
@@ -70,7 +70,7 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
         label.baseline = baseline.subject()
     named = next((kind for kind in ("cagr", "gap", "change") if kind in kinds), "")
     directed = (
-        any(token.kind in ("up", "down") and token.text not in ("성장",) for token in tokens)
+        any(token.kind in {"up", "down"} and token.text not in ("성장",) for token in tokens)
         and len(tokens) < 6
     )
     compared = "share" if baseline.metrics else "change" if label.baseline or directed else ""
@@ -81,7 +81,7 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
         token.kind == "word" and token.text in "EF" and beside(tokens, index, -1).kind == "period"
         for index, token in enumerate(tokens)
     )
-    label.unknown = tuple(word for word in label.unknown if word not in ("E", "F"))
+    label.unknown = tuple(word for word in label.unknown if word not in {"E", "F"})
     label.assumed = "assume" in kinds
     return label
 
@@ -107,18 +107,18 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
     if not (is_title or leads_in):
         return
     context.forecast |= label.forecast and any(
-        token.text in ("E", "F") or (token.kind == "forecast" and token.text != "should")
+        token.text in {"E", "F"} or (token.kind == "forecast" and token.text != "should")
         for token in tokens[-11:]
     )
     context.assumed = label.assumed and len(tokens) < 6
-    if label.names_metric and label.operation in ("change", "cagr") and len(label.scene.metrics) == 1:
+    if label.names_metric and label.operation in {"change", "cagr"} and len(label.scene.metrics) == 1:
         context.operation = label.operation  # type: ignore[assignment]
     if label.baseline and label.baseline.when and not label.baseline.when.length:
         context.baseline = replace(label.baseline, company=None, metric=None)
-    title = [token for token in tokens if token.kind not in ("colon", "code", "open", "close", "cite")]
+    title = [token for token in tokens if token.kind not in {"colon", "code", "open", "close", "cite"}]
     parts = [token.text for index, token in enumerate(tokens) if _qualifies(tokens, index)]
     # A title of one or two words that we do not know may be a segment, a product or another company.
-    if 0 < len(title) <= 2 and all(map(is_unknown, title)) and title[0].particle not in ("에서", "부터"):
+    if 0 < len(title) <= 2 and all(map(is_unknown, title)) and title[0].particle not in {"에서", "부터"}:
         parts = [token.text for token in title]
     context.unknown = (*context.unknown, *parts)[-8:]
 
@@ -128,19 +128,19 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
     if token.kind == "part":
         describes = (
             has(tokens[index + 1 : index + (12 if has(tokens[index : index + 8], "comma") else 4)], "company")
-            or after.kind in ("code", "word")
+            or after.kind in {"code", "word"}
             or beside(tokens, index, 1, ("part", "word")).text in _FIRMS
-            or after.text in ("회사", "기업", "업황", "호황", "companies", "수요", "demand")
+            or after.text in {"회사", "기업", "업황", "호황", "companies", "수요", "demand"}
         )
         in_a_remark = (
             len(tokens) > 4 and after.kind in ("plain", "vague", *DIRECTIONS) and after.text not in _RESULTS
         )
-        return token.particle in ("", "의", "별", "은", "는") and not (describes or in_a_remark)
+        return token.particle in {"", "의", "별", "은", "는"} and not (describes or in_a_remark)
     return (
         is_unknown(token)
-        and token.particle in ("", "의")
+        and token.particle in {"", "의"}
         and (
             (after.kind == "metric" and not after.value.loose)
-            or (after.text in ("실적", "results") and at(tokens, index - 1).kind == "company")
+            or (after.text in {"실적", "results"} and at(tokens, index - 1).kind == "company")
         )
     )

@@ -21,6 +21,8 @@ class Passage(Struct):
     _sources: list[tuple[int, int, bool]]  # each piece's source span, and whether it was copied as it is
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
+        if len(self._sources) == 1 and self._sources[0][2]:
+            return self._sources[0][0] + start, self._sources[0][0] + end
         return self._source(start, last=False), self._source(end - 1, last=True)
 
     def _source(self, index: int, *, last: bool) -> int:
@@ -154,6 +156,8 @@ def _cells(text: str, start: int, end: int) -> list[Passage]:
 
 
 def _passage(text: str, start: int, end: int) -> Passage:
+    if not _NOT_AS_WRITTEN.search(text, start, end):
+        return Passage(text[start:end], [0], [(start, end, True)])
     pieces: list[str] = []
     breaks: list[int] = []
     sources: list[tuple[int, int, bool]] = []

@@ -1,6 +1,7 @@
 """Phrases and company names, looked up without regard to spacing or case."""
 
 import re
+import sys
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
@@ -226,7 +227,7 @@ def vocabulary() -> Phrases:
             phrases.add(name, "loose", metric_named(f"~{accounts}"))
     for group, kinds in groups.items():
         for kind, listed in kinds.items():
-            meaning = ("variant", kind) if group == "variants" else (kind, None)
+            meaning = ("variant", kind) if group == "variants" else (sys.intern(kind), None)
             for word in _listed(listed):
                 is_stem = len(word) > 1 and word.endswith("~")
                 for form in _inflected(word[:-1]) if word.endswith("+") else [word[: len(word) - is_stem]]:

@@ -134,7 +134,7 @@ def _follows(tokens: list[Token], earlier: Draft, draft: Draft) -> bool:
         {"bare", "money"},
         {draft.token.value.kind},
     )
-    listed = earlier.token.particle in ("", "와", "과") and earlier.token.depth == depth
+    listed = earlier.token.particle in {"", "와", "과"} and earlier.token.depth == depth
     return alike and listed and all(token.kind in _SEPARATORS for token in between)
 
 
@@ -149,7 +149,7 @@ def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
         draft.named.add("metric")
         return
     between = {token.kind for token in tokens[draft.index + 1 : later.index]}
-    listed = draft.token.particle in ("", "와", "과") and between <= _SEPARATORS | {"period", "company"}
+    listed = draft.token.particle in {"", "와", "과"} and between <= _SEPARATORS | {"period", "company"}
     if (
         listed
         and "metric" in later.trailing
@@ -170,7 +170,7 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
             and (noun := noun_after_brackets(tokens, draft.index)) >= 0
         ):
             draft.scene.metrics = (tokens[noun].value,)
-        if draft.token.particle in ("인", "이던", "였던") and at(tokens, draft.index + 1).kind == "company":
+        if draft.token.particle in {"인", "이던", "였던"} and at(tokens, draft.index + 1).kind == "company":
             draft.scene.companies = tokens[draft.index + 1].value  # 1.7조 원인 삼양식품
             draft.named.add("company")
         if period := period_of_the_verb(tokens, draft.index):
@@ -178,11 +178,11 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
             draft.named.add("placed")
         verb_at = step(tokens, draft.tail - 1, 1)
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
-        if verb.kind not in ("plain", "up", "down") or not is_adnominal(verb.text + verb.particle):
+        if verb.kind not in {"plain", "up", "down"} or not is_adnominal(verb.text + verb.particle):
             continue
         if (
             verb.kind != "plain"
-            and head.kind in ("period", "company")
+            and head.kind in {"period", "company"}
             and at(tokens, verb_at + 2).kind == "number"
         ):
             continue  # 6% 늘어난 2024년 3조 원
@@ -195,7 +195,7 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
         elif head.kind == "company" and "company" not in draft.named:
             draft.scene.companies = head.value
         elif (
-            head.text in ("곳", "쪽", "회사", "기업") and (owner := at(tokens, verb_at + 2)).kind == "company"
+            head.text in {"곳", "쪽", "회사", "기업"} and (owner := at(tokens, verb_at + 2)).kind == "company"
         ):
             draft.scene.companies = owner.value  # 6% 늘어난 곳은 기아다
 
@@ -229,7 +229,7 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 or (kind != "period" and getattr(draft.scene, part))
             )
             apart = any(
-                token.kind in ("aside", "stop") or token.text == "then"
+                token.kind in {"aside", "stop"} or token.text == "then"
                 for token in tokens[draft.index : later.index]
             )
             inside = (

@@ -105,7 +105,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             if token.text == "group" and scene.scope == "separate":
                 scene.scope = None
             continue
-        if kind in ("from", "against"):
+        if kind in {"from", "against"}:
             aside = []
         elif kind == "aside":
             sign, interrupted = 0, (scene.metrics, metric_at) if drafts else None
@@ -168,13 +168,13 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             draft.dated_here = dated or "period" in draft.named
             drafts.append(draft)
             named, aside, sign, skip_until = set(), [], 0, max(tail, skip_until)
-            if tokens[tail - 1].kind == "company" and at(tokens, tail + 1).text in ("which", "whose"):
+            if tokens[tail - 1].kind == "company" and at(tokens, tail + 1).text in {"which", "whose"}:
                 scene.companies = tokens[tail - 1].value
         elif token.passing or (token.kind == "period" and token.value.length and not token.value.year):
             continue
         elif token.baseline:
             aside += [index] if token.kind in MENTIONS and not is_comparison(token.text) else []
-        elif token.kind in ("negative", "positive") and beside(tokens, index, -1).kind != "number":
+        elif token.kind in {"negative", "positive"} and beside(tokens, index, -1).kind != "number":
             sign = -1 if token.kind == "negative" else 1
         elif token.kind == "vague" and token.text.startswith(_PAYING) and _is_paid_out(scene):
             continue  # "It pays a dividend, and handed out $7B"
@@ -197,7 +197,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             and is_verb(token)
         ):
             continue  # 337억 달러를 투입했다
-        elif token.kind in ("vague", "earned") and "metric" not in named:
+        elif token.kind in {"vague", "earned"} and "metric" not in named:
             earned = (scene.profit if has(tokens[:index][-24:], "earned") else None) or metric_of(
                 "net_income"
             )
@@ -211,7 +211,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 carried_whens = carried_whens if looking_back else scene.whens
         if token.kind == "comma" and interrupted and at(tokens, index + 1).text == "then":
             scene.metrics, metric_at = interrupted
-        if token.kind in ("comma", "stop", "than"):
+        if token.kind in {"comma", "stop", "than"}:
             aside, sign = [], 0
     looked_back = scene.whens != carried_whens and any(
         token.looks_back and not token.baseline for token in tokens
@@ -224,12 +224,12 @@ def _of_everyone(metric: Metric) -> Metric:
 
 
 def _is_paid_out(scene: Scene) -> bool:
-    return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in (
+    return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in {
         "dividends_paid",
         "buybacks",
         "capex",
         "rnd",
-    )
+    }
 
 
 def _last_spent(lead: list[Token], context: Context) -> Metric | None:
@@ -238,7 +238,7 @@ def _last_spent(lead: list[Token], context: Context) -> Metric | None:
         *(each.metric for each in context.recent[-4:]),
         *(each.value for each in lead if each.kind == "metric"),
     ]
-    spent = {replace(each, loose=True) for each in named if each and each.accounts[0] in ("capex", "rnd")}
+    spent = {replace(each, loose=True) for each in named if each and each.accounts[0] in {"capex", "rnd"}}
     return spent.pop() if len(spent) == 1 else None
 
 
@@ -336,11 +336,11 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
     metric: Metric | None = None
     match token.kind:
         case "metric":
-            from_operations = token.text.lower() in ("현금", "cash") and _is_operating(tokens, index)
+            from_operations = token.text.lower() in {"현금", "cash"} and _is_operating(tokens, index)
             metric = metric_of("operating_cash_flow") if from_operations else token.value
             if token.depth and has_metric and current and current.accounts[0] in metric.accounts:
                 metric = replace(current, loss=current.loss or metric.loss)  # 주당순손실(EPS)
-            if token.text.lower() in ("현금", "cash") and has_metric and account.endswith("cash_flow"):
+            if token.text.lower() in {"현금", "cash"} and has_metric and account.endswith("cash_flow"):
                 metric = current  # "operating activities provided $1B of cash"
             if (
                 has_metric
@@ -355,8 +355,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "profit":
             nearby = (
                 token.text == "earned"
-                or at(tokens, index - 1).text.lower() in ("a", ":", "that", "this")
-                or any(other.kind in ("metric", "loss") for other in tokens[max(index - 20, 0) : index])
+                or at(tokens, index - 1).text.lower() in {"a", ":", "that", "this"}
+                or any(other.kind in {"metric", "loss"} for other in tokens[max(index - 20, 0) : index])
             )
             metric = (
                 replace(_profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
@@ -383,7 +383,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             )
         case "owners" if current and account in _OWNERS and beside(tokens, index, 1).kind != "metric":
             return _modified(current, "owners")
-        case "owners" if current and tokens[index - 1].kind in ("loss", "profit"):
+        case "owners" if current and tokens[index - 1].kind in {"loss", "profit"}:
             return metric_of("net_income_parent", loss=current.loss)
         case "owners" if (
             not has_metric and account not in _OWNERS.values() and _leads_to_a_figure(tokens, index)
@@ -402,8 +402,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             break
         if (
             metric
-            and before.kind in ("per_share", "diluted", "owners")
-            and before.particle in ("", "의", "에", "한", "하면")
+            and before.kind in {"per_share", "diluted", "owners"}
+            and before.particle in {"", "의", "에", "한", "하면"}
         ):
             metric = _modified(metric, before.kind)
     return metric
@@ -423,7 +423,7 @@ def _is_operating(tokens: list[Token], index: int) -> bool:
 
 def _modified(metric: Metric, by: str) -> Metric:
     account = metric.accounts[0]
-    earnings = account in ("net_income", "net_income_parent", "eps_basic", "eps_diluted")
+    earnings = account in {"net_income", "net_income_parent", "eps_basic", "eps_diluted"}
     if by == "owners":
         fits = account in (*_OWNERS.values(), "eps_basic", "eps_diluted")
         return (
@@ -439,10 +439,10 @@ def _modified(metric: Metric, by: str) -> Metric:
             "per_share",
             metric.loss,
         )
-    if account in ("dividends_paid", "total_dividends"):
+    if account in {"dividends_paid", "total_dividends"}:
         return metric_of("dividend_per_share")
     return (
-        metric if metric.unit in ("per_share", "shares") else Metric((f"{account} per share",), "per_share")
+        metric if metric.unit in {"per_share", "shares"} else Metric((f"{account} per share",), "per_share")
     )
 
 
@@ -450,18 +450,18 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
     if not so_far:
         return new
     token, position, linked = tokens[index], index - 1, False
-    while (before := at(tokens, position)).depth > token.depth or before.kind in (
+    while (before := at(tokens, position)).depth > token.depth or before.kind in {
         "and",
         "comma",
         "glue",
         "whole",
-    ):
+    }:
         if before.kind == "number" or index - position > 10:
             return new
         linked = (
             linked
-            or (before.depth == token.depth and before.kind in ("and", "comma"))
-            or before.particle in ("와", "과")
+            or (before.depth == token.depth and before.kind in {"and", "comma"})
+            or before.particle in {"와", "과"}
         )
         position -= 1
     if [each.text for each in tokens[position + 1 : position + 3]] == [",", "and"] and len(so_far) < 2:
@@ -469,8 +469,8 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
     alike = before.kind == token.kind or (before.kind in METRICS and token.kind in METRICS)
     if (
         alike
-        and (linked or before.particle in ("와", "과", "랑", "이랑"))
-        and before.particle in ("", "와", "과", "랑", "이랑", "'s")
+        and (linked or before.particle in {"와", "과", "랑", "이랑"})
+        and before.particle in {"", "와", "과", "랑", "이랑", "'s"}
     ):
         passing = before.passing or before.baseline != token.baseline
         return new if passing else tuple(dict.fromkeys((*so_far, *new)))[-_MOST_IN_A_LIST:]

@@ -57,7 +57,7 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
 
 def _named_afterwards(tokens: list[Token], draft: Draft) -> str:
     """A company or year that the figure's clause ends with, where the figure only inherits its own."""
-    if not any(token.kind in ("company", "period") for token in tokens[draft.tail : draft.tail + 8]):
+    if not any(token.kind in {"company", "period"} for token in tokens[draft.tail : draft.tail + 8]):
         return ""
     subject = draft.scene.subject()
     lead = {token.kind for token in tokens[max(draft.index - REACH, 0) : draft.tail] if not token.baseline}
@@ -77,7 +77,7 @@ def _named_afterwards(tokens: list[Token], draft: Draft) -> str:
 
 
 def _parts(token: Token) -> bool:
-    return token.kind in ("comma", "and", "aside", "open", "colon") or ends_clause(token)
+    return token.kind in {"comma", "and", "aside", "open", "colon"} or ends_clause(token)
 
 
 def _is_a_portion(tokens: list[Token], draft: Draft) -> bool:
@@ -85,18 +85,18 @@ def _is_a_portion(tokens: list[Token], draft: Draft) -> bool:
     if draft.token.value.kind != "money" or not draft.scene.metrics:
         return False
     before = step(tokens, draft.index, -1)
-    if at(tokens, before).text in ("중", "가운데") and before - 1 == draft.metric_at:
+    if at(tokens, before).text in {"중", "가운데"} and before - 1 == draft.metric_at:
         return True
-    if draft.token.particle not in ("을", "를") or draft.scene.metrics[-1].accounts[0] not in _TAKEN_IN:
+    if draft.token.particle not in {"을", "를"} or draft.scene.metrics[-1].accounts[0] not in _TAKEN_IN:
         return False
     verb = beside(tokens, draft.index, 1)
-    return verb.kind == "vague" and (is_verb(verb) or verb.particle in ("에", "으로", "로"))
+    return verb.kind == "vague" and (is_verb(verb) or verb.particle in {"에", "으로", "로"})
 
 
 def _is_of_no_one_period(tokens: list[Token], metric_at: int) -> bool:
     """2022년 이후 매출, "peak revenue": neither is the figure of the period under discussion."""
     before = at(tokens, metric_at - 1)
-    since = before.text in ("이후", "이래") and at(tokens, metric_at - 2).kind == "period"
+    since = before.text in {"이후", "이래"} and at(tokens, metric_at - 2).kind == "period"
     return since or before.text.lower() in _EXTREMES
 
 

@@ -82,7 +82,7 @@ def _states(tokens: list[Token], index: int) -> bool:
     token = tokens[index]
     if token.kind == "against":
         return bool(token.value) and token.text != "over"
-    is_sign = token.kind in ("loss", "positive") and token.text[0] in "적흑" and "폭" not in token.text
+    is_sign = token.kind in {"loss", "positive"} and token.text[0] in "적흑" and "폭" not in token.text
     if (
         not (is_sign or token.kind in DIRECTIONS)
         or token.particle.endswith("던")
@@ -94,7 +94,7 @@ def _states(tokens: list[Token], index: int) -> bool:
     if not token.korean:
         return not token.text.endswith("ing") and after.kind in _AFTER_A_VERB
     last = after if is_sign and after.text.startswith(_TURNS) else token
-    closes = not last.particle and beside(tokens, index + (last is after), 1).kind in ("", "close")
+    closes = not last.particle and beside(tokens, index + (last is after), 1).kind in {"", "close"}
     return closes or (is_verb(last) and not (last.text + last.particle).endswith(_UNSETTLED))
 
 
@@ -123,7 +123,7 @@ def _in_a_clause(
     ):
         end += 1
     has_base = any(token.kind == "number" for token in tokens[index:end])
-    if not (word.korean or has_base) and at(tokens, end).kind not in ("", "comma", "stop", "aside"):
+    if not (word.korean or has_base) and at(tokens, end).kind not in {"", "comma", "stop", "aside"}:
         return None
     drafts, scene = walk(tokens[:end], context)
     draft = Draft(index, word, end, scene, {"metric"}, metric_at=metric_at)
@@ -131,7 +131,7 @@ def _in_a_clause(
     if (
         subject is None
         or unknown_words(tokens, draft)
-        or any(t.kind in ("word", "part") for t in tokens[:metric_at])
+        or any(t.kind in {"word", "part"} for t in tokens[:metric_at])
     ):
         return None
     if word.kind in SIGNS and drafts and drafts[-1].tail > index and not _turns(tokens, index):
@@ -146,10 +146,10 @@ def _in_a_clause(
     if not (dated or has_figure or baseline or opens):
         return None
     other = baseline.named if baseline else None
-    if other and other.metric not in (None, subject.metric) and word.kind in ("up", "down"):
+    if other and other.metric not in (None, subject.metric) and word.kind in {"up", "down"}:
         return None  # 매출보다 빠르게 늘었다 compares two rates
     if other is None and (
-        word.kind in ("higher", "lower", "against") or len(drafts) > 1 or any(t.baseline for t in tokens)
+        word.kind in {"higher", "lower", "against"} or len(drafts) > 1 or any(t.baseline for t in tokens)
     ):
         return None
     return _claim(tokens, index, subject, other)
@@ -161,7 +161,7 @@ def _with_no_subject(
     """누리화학(9.0%)보다 높다 goes on about the last figure."""
     bare = all(
         token.baseline
-        or token.kind in ("glue", "just", "than", "cite", "stop")
+        or token.kind in {"glue", "just", "than", "cite", "stop"}
         or token.text.lower() in _POINTERS
         for token in tokens[:index]
     )
@@ -181,8 +181,8 @@ def _account_before(tokens: list[Token], index: int) -> int:
         if written.endswith(("에서", "던", "지만", "으나", "는데", "다가")):
             break
         if token.kind == "metric" and not token.baseline:
-            is_subject = token.particle in ("", "은", "는", "이", "가", "도")
-            is_subject |= token.particle in ("을", "를") and tokens[index].kind in SIGNS
+            is_subject = token.particle in {"", "은", "는", "이", "가", "도"}
+            is_subject |= token.particle in {"을", "를"} and tokens[index].kind in SIGNS
             return position if is_subject and token.depth <= tokens[index].depth else -1
         links = token.kind == "plain" and (is_verb(token) or token.text in ("기록", "연속", *_COPULAS))
         if not (token.kind in _BETWEEN or token.baseline or links):
@@ -197,12 +197,12 @@ def _turns(tokens: list[Token], index: int) -> bool:
 def _claim(tokens: list[Token], index: int, subject: Subject, other: Subject | None) -> Claim | None:
     word = tokens[index]
     claim = Claim(word.start, word.end, subjects=(subject,), against=other and against(subject, other))
-    if word.kind in ("loss", "positive"):
+    if word.kind in {"loss", "positive"}:
         if subject.metric is None or subject.metric.accounts[0] not in _PROFITS:
             return None
         claim.sign = -1 if word.kind == "loss" else 1
         claim.turned = _turns(tokens, index)
-    elif word.kind in ("better", "worse"):
+    elif word.kind in {"better", "worse"}:
         claim.merit = way(word)
     else:
         claim.direction = way(word) or word.value

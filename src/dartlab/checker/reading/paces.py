@@ -27,7 +27,7 @@ def rate_before(tokens: list[Token], draft: Draft) -> Token:
     ):
         if token.kind == "change" or (token.value == "noun" and token.particle.startswith(("률", "율"))):
             return token
-        if token.kind in ("stop", "metric") or (token.kind == "number" and token.value.kind != "percent"):
+        if token.kind in {"stop", "metric"} or (token.kind == "number" and token.value.kind != "percent"):
             break
     return NOTHING
 

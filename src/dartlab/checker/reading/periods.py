@@ -141,7 +141,7 @@ def _quarter(quarter: str, year: str | None = None) -> When:
 
 
 def _half(half: str, year: str | None = None) -> When:
-    first = half.lower() in ("1", "상", "first", "1st")
+    first = half.lower() in {"1", "상", "first", "1st"}
     return When(_year(year), "ytd", 2) if first else When(_year(year), "second_half", 4)
 
 
@@ -328,9 +328,10 @@ def from_to(first: When, last: When) -> When:
 
 def months_in(words: str) -> int:
     found = _DURATION.search(words)
-    return _count(found[1]) * (12 if found[2].lower() in ("년", "year") else 1) if found else 0
+    return _count(found[1]) * (12 if found[2].lower() in {"년", "year"} else 1) if found else 0
 
 
+@lru_cache(maxsize=1024)
 def is_comparison(written: str) -> bool:
     """YoY and its kin name what a change is measured against, with no 대비 or "than"."""
     return bool(_COMPARISONS.fullmatch(written))
@@ -352,7 +353,7 @@ def place(when: When, anchor: When | None, this_year: int, *, baseline: bool) ->
     if when.latest or anchor is None:
         return replace(when, latest=True) if when.relative else when
     if when.year is not None:
-        if when.part in ("same", "some_quarter") and not when.month and anchor.quarter:
+        if when.part in {"same", "some_quarter"} and not when.month and anchor.quarter:
             return replace(when, part=anchor.part, quarter=anchor.quarter)
         return when
     if when.relative:
@@ -369,9 +370,9 @@ def place(when: When, anchor: When | None, this_year: int, *, baseline: bool) ->
         wraps = baseline and year and anchor.quarter and when.quarter > anchor.quarter
         return replace(when, year=year - 1 if year and wraps else year, latest=anchor.latest)
     if when.part == "year":
-        return anchor if anchor.part in ("", "year") else When(year, latest=anchor.latest)
+        return anchor if anchor.part in {"", "year"} else When(year, latest=anchor.latest)
     if when.part == "some_quarter" and anchor.quarter:
         return replace(anchor, part="quarter")
-    if when.part in ("ytd", "ttm", "some_quarter"):
+    if when.part in {"ytd", "ttm", "some_quarter"}:
         return replace(anchor, part=when.part)
     return anchor

@@ -55,7 +55,7 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             and not token.baseline
         ):
             token.value = anchor  # 3분기 실적(2024년)
-        if (by_quarter and when.part in ("quarter", "some_quarter") and not when.year) or _is_a_digression(
+        if (by_quarter and when.part in {"quarter", "some_quarter"} and not when.year) or _is_a_digression(
             tokens, token, anchor
         ):
             token.looks_back = True

@@ -39,7 +39,7 @@ def _contrasted(tokens: list[Token], index: int, named: list[Entity]) -> list[En
         if token.kind == "end":
             break
         is_contrast |= (
-            token.kind == "against" or token.text in ("whereas", "while") or token.text.endswith("times")
+            token.kind == "against" or token.text in {"whereas", "while"} or token.text.endswith("times")
         )
     return []
 
@@ -52,7 +52,7 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
         return []
     if token.text in _PLACES and (
         (before.text == "the" and at(tokens, index + 1).text not in _TIMES)
-        or token.particle in ("는", "가", "의")
+        or token.particle in {"는", "가", "의"}
     ):
         return [named[_PLACES[token.text]]]
     if token.text == "rival" and token.particle == "'s":

@@ -139,7 +139,7 @@ def read_units(text: str, start: int) -> tuple[Units, int] | None:
     if match["percent"] or match["points"]:
         return Units("percent" if match["percent"] else "points"), match.end()
     currency = _CURRENCIES.get((match["symbol"] or match["name"] or "").lower())
-    if not currency and (len(match["english"] or "") == 1 or match["korean"] in ("만", "천")):
+    if not currency and (len(match["english"] or "") == 1 or match["korean"] in {"만", "천"}):
         return None
     scale = _ENGLISH.get((match["english"] or "").lower()) or _korean_scale(match["korean"] or "")
     return Units("money", currency, 1000 if match["zeros"] else scale), match.end()
@@ -349,7 +349,7 @@ def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
         quantity.scale = _KOREAN.get(word[-1], 1) if word[-1] in "만억조" else 1
         quantity.step = Decimal(quantity.scale)
     end = _read_unit(text, end, quantity)
-    is_figure = quantity.kind not in ("bare", "days", "shares") or quantity.scale > 1
+    is_figure = quantity.kind not in {"bare", "days", "shares"} or quantity.scale > 1
     return (quantity, end) if is_figure else None
 
 

@@ -39,7 +39,7 @@ def rankings(
 
 def _claim(word: Token, subject: Claim, other: Claim) -> Claim:
     claim = Claim(word.start, word.end, subjects=subject.subjects, between=(subject, other))
-    if word.kind in ("better", "worse"):
+    if word.kind in {"better", "worse"}:
         claim.merit = way(word)
     else:
         claim.direction = _RANKS.get(word.kind) or way(word) or word.value
@@ -83,7 +83,7 @@ def _rank(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
         for token in tokens[second.index : position]
     )
     has_own_subject = any(
-        token.particle in ("은", "는", "이", "가") and token.kind in ("metric", "company")
+        token.particle in {"은", "는", "이", "가"} and token.kind in {"metric", "company"}
         for token in between
     )
     parted = has_own_subject or has(between, "and") or any(map(ends_clause, (first.token, *between)))
@@ -96,13 +96,13 @@ def _rank_between(tokens: list[Token], first: Draft, second: Draft) -> Token | N
     for position in range(first.tail, second.index):
         word, rest = tokens[position], tokens[position + 1 : second.index]
         if word.kind in _RANKS or (word.kind == "against" and word.value):
-            is_a_comparative = word.kind in ("higher", "lower") and not word.text.endswith(("ed", "s", "ing"))
+            is_a_comparative = word.kind in {"higher", "lower"} and not word.text.endswith(("ed", "s", "ing"))
             is_parted = (
                 has(rest, "comma") or has(rest, "and") or (is_a_comparative and not second.token.baseline)
             )
             return None if is_parted else word
         is_a_level = word.kind == "number" and beside(tokens, position, -1).kind == "to"
-        if word.kind in ("metric", "company", "number") and not (word.baseline or is_a_level):
+        if word.kind in {"metric", "company", "number"} and not (word.baseline or is_a_level):
             break  # it has a subject of its own
     return None
 

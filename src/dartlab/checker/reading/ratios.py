@@ -91,7 +91,7 @@ class Ratios:
             apart
             and not draft.named
             and (
-                link.text in ("or", "of", "즉") or covers or (link.text + link.particle).endswith(_THEREFORE)
+                link.text in {"or", "of", "즉"} or covers or (link.text + link.particle).endswith(_THEREFORE)
             )
             and after.kind not in DIRECTIONS
         )
@@ -108,7 +108,7 @@ class Ratios:
         link = beside(self._tokens, draft.index, -1).kind
         stands_at = (self.last and (link == "at" or draft.token.baseline)) or (
             self._context.ratio
-            and link in ("from", "to")
+            and link in {"from", "to"}
             and draft.metric_at < 0
             and not rate_before(self._tokens, draft).kind
         )

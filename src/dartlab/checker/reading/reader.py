@@ -133,7 +133,8 @@ class Reader:
     def _sentence(self, passage: Passage, tokens: list[Token], context: Context) -> None:
         if not context.whens:
             introduce_period(tokens)
-        place_periods(tokens, context.when, context.span, self._this_year)
+        if has(tokens, "period"):
+            place_periods(tokens, context.when, context.span, self._this_year)
         if not context.companies:
             introduce_company(tokens)
         claims, movements = Sentence(tokens, context, self._this_year, self._asked).read()
@@ -143,7 +144,7 @@ class Reader:
         self._reading.movements += movements
         # A period may run on past its first word.
         for token in [
-            each for each in tokens if not each.text.isalpha() or each.kind in ("period", "numeral")
+            each for each in tokens if not each.text.isalpha() or each.kind in {"period", "numeral"}
         ]:
             if token.kind == "cite":
                 self._reading.citations.append((*passage.source_span(token.start, token.end), token.value))
@@ -191,7 +192,7 @@ class Reader:
             for claim in (
                 self._reading.claims[first:] if len(titles) == 2 and len(cells[row][column]) == 1 else ()
             ):
-                if all(token.kind in ("number", "cite") for token in rows[row][column]):
+                if all(token.kind in {"number", "cite"} for token in rows[row][column]):
                     claim.headers = (lead_in, titles[0].text, *texts[row])
         self._heading = lead_in
 

@@ -67,7 +67,7 @@ def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
     depth, ended = 0, False
     for token in tokens:
         kind = token.kind
-        if (ended and kind not in ("cite", "end")) or len(sentence) >= _LONGEST_SENTENCE:
+        if (ended and kind not in {"cite", "end"}) or len(sentence) >= _LONGEST_SENTENCE:
             yield sentence
             sentence, depth, ended = [], 0, False
         if kind == "end":
@@ -115,7 +115,7 @@ def _assign(tokens: list[Token], index: int) -> None:
         token.passing = token.passing or is_passing(tokens, index)
     elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
         token.kind = "forecast"
-    elif token.text in _EXTENTS and token.particle in TOPICS and at(tokens, index - 1).kind in ("up", "down"):
+    elif token.text in _EXTENTS and token.particle in TOPICS and at(tokens, index - 1).kind in {"up", "down"}:
         tokens[index - 1].value = "noun"  # 늘어난 금액은
 
 
@@ -124,10 +124,10 @@ def _bracket_asides(tokens: list[Token]) -> None:
     commas = [index for index, token in enumerate(tokens) if token.kind == "comma"]
     for first, last in pairwise(commas):
         verb = at(tokens, last + 1)
-        resumes = verb.kind in ("up", "down") or verb.text in ("was", "were", "came", "reached")
+        resumes = verb.kind in {"up", "down"} or verb.text in {"was", "were", "came", "reached"}
         if (
             resumes
-            and verb.text not in ("up", "down")
+            and verb.text not in {"up", "down"}
             and at(tokens, first - 1).kind == "metric"
             and has(tokens[first:last], "metric")
         ):
@@ -146,7 +146,7 @@ def _join_periods(tokens: list[Token]) -> list[Token]:
         owned = at(joined, len(joined) - 1).particle == "'s" and at(joined, len(joined) - 2).kind == "of"
         index = step(joined, len(joined) - owned, -1, ("of", "glue", "open", "comma", *SCOPES))
         last, between = at(joined, index), joined[index + 1 :]
-        opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in ("dash", "to")
+        opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in {"dash", "to"}
         if token.kind == "period" and last.text == "to" and _runs_to(at(joined, index - 1), token):
             del joined[index:]  # "the year to January 2025", "the two years to 2025"
             length, joined[-1].end = joined[-1].value.length, token.end
@@ -198,7 +198,7 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
         if (
             len(between) > 8
             or not has(between, "metric")
-            or beside(tokens, last, -1).kind not in ("at", "of")
+            or beside(tokens, last, -1).kind not in {"at", "of"}
         ):
             continue
         if _APART.isdisjoint(token.kind for token in between) and (both := part.value.joined(year.value)):
@@ -212,10 +212,10 @@ def _runs_to(first: Token, end: Token) -> bool:
 
 
 def _may_join(first: Token, between: list[Token], second: Token) -> bool:
-    if first.particle not in ("", "의", "'s") or is_comparison(first.text) or is_comparison(second.text):
+    if first.particle not in {"", "의", "'s"} or is_comparison(first.text) or is_comparison(second.text):
         return False
     kinds = {token.kind for token in between}
-    if second.value.relative and not (first.value.closing or first.value.part in ("same", "some_quarter")):
+    if second.value.relative and not (first.value.closing or first.value.part in {"same", "some_quarter"}):
         return "open" in kinds or (
             not first.value.year and bool(first.value.quarter) and bool(second.value.years_back)
         )
@@ -231,14 +231,14 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
         if token.kind != "period":
             joined.append(token)
             continue
-        linked = at(joined, len(joined) - 1).kind in ("dash", "to", "and")
+        linked = at(joined, len(joined) - 1).kind in {"dash", "to", "and"}
         first_index = len(joined) - 1 - linked
         first, opener = at(joined, first_index), at(joined, first_index - 1)
         if token.kind == first.kind == "period" and not first.value.since and not token.value.relative:
             if linked:
                 is_range = joined[-1].kind != "and" or opener.kind == "between"
             else:
-                is_range = first.particle in ("부터", "에서") and (
+                is_range = first.particle in {"부터", "에서"} and (
                     token.particle.startswith(("까지", "으로", "로")) or at(tokens, index + 1).text == "사이"
                 )
             # In "$5B in 2023 to 2024's $6B" each period has its own figure.
@@ -252,7 +252,7 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
                 first.end = token.end
                 first.take_particle(token.particle)
                 del joined[first_index + 1 :]
-                if opener.kind in ("from", "between"):
+                if opener.kind in {"from", "between"}:
                     opener.kind = "at"
                 continue
         joined.append(token)
@@ -263,7 +263,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
     token = tokens[index]
     if token.kind == "metric":
         is_equity = token.value.accounts == ("equity_parent",) and not token.particle
-        token.kind = "owners" if is_equity and at(tokens, index + 1).text in ("기준", "귀속") else "metric"
+        token.kind = "owners" if is_equity and at(tokens, index + 1).text in {"기준", "귀속"} else "metric"
         return
     before, after, word = at(tokens, index - 1), at(tokens, index + 1), token.text.lower()
     if token.kind == "on":
@@ -282,11 +282,11 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             and (token.text != "-" or before.end == token.start)
         )
         token.kind = "dash" if ranged else "glue" if token.text in "~∼" else "colon"
-    elif token.kind == "cagr" and word in ("a year", "연", "annually"):
+    elif token.kind == "cagr" and word in {"a year", "연", "annually"}:
         near = after if word == "연" else beside(tokens, index, -1, SKIPPABLE | DIRECTIONS)
         if near.kind != "number" or near.value.kind != "percent":
             token.kind = "plain"
-    elif token.kind in ("over", "under") and token.korean and _follows_a_margin(tokens, index):
+    elif token.kind in {"over", "under"} and token.korean and _follows_a_margin(tokens, index):
         token.kind = "higher" if token.kind == "over" else "lower"
     elif token.kind in BOUNDS and not token.korean and beside(tokens, index, 1).kind != "number":
         if word == "over" and beside(tokens, index, 1).kind == "period":
@@ -304,37 +304,37 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             index,
             1,
             SKIPPABLE | {"at", "plain", "of"}
-            if "than" in word or after.text in ("where", "what")
+            if "than" in word or after.text in {"where", "what"}
             else SKIPPABLE,
-        ).kind in ("company", "period", *METRICS) and word not in ("top", "clear"):
+        ).kind in ("company", "period", *METRICS) and word not in {"top", "clear"}:
             token.kind, token.value = "against", {"over": 1, "under": -1}.get(token.kind, 0)
         elif before.kind == "number" and word.endswith("than"):
             token.kind, token.value = "against", {"over": 1, "under": -1}[token.kind]
         elif after.kind not in BOUNDS and before.kind != "number":
             token.kind = "plain"
     elif (
-        token.kind in ("loss", "profit")
+        token.kind in {"loss", "profit"}
         and before.kind == "open"
         and after.kind == "close"
         and "전" not in word
     ):
         token.kind = "glue"  # 영업이익(손실), "income (loss)"
     elif token.kind == "forecast" and (
-        beside(tokens, index, 1).kind in ("than", "over", "under")
+        beside(tokens, index, 1).kind in {"than", "over", "under"}
         and token.korean
-        and token.particle in ("", "을", "를", "치를", "치")
+        and token.particle in {"", "을", "를", "치를", "치"}
     ):
         token.kind = "plain"  # 예상을 웃돌았다
     elif (
         token.kind == "part"
-        and word in ("평균", "average", "averaged", "averaging")
-        and (after.kind in ("cagr", "change") or before.kind == "cagr")
+        and word in {"평균", "average", "averaged", "averaging"}
+        and (after.kind in {"cagr", "change"} or before.kind == "cagr")
     ):
         token.kind = "glue"
     elif (
         token.kind == "part"
         and word == "per"
-        and beside(tokens, index, 1).kind in ("company", "code", "plain")
+        and beside(tokens, index, 1).kind in {"company", "code", "plain"}
     ):
         token.kind = "on"
     elif (
@@ -348,7 +348,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         token.kind == "company"
         and not token.particle
         and token.text in _ORDINARY_NOUNS
-        and after.kind in ("word", "plain")
+        and after.kind in {"word", "plain"}
     ):
         token.kind = "word"  # 전방 수요
     elif (
@@ -367,7 +367,7 @@ def _follows_a_margin(tokens: list[Token], index: int) -> bool:
     return (
         margin.kind == "number"
         and not margin.particle
-        and at(tokens, index - 2).particle in ("을", "를")
+        and at(tokens, index - 2).particle in {"을", "를"}
         and tokens[index].text[0] in "웃밑상하"
     )
 
@@ -379,11 +379,11 @@ def _is_a_move(token: Token) -> bool:
 def _meant_by(tokens: list[Token], index: int) -> When:
     token = tokens[index]
     when: When = token.value
-    if token.text in ("cumulative", "누적") and at(tokens, index + 1).kind in ("up", "down", "change"):
+    if token.text in {"cumulative", "누적"} and at(tokens, index + 1).kind in {"up", "down", "change"}:
         return When(part="same")  # a cumulative decline is over the years spoken of
     if token.particle.startswith("까지") and when.part == "quarter" and not when.since:
         return replace(when, part="ytd")
-    if when.month and at(tokens, index - 1).text in ("at", "At"):
+    if when.month and at(tokens, index - 1).text in {"at", "At"}:
         return replace(when, closing=True)
     return when
 
@@ -414,10 +414,10 @@ def _read_before_a_name(tokens: list[Token], index: int) -> None:
         and not tokens[index].particle
     ):
         tokens[index].kind = "word"  # the Red Sea
-    if not (noun.text.islower() and (noun.kind in ("word", "plain") or noun.text in _RIVALS)):
+    if not (noun.text.islower() and (noun.kind in {"word", "plain"} or noun.text in _RIVALS)):
         return
     for token in reversed(tokens[max(index - 5, 0) : index]):
-        if token.particle or (token.kind not in ("word", "plain") and token.text not in _RIVALS):
+        if token.particle or (token.kind not in {"word", "plain"} and token.text not in _RIVALS):
             break
         if token is noun and token.text.endswith(("ed", "ing", "s")):
             break  # a verb, whose subject comes before it
@@ -426,7 +426,7 @@ def _read_before_a_name(tokens: list[Token], index: int) -> None:
 
 def _extends_the_name(after: Token, following: Token) -> bool:
     """Samsung Display is not Samsung Electronics. In a headline, every word has a capital."""
-    is_a_noun = after.kind in ("word", "part") and not after.text.endswith(("s", "ed", "ing"))
+    is_a_noun = after.kind in {"word", "part"} and not after.text.endswith(("s", "ed", "ing"))
     return is_a_noun and after.text.istitle() and after.text.isascii() and not following.text.istitle()
 
 
@@ -439,12 +439,12 @@ def _is_a_product(after: Token) -> bool:
 
 def _is_an_acronym(token: Token, after: Token) -> bool:
     """IP and AI are tickers too. In Korean prose, a ticker leads on to a period or an account."""
-    names = after.kind in ("period", "open", "number", *METRICS, *SCOPES) or token.particle in (
+    names = after.kind in ("period", "open", "number", *METRICS, *SCOPES) or token.particle in {
         "은",
         "는",
         "와",
         "과",
-    )
+    }
     return token.value[0].market == "US" and after.korean and not (names or token.depth)
 
 
@@ -453,7 +453,7 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
     token, after = tokens[index], at(tokens, index + 1)
     leads_to_a_figure = beside(tokens, index, 1, SKIPPABLE | BOUNDS).kind == "number"
     lead = takewhile(
-        lambda other: other.kind not in ("number", "comma", "colon") and not ends_clause(other),
+        lambda other: other.kind not in {"number", "comma", "colon"} and not ends_clause(other),
         reversed(tokens[max(index - 12, 0) : index]),
     )
     taken = any(other.kind in METRICS and not other.passing for other in lead)
@@ -463,7 +463,7 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
         return "metric" if leads_to_a_figure and not (taken or named) else "plain"
     if all(other.kind in _IN_A_LABEL for other in tokens):
         return "metric"
-    compound = after.kind in ("word", "part", "vague", *METRICS) and after.text not in ("cost", "paid")
+    compound = after.kind in ("word", "part", "vague", *METRICS) and after.text not in {"cost", "paid"}
     if compound and not (token.particle or is_verb(after)):
         return "word"
     if len(tokens) < 5 and not has(tokens, "number"):
@@ -479,12 +479,12 @@ def _kind_of_unknown(tokens: list[Token], index: int) -> str:
         is_inflected = written.islower() and written.endswith(("ing", "ed", "s"))
         return "plain" if is_inflected and at(tokens, index + 1).text in _ARTICLES else "word"
     follows_a_figure = before.kind == "number" and not before.particle
-    if follows_a_figure and not token.particle and at(tokens, index + 1).kind in ("up", "down"):
+    if follows_a_figure and not token.particle and at(tokens, index + 1).kind in {"up", "down"}:
         return "glue"  # 63% 껑충 뛴
     if (
         written.endswith(("적인", "적으로"))
-        or (written[2:].endswith("인") and at(tokens, index + 1).kind in ("period", "company"))
-        or (before.text in ("이", "그", "해당") and token.text.endswith(_FIRMS))  # 이 재보험사
+        or (written[2:].endswith("인") and at(tokens, index + 1).kind in {"period", "company"})
+        or (before.text in {"이", "그", "해당"} and token.text.endswith(_FIRMS))  # 이 재보험사
     ):
         return "plain"
     if follows_a_figure or not may_be_a_verb(written, governed=True):

@@ -32,7 +32,7 @@ def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim]
     if all(claim.operation == "level" and not draft.token.baseline for draft, claim in pairs):
         return  # a direction word alone would hold one way or the other too easily
     if any(
-        token.baseline and token.kind in ("period", "company") and not _is_same(token) for token in tokens
+        token.baseline and token.kind in {"period", "company"} and not _is_same(token) for token in tokens
     ):
         return
     dated = any(token.kind == "period" and not _is_same(token) for token in tokens)
@@ -70,7 +70,7 @@ def _is_same(token: Token) -> bool:
 
 def _is_a_comparative(tokens: list[Token], draft: Draft) -> bool:
     """ "By 2025 sales were 32% lower", but not "in 2025 sales fell 32%"."""
-    return draft.token.value.kind == "times" or beside(tokens, draft.index, 1).kind in ("higher", "lower")
+    return draft.token.value.kind == "times" or beside(tokens, draft.index, 1).kind in {"higher", "lower"}
 
 
 def _is_on_the_year_before(claim: Claim) -> bool:

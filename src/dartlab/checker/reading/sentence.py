@@ -47,6 +47,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
 
 _DIRECTING = DIRECTIONS | BOUNDS | {"against"}
+_ABOUT_SOMETHING = ("metric", "number")  # without one, a rise or a fall is only a remark
 _BOUNDING = BOUNDS | {"than"}
 
 
@@ -70,13 +71,20 @@ class Sentence:
             for index, token in (enumerate(tokens) if "company" in self._kinds else ())
             if token.kind == "company" and not token.passing and not token.baseline and not token.depth
         ]
+        self._may_excuse = bool(self._drafts and (asked or context.assumed or stances.may_excuse(tokens)))
         self._is_directed = not self._kinds.isdisjoint(_DIRECTING)
+        self._may_change = bool(
+            self._is_directed or context.operation or not self._kinds.isdisjoint(("change", "gap"))
+        )
         self._directed: set[int] = set()  # where the direction words are that figures have taken
 
     def read(self) -> tuple[list[Claim], list[Claim]]:
         """The figures and the movements, with offsets into the passage. The context is brought up to date."""
         tokens, drafts = self._tokens, self._drafts
-        if not drafts and self._kinds.isdisjoint(MOVING):
+        if not drafts and (
+            self._kinds.isdisjoint(MOVING)
+            or (self._kinds.isdisjoint(_ABOUT_SOMETHING) and not self._context.in_table)
+        ):
             self._carry_on([])
             return [], []
         return_to_amounts(drafts, self._context)
@@ -116,7 +124,8 @@ class Sentence:
         if not self._strangers:
             if len(claims) > 1 and self._is_directed and not self._context.in_table:
                 moves += rankings(tokens, drafts, claims, self._directed)
-            moves += movements(tokens, comparisons.baselines, self._directed, self._context)
+            if not self._kinds.isdisjoint(MOVING) or not self._kinds.isdisjoint(BOUNDS):
+                moves += movements(tokens, comparisons.baselines, self._directed, self._context)
         self._carry_on(claims)
         return claims, moves
 
@@ -144,12 +153,12 @@ class Sentence:
             ):
                 units = token.value
         unit = draft.scene.metrics[-1].unit if draft.scene.metrics else "amount"
-        if units is None or quantity.kind not in ("bare", "money"):
+        if units is None or quantity.kind not in {"bare", "money"}:
             return
         if units.kind != "money":
             if quantity.kind == "bare" and quantity.scale == 1:
                 quantity.kind = units.kind
-        elif unit in ("amount", "per_share"):
+        elif unit in {"amount", "per_share"}:
             in_reach = quantity.kind == "bare" or (
                 self._context.in_table and draft.token.text[-1] in "0123456789)"
             )
@@ -160,14 +169,16 @@ class Sentence:
     def _claim(self, number: int, comparisons: Comparisons) -> Claim:
         tokens, context, draft = self._tokens, self._context, self._drafts[number]
         token, scene = draft.token, draft.scene
-        baseline = comparisons.baseline_of(draft)
+        is_a_ratio = token.value.kind in {"percent", "points", "times"} or self._is_a_plain_ratio(draft)
+        baseline = comparisons.baseline_of(draft) if is_a_ratio else None
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
         if "metric" not in draft.named and is_earned(tokens, draft):
             scene.metrics = tuple(as_earned(metric, scene.profit) for metric in scene.metrics)
-        if not (claim.sign or token.value.sign) and is_cash_used(tokens, draft):
+        if not (is_a_ratio or claim.sign or token.value.sign) and is_cash_used(tokens, draft):
             claim.sign = -1
-        claim.operation = operation_of(tokens, draft, context, baseline)
-        if token.value.kind in ("percent", "points", "times") or self._is_a_plain_ratio(draft):
+        if is_a_ratio or self._may_change or token.value.trend or token.value.sign:
+            claim.operation = operation_of(tokens, draft, context, baseline)
+        if is_a_ratio:
             claim.operation = self._ratios.follow(number, claim.operation, baseline)
         claim.dated_here = draft.dated_here or "period" in draft.trailing or context.in_table
         word = direction_of(tokens, draft, claim.operation) if self._is_directed else NOTHING
@@ -176,9 +187,11 @@ class Sentence:
             self._directed.add((pace or word).start)
         if pace:
             word = rate_before(tokens, draft)
+        if not is_a_ratio and (word.kind or token.value.trend or claim.operation != "level"):
+            baseline = comparisons.baseline_of(draft)
         if claim.operation == "level" and word.start > token.start:
             baseline = comparisons.baseline_between(token, word) or baseline
-        if word.kind in ("better", "worse"):
+        if word.kind in {"better", "worse"}:
             claim.merit = way(word)
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
         claim.sinks = claim.direction < 0 and ("metric" in draft.trailing or draft.sign < 0)
@@ -189,7 +202,7 @@ class Sentence:
                 number,
                 claim,
                 baseline,
-                ranks=word.kind in ("higher", "lower") and not cue(tokens, draft, ("change",)).kind,
+                ranks=word.kind in {"higher", "lower"} and not cue(tokens, draft, ("change",)).kind,
             )
         else:
             claim.subjects = comparisons.each_subject(draft)
@@ -218,7 +231,10 @@ class Sentence:
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
         denied = stances.is_asked(draft) or ("negation" in self._kinds and stances.is_denied(tokens, draft))
         claim.doubt = claim.doubt or ("it is denied or asked, not stated" if denied else "")
-        stances.excuse(tokens, draft, claim, context, self._asked, denied=denied, follows_a_figure=number > 0)
+        if self._may_excuse or token.value.bound:
+            stances.excuse(
+                tokens, draft, claim, context, self._asked, denied=denied, follows_a_figure=number > 0
+            )
         return claim
 
     def _unknown(self, draft: Draft) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
         token
         for tokens in lines
         for token in tokens
-        if token.kind in ("company", "word") or token.text == "당사"
+        if token.kind in {"company", "word"} or token.text == "당사"
     ]
     korean = list(
         {token.text: token for token in named if token.kind == "company" and token.korean}.values()

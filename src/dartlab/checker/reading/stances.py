@@ -78,9 +78,9 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
             or token.text == "where"
             or (token.kind == "colon" and tokens[position + 1].kind == "company" and position > 4)
             or (
-                kind == "forecast" and token.text in ("was", "were") and at(tokens, position + 1).kind != kind
+                kind == "forecast" and token.text in {"was", "were"} and at(tokens, position + 1).kind != kind
             )
-            or (kind == "negation" and token.kind in ("comma", "and", "colon") and token.depth <= depth)
+            or (kind == "negation" and token.kind in {"comma", "and", "colon"} and token.depth <= depth)
         ):
             break
     if ends_clause(draft.token) and kind != "assume":
@@ -96,7 +96,7 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
             return True
         new_subject = (
             token.particle in TOPICS
-            and token.kind in ("word", "plain", "part", "up", "down", "better", "worse")
+            and token.kind in {"word", "plain", "part", "up", "down", "better", "worse"}
             and not is_verb(token)
         )
         pause = token.kind == "comma" and (
@@ -104,14 +104,14 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
             or at(tokens, position - 1).particle.endswith("로")
             or beside(tokens, position, -1).particle.endswith("로")
         )
-        parts = kind == "negation" and token.kind in ("higher", "lower", "word", "number", "comma", "metric")
+        parts = kind == "negation" and token.kind in {"higher", "lower", "word", "number", "comma", "metric"}
         if (
-            (new_subject and token.text not in ("것", "사실"))
+            (new_subject and token.text not in {"것", "사실"})
             or pause
             or parts
-            or (token.text in ("가운데", "뒤", "후") and is_verb(tokens[position - 1]))
+            or (token.text in {"가운데", "뒤", "후"} and is_verb(tokens[position - 1]))
             or ends_clause(token)
-            or (not korean and token.kind in ("and", "aside", "against", "to", "on"))
+            or (not korean and token.kind in {"and", "aside", "against", "to", "on"})
         ):
             break
     return False
@@ -120,11 +120,11 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
 def _denies_what_follows(tokens: list[Token], index: int) -> bool:
     """ "Did not cover $5B of capex" and "don't be fooled by the 63%" take the figure for granted."""
     verb = beside(tokens, index, 1, ("glue", "rule", "cite"))
-    commands = tokens[0].text in ("Don't", "Don’t", "Do") and index < 2
+    commands = tokens[0].text in {"Don't", "Don’t", "Do"} and index < 2
     if commands or any(token.text.lower() in _SPEAKERS for token in tokens[max(index - 3, 0) : index]):
         return verb.text in _HOLDING_TRUE  # "we are not worried that"
     if verb.text == "be":
-        return beside(tokens, index + 1, 1).kind not in ("word", "plain")
+        return beside(tokens, index + 1, 1).kind not in {"word", "plain"}
     return not (verb.text.lower().startswith(_TAKING_FOR_GRANTED))
 
 
@@ -133,7 +133,7 @@ def _denies_what_precedes(tokens: list[Token], index: int) -> bool:
     verb, after = tokens[index - 1], beside(tokens, index, 1)
     return (
         verb.kind == "plain"
-        and verb.text not in ("did", "does", "do")
+        and verb.text not in {"did", "does", "do"}
         and not after.text.startswith(_TAKING_FOR_GRANTED)
     )
 
@@ -149,7 +149,7 @@ def is_future(tokens: list[Token], draft: Draft) -> bool:
 
 
 def is_asked(draft: Draft) -> bool:
-    return draft.token.particle in ("일까요", "일까", "인가요", "인가", "입니까", "인지")
+    return draft.token.particle in {"일까요", "일까", "인가요", "인가", "입니까", "인지"}
 
 
 def is_denied(tokens: list[Token], draft: Draft) -> bool:
@@ -166,7 +166,7 @@ def is_denied(tokens: list[Token], draft: Draft) -> bool:
 def _is_assumed(tokens: list[Token], draft: Draft) -> bool:
     index = draft.index
     move = beside(tokens, index, 1)
-    if move.kind in ("up", "down") and move.particle.endswith("면"):  # 금리가 1%p 오르면
+    if move.kind in {"up", "down"} and move.particle.endswith("면"):  # 금리가 1%p 오르면
         return True
     if not has(tokens[max(index - REACH, 0) : index + REACH], "assume"):
         return draft.token.particle.endswith("라면")
@@ -196,7 +196,7 @@ def _is_assumed(tokens: list[Token], draft: Draft) -> bool:
 def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool) -> bool:
     """A round ratio, said of no company or period, in a clause that speaks in general."""
     quantity, index = draft.token.value, draft.index
-    if quantity.kind not in ("percent", "times", "bare") or quantity.scale > 1 or not is_round(quantity):
+    if quantity.kind not in {"percent", "times", "bare"} or quantity.scale > 1 or not is_round(quantity):
         return False
     if beside(tokens, index, -1).baseline or (
         at(tokens, index + 1).kind == "of" and tokens[index + 1].baseline
@@ -214,7 +214,7 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
         (
             at
             for at in range(index + 1, min(index + REACH, len(tokens)))
-            if tokens[at].kind in ("stop", "company", "number")
+            if tokens[at].kind in {"stop", "company", "number"}
             or (
                 tokens[at].kind == "comma"
                 and (not draft.token.korean or tokens[at - 1].particle.endswith(("여", "나", "지만")))
@@ -224,11 +224,11 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
     )
     clause = tokens[start + 1 : end]
     if any(
-        token.kind in ("company", "period") or token.text.lower() in ("its", "their", "동사")
+        token.kind in {"company", "period"} or token.text.lower() in {"its", "their", "동사"}
         for token in clause
     ):
         return False
-    if quantity.bound and tokens[0].text in ("A", "An") and not follows_a_figure:
+    if quantity.bound and tokens[0].text in {"A", "An"} and not follows_a_figure:
         return True  # "A current ratio below 1 is a warning"
     kinds = {token.kind for token in clause}
     conditional = (
@@ -237,15 +237,15 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
     )
     named_limit = at(tokens, step(tokens, index, -1, ())).text == "기준" or at(
         tokens, step(tokens, index, -1, ("open",))
-    ).text in ("기준", "limit")
+    ).text in {"기준", "limit"}
     if quantity.bound and follows_a_figure and not conditional and "metric" not in draft.named:
         return False  # "243%, well above the usual 100%" says something of the company
     said_of_it = draft.scene.companies and not (
         quantity.bound
         or conditional
         or "rule" in kinds
-        or any(token.text.lower() in ("a", "an") for token in clause[: index - start - 1])
-        or (draft.token.particle in ("을", "를", "이", "가") and "threshold" in kinds)
+        or any(token.text.lower() in {"a", "an"} for token in clause[: index - start - 1])
+        or (draft.token.particle in {"을", "를", "이", "가"} and "threshold" in kinds)
     )
     if said_of_it and "metric" in draft.named and not named_limit:
         return False  # 영업이익률은 30%로 양호하다고 본다
@@ -253,6 +253,16 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
         "threshold" in kinds
         or named_limit
         or (bool(quantity.bound) and (conditional or ("rule" in kinds and not draft.scene.companies)))
+    )
+
+
+def may_excuse(tokens: list[Token]) -> bool:
+    """Whether the sentence has any word that an assumption or a rule of thumb is told by."""
+    return any(
+        token.kind in {"assume", "threshold"}
+        or token.text in {"기준", "limit"}
+        or token.particle.endswith("면")
+        for token in tokens
     )
 
 

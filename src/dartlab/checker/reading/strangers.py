@@ -38,7 +38,7 @@ def strangers(tokens: list[Token]) -> list[int]:
     return [
         index
         for index, token in enumerate(tokens)
-        if token.kind in ("word", "part") and _may_be_a_name(token.text) and _is_a_stranger(tokens, index)
+        if token.kind in {"word", "part"} and _may_be_a_name(token.text) and _is_a_stranger(tokens, index)
     ]
 
 
@@ -54,32 +54,32 @@ def _is_a_stranger(tokens: list[Token], index: int) -> bool:
     if token.korean or after.korean:
         owns = after.kind == "period" or after.kind in METRICS
         leads = (
-            token.particle in ("은", "는", "도")
-            or (owns and token.particle in ("", "의", "이", "가"))
-            or (after.kind in ("colon", "") and not token.particle)
+            token.particle in {"은", "는", "도"}
+            or (owns and token.particle in {"", "의", "이", "가"})
+            or (after.kind in {"colon", ""} and not token.particle)
         )
         return leads and bool(
             _COMPANY_LIKE.search(token.text) or token.text.isascii() or token.text in _UNITS
         )
     first = index
-    while at(tokens, first - 1).kind in ("word", "part") and index - first < 4:
+    while at(tokens, first - 1).kind in {"word", "part"} and index - first < 4:
         first -= 1
     before = beside(tokens, first, -1, ("glue",))
     proper = (
         len(token.text) > 1 and not token.text.islower() and (first > 0 or not _ORDINARY.search(token.text))
     )
-    if not (proper or token.text.lower().rstrip("s") in ("segment", "division", "unit", "subsidiary")):
+    if not (proper or token.text.lower().rstrip("s") in {"segment", "division", "unit", "subsidiary"}):
         return False
     if token.particle == "'s":
         owned = tokens[index + 1 : index + 3]
-        owns = any(each.kind in _OWNED or each.text in ("results", "figures", "numbers") for each in owned)
-        return owns and before.kind not in ("aside", "on", "to", "against", "from")
+        owns = any(each.kind in _OWNED or each.text in {"results", "figures", "numbers"} for each in owned)
+        return owns and before.kind not in {"aside", "on", "to", "against", "from"}
     if before.kind == "at":
         return first <= 2 and after.kind == "comma"
     if first == 0 and token.kind == "word" and after.kind in ("plain", "glue", "vague", *DIRECTIONS):
         verb = beside(tokens, index, 1).text.lower()  # any word has a capital here
         return verb in _COMPANIES_DO or verb in _OTHER_DEEDS or verb.endswith("ed")
-    subject = before.kind in ("", "comma", "stop", "period", "colon") or (
+    subject = before.kind in {"", "comma", "stop", "period", "colon"} or (
         before.kind == "company" and not before.particle and after.kind == "plain"
     )
     return subject and after.kind in _AFTER_A_SUBJECT
@@ -95,7 +95,7 @@ def takes_over(tokens: list[Token], index: int) -> bool:
         or token.particle == "'s"
         or acts
         or token.text.islower()
-        or after.text.lower() in ("inc", "inc.", "corp", "corp.")
+        or after.text.lower() in {"inc", "inc.", "corp", "corp."}
     )
 
 
@@ -108,12 +108,12 @@ def new_topic(tokens: list[Token]) -> str:
     if token.kind != "word" or token.text.lower() in _EVERYDAY:
         return ""
     if token.korean:
-        sets_apart = token.particle in ("은", "는", "도") and (index > 0 or len(tokens) < 6)
+        sets_apart = token.particle in {"은", "는", "도"} and (index > 0 or len(tokens) < 6)
         named = (
             sets_apart and sounds_foreign(token.text) and not (is_verb(token) or _ABSTRACT.search(token.text))
         )
     else:
-        acts = after.text.islower() and (after.text.endswith("ed") or after.text in ("was", "is", "fell"))
+        acts = after.text.islower() and (after.text.endswith("ed") or after.text in {"was", "is", "fell"})
         named = (
             acts and token.text[0].isupper() and not (token.text[-1] == "s" or _ORDINARY.search(token.text))
         )

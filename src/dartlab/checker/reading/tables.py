@@ -74,7 +74,7 @@ def cell_contexts(
             if token.kind == "part" and token.text.lower() not in _DESCRIPTIVE
         ),
     )
-    if titles[0] in ("quarter", "분기"):
+    if titles[0] in {"quarter", "분기"}:
         corner.scene = Scene()  # it names the rows, of which one may be the year's total
     dated = [when for label in (*columns, *row_labels) for when in label.scene.whens if when.year]
     anchor = max(dated, key=lambda when: when.order) if dated else context.when
@@ -103,7 +103,7 @@ def _has_figure(cell: Cell) -> bool:
 
 
 def _is_header(row: list[Cell]) -> bool:
-    return not any(map(_has_figure, row)) and not any(token.kind in ("company", "period") for token in row[0])
+    return not any(map(_has_figure, row)) and not any(token.kind in {"company", "period"} for token in row[0])
 
 
 def _only_frames(cell: Cell) -> bool:
@@ -130,7 +130,7 @@ def _settle(cell: Cell, title: str, index: int, columns: list[Label]) -> None:
         if title in _CODES or (index == 0 and not title and len(token.text) < 3):
             token.kind, token.value = "code", "a code" if len(token.text) > 3 else "a list or footnote number"
     elif (
-        token.kind in ("period", "company")
+        token.kind in {"period", "company"}
         and token.text.replace(".", "").isdigit()
         and valued
         and (found := read_quantity(token.text, 0))
@@ -155,7 +155,7 @@ def _row_words(rows: list[list[Cell]], titles: list[str]) -> list[Cell]:
             elif _only_frames(cell) and not is_header:
                 words += [token for token in cell if token.kind != "metric"]
             elif len(cell) <= 3:
-                words += [token for token in cell if token.kind in ("part", "forecast")]
+                words += [token for token in cell if token.kind in {"part", "forecast"}]
         found.append(words)
     return found
 

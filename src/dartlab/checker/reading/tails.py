@@ -45,10 +45,10 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
     """The end of the words after a figure that say what it is: "$9B of cash in 2023", 3조 원의 영업손실."""
     figure = tokens[index]
     end = position = index + 1
-    if figure.particle in ("은", "는"):  # 12.7조 원은 2023년 별도 수치다
+    if figure.particle in {"은", "는"}:  # 12.7조 원은 2023년 별도 수치다
         last = step(tokens, index, 1, SCOPES | SKIPPABLE | {"period", "company"})
         noun = at(tokens, last)
-        if last > position and noun.kind in ("plain", "comma", ""):
+        if last > position and noun.kind in {"plain", "comma", ""}:
             return last
         if (
             last > position
@@ -59,7 +59,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         ):
             return last + 1
     korean = figure.korean or at(tokens, position).korean
-    linked, seen = figure.particle in ("의", "이라는", "라는"), set[str]()
+    linked, seen = figure.particle in {"의", "이라는", "라는"}, set[str]()
     if (head := head_of(tokens, index, has_metric)) >= 0:
         if korean:
             return head + 1
@@ -70,7 +70,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             max((at for at in _baseline_run(tokens, index) if tokens[at].kind in MENTIONS), default=index) + 1
         )
     open_ended = figure.particle in _MODIFYING or (
-        figure.particle in ("에", "을", "를", "이", "가") and _modifies(at(tokens, position))
+        figure.particle in {"에", "을", "를", "이", "가"} and _modifies(at(tokens, position))
     )
     while (token := at(tokens, position)).kind and position - index < 18:
         if token.kind == "open":
@@ -78,7 +78,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 (
                     at
                     for at in range(position, min(position + 12, len(tokens)))
-                    if tokens[at].kind in ("close", "number")
+                    if tokens[at].kind in {"close", "number"}
                 ),
                 None,
             )
@@ -90,19 +90,19 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             open_ended = open_ended and tokens[closing].particle in _MODIFYING
             continue
         if token.kind in SIGNS and korean and not open_ended:
-            turned = (token.kind != "loss" and figure.particle in ("을", "를", "이", "가")) or (
+            turned = (token.kind != "loss" and figure.particle in {"을", "를", "이", "가"}) or (
                 particle_of(tokens, index).endswith("로") and token.particle != "에서" and not token.baseline
             )
             return position + 1 if turned and beside(tokens, position, 1).kind != "number" else end
         if (
-            token.kind in ("plain", "word")
+            token.kind in {"plain", "word"}
             and not korean
             and ("metric" in seen or has_metric or ("period" in seen and token.text.endswith("ed")))
             and token.text != "worth"
             and not _leads_to_a_period(tokens, position)
         ):
             break  # the verb
-        if token.text in ("중", "가운데", "동안", "사이") or (token.text == "만큼" and linked):
+        if token.text in {"중", "가운데", "동안", "사이"} or (token.text == "만큼" and linked):
             break
         if not open_ended or token.depth < figure.depth or token.kind == "close":
             break
@@ -112,13 +112,13 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             position += 1  # the whole that it is a share of
             continue
         if (
-            token.kind in ("and", "comma")
+            token.kind in {"and", "comma"}
             and "period" in seen
             and beside(tokens, position, 1).kind == "period"
         ):
             rest = [other.kind for other in tokens[position : position + 8]]
             ends_a_run = (
-                at(tokens, index - 1).kind in ("and", "comma")
+                at(tokens, index - 1).kind in {"and", "comma"}
                 and beside(tokens, index - 1, -1, ("comma",)).kind == "number"
             )
             if not ("each" in rest or ends_a_run):
@@ -129,9 +129,9 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 token.kind in DIRECTIONS and not korean and position <= index + 1 + tokens[index + 1].baseline
             )
             verb = beside(tokens, index, -1)
-            acts = verb.kind == "vague" or (verb.kind in ("word", "plain") and verb.text.endswith("ed"))
+            acts = verb.kind == "vague" or (verb.kind in {"word", "plain"} and verb.text.endswith("ed"))
             spent_on = (
-                token.kind in ("on", "to") and token.text != "with" and acts and not (has_metric or seen)
+                token.kind in {"on", "to"} and token.text != "with" and acts and not (has_metric or seen)
             )
             linked = linked or spent_on
             if not (
@@ -145,7 +145,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             ):
                 break
         kind = "metric" if token.kind in METRICS else token.kind
-        if kind in ("metric", "period", "company") and not token.baseline:
+        if kind in {"metric", "period", "company"} and not token.baseline:
             following = beside(tokens, position, 1, SKIPPABLE | {"colon"})
             is_its_own = (linked and (not korean or token.particle)) or (
                 figure.baseline and token.particle == "에서"
@@ -166,10 +166,10 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             seen.add(kind)
         if token.kind in MENTIONS:
             end = max(end, position + 1)
-        linked = linked or token.kind in ("of", "at") or token.particle == "의" or _modifies(token)
+        linked = linked or token.kind in {"of", "at"} or token.particle == "의" or _modifies(token)
         open_ended = token.particle in _MODIFYING or _modifies(token)
         if kind == "metric" and korean and token.particle:
-            return end + (at(tokens, end).kind in ("negative", "positive") and token.particle != "에서")
+            return end + (at(tokens, end).kind in {"negative", "positive"} and token.particle != "에서")
         position += 1
     return end
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dartlab.checker.reading.korean import ends_as_a_verb, is_particle, particle_ending
 from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, fold, is_legal_form, vocabulary
-from dartlab.checker.reading.periods import may_open_period, read_period
+from dartlab.checker.reading.periods import When, may_open_period, read_period
 from dartlab.checker.reading.quantities import (
     may_open_spelled,
     may_open_units,
@@ -38,7 +38,7 @@ class Token(Struct, eq=False, gc=False):
 
     def take_particle(self, particle: str) -> None:
         self.particle = particle
-        self.korean = particle not in ("", "'s") or "가" <= self.text[-1] <= "힣"
+        self.korean = particle not in {"", "'s"} or "가" <= self.text[-1] <= "힣"
 
 
 _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
@@ -110,9 +110,13 @@ _CONSTANT = re.compile(
 )
 _HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\bsub)|(?<=\bend)|(?<=\bnear))-")
 _OPERATOR = re.compile(r"(?<=[0-9원러억조)BMTn] )[+−] (?![0-9.]{1,5} ?%)")
+_CUTTING_OFF = frozenset("])】㈜\"'”’")
 _DIVIDES = re.compile("[÷/]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
+_PLAIN_YEAR = re.compile(
+    r"(20[0-4][0-9])년(?!도)(?= ?[가-힣]|,)"
+)  # the commonest period, and no more than it
 
 
 Read = Callable[[str, int], tuple[object, int] | None]
@@ -130,7 +134,7 @@ _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
 
 
 def may_open_code(word: str) -> bool:
-    return word in ("http", "https", "KOSPI", "FTSE", "IFRS", "코스피", "제", "주")
+    return word in {"http", "https", "KOSPI", "FTSE", "IFRS", "코스피", "제", "주"}
 
 
 @lru_cache(maxsize=8192)
@@ -154,10 +158,14 @@ class Lexer:
         text, position, size = self._text, 0, len(self._text)
         found: list[Token] = []
         while position < size:
-            letter = text[position]
-            if letter == " ":
+            if text[position] == " ":
                 position += 1
                 continue
+            if text[position] > "9" and text[position - 1] not in _CUTTING_OFF:
+                position = self._read_familiar(position, found)
+                if position >= size or text[position] == " ":
+                    continue
+            letter = text[position]
             if "가" <= letter <= "힣" or (
                 letter.isalpha() and not (letter.isnumeric() or "ㄱ" <= letter <= "ㅣ")
             ):
@@ -167,10 +175,14 @@ class Lexer:
             if token is None:
                 position += 1
                 continue
-            if not (text[position - 1] in "])】㈜\"'”’" and _handed_back(token, found)):
+            if not (text[position - 1] in _CUTTING_OFF and _handed_back(token, found)):
                 found.append(token)
             position = token.end + len(token.particle)
         return found
+
+    def _read_familiar(self, start: int, found: list[Token]) -> int:
+        """A lexer with a memory adds the words that it knows from here on, and says where they end."""
+        return start
 
     def _figure_or_mark(self, start: int, letter: str) -> Token | None:
         text = self._text
@@ -217,17 +229,19 @@ class Lexer:
         if self._text[start] not in "-–.":
             return True
         before = self._text[start - 1 : start]
-        joined = before in _ALPHANUMERIC or before in ("%", "년", "조", "억", "원", "배")
+        joined = before in _ALPHANUMERIC or before in {"%", "년", "조", "억", "원", "배"}
         return not joined and self._text[start + 1 : start + 2] != " "
 
     def _numbered(self, start: int) -> Token | None:
         text = self._text
+        if not self._lexicon.labels and (year := _PLAIN_YEAR.match(text, start)):
+            return self._finish_loosely("period", start, year.end(), When(int(year[1])))
         company = self._phrase(start) if text[start].isdigit() else None
         if company and company.kind == "company" and self._is_code(company):
             return company
         if (
             company
-            and company.kind in ("metric", "variant")
+            and company.kind in {"metric", "variant"}
             and (company.kind == "metric" or " " in company.text)
         ):
             return company  # a label that starts with a digit, as "10-year yield" does
@@ -266,7 +280,7 @@ class Lexer:
             if found and (
                 not best
                 or found[1] > best.end
-                or (found[1] == best.end and best.kind in ("plain", "glue", "cagr"))
+                or (found[1] == best.end and best.kind in {"plain", "glue", "cagr"})
             ):
                 best = self._finish(kind, start, found[1], found[0]) or best
         named = _NAME_WITH_DIGITS.match(text, start) if latin else None
@@ -316,7 +330,7 @@ class Lexer:
             # SK Hynix is SKhynix, but "for a" is not FORA.
             if written.isascii() and not (entry.kind == "company" and _IN_CAPITALS.fullmatch(written)):
                 return False
-        if entry.kind == "metric" and written in ("per", "Per", "op", "ev", "ni"):
+        if entry.kind == "metric" and written in {"per", "Per", "op", "ev", "ni"}:
             return False
         if entry.kind != "company" or not written.isascii() or written[0].isdigit():
             return True
@@ -339,7 +353,7 @@ class Lexer:
         token = Token(kind, text[start:end], start, end, value, "", "가" <= text[end - 1] <= "힣")
         following = text[end : end + 1]
         if not "가" <= following <= "힣":
-            if following in ("'", "’") and (
+            if following in {"'", "’"} and (
                 text[end + 1 : end + 2] == "s" or (kind == "company" and text[end - 1 : end + 2 : 2] == "s ")
             ):
                 token.particle = "'s"
@@ -349,7 +363,7 @@ class Lexer:
         rest = _HANGUL.match(text, end, end + 12)[0]  # type: ignore[index]
         short = end - start == 1 and token.korean
         if (
-            kind in ("up", "down")
+            kind in {"up", "down"}
             and (noun := _NOUN_OF_CHANGE.match(rest))
             and is_particle(rest[noun.end() :])
         ):

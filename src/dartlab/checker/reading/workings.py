@@ -23,7 +23,7 @@ def name_operands(tokens: list[Token], context: Context) -> None:
             continue
         operator.kind, second.baseline = "stop", False
         after = step(tokens, index + 1, 1, ("glue", "comma", "close", "cite"))
-        if at(tokens, after).kind == "colon" or at(tokens, after).text in ("or", "→"):
+        if at(tokens, after).kind == "colon" or at(tokens, after).text in {"or", "→"}:
             tokens.insert(after + 1, _naming(result, tokens[after]))
         tokens.insert(index + 1, _naming(terms[1], operator))
         tokens.insert(index - 1, _naming(terms[0], first))
@@ -56,7 +56,7 @@ def _repeats(operand: Quantity, stated: Quantity) -> bool:
 
 
 def _is_an_amount(token: Token) -> bool:
-    return token.kind == "number" and token.value.kind in ("money", "bare")
+    return token.kind == "number" and token.value.kind in {"money", "bare"}
 
 
 def _result_of(tokens: list[Token], first: int, context: Context) -> Metric | None:
