@@ -14,7 +14,7 @@ from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.reader import Reader
-from dartlab.checker.reading.strangers import stranger
+from dartlab.checker.reading.strangers import is_a_stranger
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity, Scope
 
@@ -78,7 +78,7 @@ def read_question(text: str, lexicon: Lexicon, earlier: When | None = None) -> Q
                 "수 있",
             }:
                 question.qualified = True
-            elif token.korean and stranger(tokens, index):
+            elif token.korean and is_a_stranger(tokens, index):
                 question.stranger = token.text
     question.brief = sum(len(remark.tokens) for remark in reading.remarks) <= 5
     question.scope = "separate" if scopes == {"separate"} else None

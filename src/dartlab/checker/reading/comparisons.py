@@ -369,7 +369,8 @@ class Comparisons:
         order = sorted(dated)
         bracketed = self._drafts[number].token.depth > 0
         between = order[0] < subject.when.order < order[-1] and "period" in self._drafts[number].trailing
-        if between and not (is_gap or widest):
+        is_later = subject.when.order > order[-1] and "period" in self._drafts[number].named
+        if (between or is_later) and not (is_gap or widest):
             return None  # it has a period of its own
         end = subject.when.order if bracketed or (len(order) > 2 and not widest) else order[-1]
         earlier = [key for key in order if key < end]

@@ -36,7 +36,7 @@ _POINTING_BACK = words(
     "we group it that this they these those there both figure figures number numbers "
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
-    "actually line haul tally "
+    "actually line haul tally equivalent "
     "배수 비중 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
     "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
@@ -308,7 +308,7 @@ def _label(tokens: list[Token], colon: int) -> Iterator[Token]:
     if colon <= 5 or last.korean or last.kind == "part":
         label = [each for each in tokens[max(colon - 4, 0) : colon] if each.kind not in _FRAME]
         is_a_name = all(map(is_unknown, label)) and tokens[0].text != "The"
-        yield from (each for each in label if each.kind == "part" or is_a_name)
+        yield from (each for each in label if is_a_name or (each.kind == "part" and each in label[-2:]))
 
 
 def _after(tokens: list[Token], index: int) -> Iterator[Token]:

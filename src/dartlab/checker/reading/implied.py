@@ -13,7 +13,7 @@ from dartlab.checker.reading.neighbours import METRICS, NOTHING, REACH, at, besi
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
-SUMMING = words("combined together 합산 합계 합쳐 합치 합친 합하 더하면") | {
+SUMMING = words("combined together 합산 합산액 합계 합계액 합쳐 합치 합친 합하 더하면") | {
     "add those up",
     "add them up",
     "add the two",
@@ -34,13 +34,17 @@ def name_implied(tokens: list[Token], context: Context) -> None:
     for index, token in enumerate(tokens):
         if token.kind == "of" and at(tokens, index - 1).kind == "number":
             _name_whole(tokens, index, context)
+        elif token.kind == "than" and at(tokens, index + 1).text in {"비중", "비율"}:
+            _name_share(tokens, index, context)
         elif token.kind == "part" and token.text.lower() in SUMMING:
             _name_sum(tokens, index, context)
 
 
 @lru_cache(maxsize=8192)
 def tells_of_a_remainder(word: str) -> bool:
-    return word in _LEAVING or word.startswith(("남", "=", *_LACKING, *SUBTRACTING))
+    return (
+        word in _LEAVING or word in {"spare", "plus"} or word.startswith(("남", "=", *_LACKING, *SUBTRACTING))
+    )
 
 
 def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
@@ -73,7 +77,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             and parts[0].unit == parts[1].unit == "amount"
             and not is_named
         ):
-            draft.scene.metrics, draft.sign = (combined(parts[0], "-", parts[1]),), -lacks
+            draft.scene.metrics, draft.sign = (combined(parts[0], "+" if adds else "-", parts[1]),), -lacks
 
 
 def _follows_a_subtraction(tokens: list[Token], draft: Draft) -> bool:
@@ -113,6 +117,22 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         and rest.kind in {"", "comma", "stop", "cite"}
     ):
         verb.kind, verb.value = "metric", metric_of("net_income")
+
+
+def _name_share(tokens: list[Token], index: int, context: Context) -> None:
+    """매출 대비 비중, of the account that is being spoken of."""
+    whole, share = at(tokens, index - 1), tokens[index + 1]
+    parts = _accounts_before(tokens, index)[-1:] or list(context.metrics)
+    if (
+        whole.kind == "metric"
+        and len(parts) == 1
+        and parts[0] != whole.value
+        and parts[0].unit == whole.value.unit == "amount"
+    ):
+        share.kind, share.value = "metric", ratio_of(parts[0], whole.value)
+        for token in takewhile(lambda each: each.baseline or each.kind == "than", tokens[index::-1]):
+            token.baseline = False
+        whole.kind = tokens[index].kind = "glue"
 
 
 def _become_one_ratio(tokens: list[Token], index: int, whole: Token) -> bool:

@@ -15,6 +15,7 @@ _RESULTS = words(
     "results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치"
 )
 _PARTS = words("% share percent percentage")
+_BEFORE_A_HEAD = words("part word period glue consolidated separate and")
 _FIRMS = words("업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
 
 
@@ -134,6 +135,13 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
         )
         in_a_remark = (
             len(tokens) > 4 and after.kind in ("plain", "vague", *DIRECTIONS) and after.text not in _RESULTS
+        )
+        head = beside(tokens, index, 1, _BEFORE_A_HEAD)
+        is_a_subject = (
+            head.kind in {"metric", "colon", "open", ""} or head.text in _RESULTS or token.particle == "별"
+        )
+        in_a_remark |= len(tokens) > 4 and not (
+            is_a_subject or beside(tokens, index, -1).kind in {"by", "at"}
         )
         return token.particle in {"", "의", "별", "은", "는"} and not (describes or in_a_remark)
     return (

@@ -155,6 +155,10 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 metric_at, draft.scene = draft.metric_at, replace(scene)
                 if not token.korean and any(tokens[each].looks_back for each in following) and whens_before:
                     scene.whens = whens_before  # "after 5% the year before"
+                if looking_back and any(
+                    each.looks_back and each.particle == "'s" for each in tokens[max(index - 3, 0) : index]
+                ):
+                    scene.whens, looking_back = carried_whens or scene.whens, False  # "the prior year's $7M"
                 per_share = scene.metrics is not before_it and _is_per_share(scene.metrics) > _is_per_share(
                     before_it
                 )

@@ -46,6 +46,8 @@ def _verb_after(tokens: list[Token], rate: int, index: int) -> Token | None:
             (each for each in between if each.kind in _MOVES or each.text.startswith(_SLOWING + _QUICKENING)),
             None,
         )
+        if verb is None and (start := next((each for each in between if each.kind == "from"), None)):
+            return start  # "growth went from"
         verb = verb if beside(tokens, index, -1) is not verb else None
     if verb and verb.text.startswith(_SLOWING + _QUICKENING):
         return replace(verb, kind="down" if verb.text.startswith(_SLOWING) else "up")

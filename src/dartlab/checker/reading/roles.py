@@ -346,9 +346,11 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         token.kind = "word"
     elif (
         token.kind == "company"
-        and not token.particle
         and token.text in _ORDINARY_NOUNS
-        and after.kind in {"word", "plain"}
+        and (
+            token.particle in {"에서", "으로", "로", "에"}
+            or (not token.particle and after.kind in {"word", "plain"})
+        )
     ):
         token.kind = "word"  # 전방 수요
     elif (
@@ -459,7 +461,7 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
     taken = any(other.kind in METRICS and not other.passing for other in lead)
     if token.value.accounts == ("revenue",):
         figure = step(tokens, index, 1, SKIPPABLE | BOUNDS)
-        named = beside(tokens, figure, 1, SKIPPABLE | SCOPES | {"of", "at"}).kind in METRICS
+        named = beside(tokens, figure, 1, SKIPPABLE | SCOPES | {"of", "at", "on"}).kind in METRICS
         return "metric" if leads_to_a_figure and not (taken or named) else "plain"
     if all(other.kind in _IN_A_LABEL for other in tokens):
         return "metric"

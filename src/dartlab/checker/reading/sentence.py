@@ -60,7 +60,7 @@ class Sentence:
             name_operands(tokens, context)
         if "illustration" in self._kinds:
             read_illustration(tokens, context)
-        if "of" in self._kinds or "part" in self._kinds:
+        if not self._kinds.isdisjoint(("of", "part", "than")):
             name_implied(tokens, context)
         self._drafts, self._scene = walk(tokens, context)
         self._ratios = Ratios(tokens, self._drafts, context)
@@ -173,7 +173,13 @@ class Sentence:
         baseline = comparisons.baseline_of(draft) if is_a_ratio else None
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
         if "metric" not in draft.named and is_earned(tokens, draft):
-            scene.metrics = tuple(as_earned(metric, scene.profit) for metric in scene.metrics)
+            before = self._drafts[number - 1].scene
+            stated = (
+                number > 0
+                and not draft.named
+                and (before.whens, before.companies) == (scene.whens, scene.companies)
+            )
+            scene.metrics = tuple(as_earned(metric, scene.profit, stated=stated) for metric in scene.metrics)
         if not (is_a_ratio or claim.sign or token.value.sign) and is_cash_used(tokens, draft):
             claim.sign = -1
         if is_a_ratio or self._may_change or token.value.trend or token.value.sign:

@@ -8,7 +8,7 @@ from dartlab.checker.reading.neighbours import SKIPPABLE, beside
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
 
-_EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "making")
+_EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "make", "making")
 _USING = (
     "used",
     "uses",
@@ -34,10 +34,10 @@ def is_earned(tokens: list[Token], draft: Draft) -> bool:
     return verb.text.startswith(_EARNING) and draft.token.value.kind != "percent"
 
 
-def as_earned(metric: Metric, profit: Metric | None) -> Metric:
-    """Nobody earns a balance."""
+def as_earned(metric: Metric, profit: Metric | None, *, stated: bool) -> Metric:
+    """Nobody earns a balance, and what is made of sales is a profit."""
     account = ACCOUNTS.get(metric.accounts[0])
-    if account and account.statement == "BS":
+    if account and (account.statement == "BS" or (account.id == "revenue" and stated)):
         return replace(profit or metric_of("net_income"), loose=True)
     return replace(metric, loss=False)
 

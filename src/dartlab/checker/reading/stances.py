@@ -109,12 +109,24 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
             (new_subject and token.text not in {"것", "사실"})
             or pause
             or parts
+            or (kind == "forecast" and _is_a_finished_verb(tokens, position))
             or (token.text in {"가운데", "뒤", "후"} and is_verb(tokens[position - 1]))
             or ends_clause(token)
             or (not korean and token.kind in {"and", "aside", "against", "to", "on"})
         ):
             break
     return False
+
+
+def _is_a_finished_verb(tokens: list[Token], index: int) -> bool:
+    """상회하여 states its figure, where 상회할 것으로 and 상회할 전망 do not."""
+    token, after = tokens[index], beside(tokens, index, 1)
+    return (
+        token.korean
+        and token.kind != "glue"
+        and (token.particle.endswith("여") or after.text == "때")
+        and is_verb(token)
+    )
 
 
 def _denies_what_follows(tokens: list[Token], index: int) -> bool:

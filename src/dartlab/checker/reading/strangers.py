@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from dartlab.checker.reading.korean import sounds_foreign
-from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, is_verb, step, words
+from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, is_verb, step, words
 from dartlab.checker.reading.tokens import Token
 
 _COMPANY_LIKE = re.compile(
@@ -38,7 +38,7 @@ def strangers(tokens: list[Token]) -> list[int]:
     return [
         index
         for index, token in enumerate(tokens)
-        if token.kind in {"word", "part"} and _may_be_a_name(token.text) and _is_a_stranger(tokens, index)
+        if token.kind in {"word", "part"} and _may_be_a_name(token.text) and is_a_stranger(tokens, index)
     ]
 
 
@@ -47,9 +47,9 @@ def _may_be_a_name(word: str) -> bool:
     return not "가" <= word[-1] <= "힣" or bool(_COMPANY_LIKE.search(word)) or word in _UNITS
 
 
-def _is_a_stranger(tokens: list[Token], index: int) -> bool:
+def is_a_stranger(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
-    if token.depth or (after.kind == "metric" and after.value.loose):
+    if token.kind not in {"word", "part"} or token.depth or (after.kind == "metric" and after.value.loose):
         return False
     if token.korean or after.korean:
         owns = after.kind == "period" or after.kind in METRICS
@@ -88,6 +88,8 @@ def _is_a_stranger(tokens: list[Token], index: int) -> bool:
 def takes_over(tokens: list[Token], index: int) -> bool:
     """Whether a stranger is still the subject in the next sentence. A capital alone says too little."""
     token, after = tokens[index], beside(tokens, index, 1)
+    if token.particle == "의" and has(tokens[:index], "number"):
+        return False  # it only explains that figure
     acts = after.text.lower() in _COMPANIES_DO or after.kind == "earned"
     return (
         token.korean

@@ -110,7 +110,7 @@ _CONSTANT = re.compile(
 )
 _HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\bsub)|(?<=\bend)|(?<=\bnear))-")
 _OPERATOR = re.compile(r"(?<=[0-9원러억조)BMTn] )[+−] (?![0-9.]{1,5} ?%)")
-_CUTTING_OFF = frozenset("])】㈜\"'”’")
+_CUTTING_OFF = frozenset("])】㈜.\"'”’")
 _DIVIDES = re.compile("[÷/]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
@@ -210,7 +210,15 @@ class Lexer:
             return Token("to", "->", start, start + 2)
         if letter == ".":
             following = text[start + 1 : start + 2]
-            return None if following in _ALPHANUMERIC else Token("end", ".", start, start + 1)
+            is_short = text[start - 1].isascii() and following in {
+                "의",
+                "는",
+                "은",
+                "가",
+                "이",
+                "와",
+            }  # Corp.의
+            return None if following in _ALPHANUMERIC or is_short else Token("end", ".", start, start + 1)
         if letter == "-" and _HYPHEN.match(text, start):
             return None
         if letter not in SKIPPED and letter != "~" and (token := self._phrase(start)):
