@@ -60,8 +60,10 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             or _follows_a_subtraction(tokens, draft)
             or (after.text.startswith("남") and draft.token.particle in {"이", "가"})
         )
+        remains = remains or beside(tokens, draft.index, 1, ("to",)).text == "spare"
+        adds = before.text in {"=", "to"} and any(each.text in {"plus", "+"} for each in tokens[: draft.index][-7:])
         if (
-            not (remains or lacks)
+            not (remains or lacks or adds)
             or not draft.token.value.is_amount
             or ("metric" in draft.trailing and not lacks)
         ):
