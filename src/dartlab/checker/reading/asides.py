@@ -28,6 +28,7 @@ _VERBS = DIRECTIONS | {"plain", "word"}
 _REACHING = ("달하는", "이르는", "넘는", "가까운", "육박하는", "달한", "달했던")
 _BECAUSE = ("며", "면서", "어", "아", "서", "져", "돼", "해", "쳐", "자")
 _DEAL_NOUNS = words("deal deals acquisition acquisitions merger takeover purchase stake transaction")
+_RELATIONS = words("supplier customer partner rival competitor")
 _SUPERLATIVES = words("largest biggest main")
 _COMPARATIVES = words("strong stronger weak weaker soft softer heavy heavier record solid robust")
 
@@ -54,7 +55,11 @@ def introduce_company(tokens: list[Token]) -> None:
     if len(named) == 1:
         token = tokens[named[0]]
         token.baseline = token.baseline and has(tokens, "number")
-        if token.particle in {"을", "를"} or beside(tokens, named[0], -1).kind in {"to", "plain"}:
+        if (
+            token.particle in {"을", "를"}
+            or beside(tokens, named[0], -1).kind in {"to", "plain"}
+            or at(tokens, named[0] - 1).text == "like"
+        ):
             token.passing = at(tokens, named[0] + 1).text.startswith(_DEALS)
 
 
@@ -76,6 +81,8 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True
     if token.particle == "'s":
         return False
+    if after.text in _RELATIONS and beside(tokens, index + 1, 1).kind != "number":
+        return True  # "the Nvidia supplier"
     if any(each.text in _DEAL_NOUNS for each in takewhile(_is_in_a_name, tokens[index + 1 : index + 5])):
         return True  # "the Inphi and Cavium deals"
     if at(tokens, index - 1).text == "the" and after.kind == "of":
@@ -104,7 +111,7 @@ def _account(tokens: list[Token], index: int) -> bool:
         if beside(tokens, index, -1).text == "with" and after.kind == "comma" and has(lead, "metric"):
             return True  # "Receivables kept pace with sales, ending at"
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
-        has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at", "plain")).kind == "number"
+        has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at", "by", "plain")).kind == "number"
         return described and not has_figure and beside(tokens, index - 1, -1).kind in {"on", "aside"}
     if _is_led_up_to(tokens, index):
         return False

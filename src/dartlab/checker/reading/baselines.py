@@ -192,7 +192,10 @@ def _was_so(tokens: list[Token], index: int) -> bool:
     if not at(tokens, position).particle.endswith("던"):
         position = step(tokens, index, 1, _BEFORE_A_VERB)
     verb = at(tokens, position)
-    return verb.particle.endswith("던") and beside(tokens, position, 1, SCOPES | {"glue"}).kind in METRICS
+    return (
+        verb.particle.endswith("던")
+        and beside(tokens, position, 1, SCOPES | {"glue", "period"}).kind in METRICS
+    )
 
 
 def _is_outdone(tokens: list[Token], index: int) -> bool:
@@ -268,7 +271,12 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             and not (token.value.relative or has(tokens[:index], "period"))
         ):
             return  # "twice as much as Kia in 2024" dates both
-        again = token.kind in seen and token.kind in {"number", "period", "company"} and token.depth == depth
+        again = (
+            token.kind in seen
+            and token.kind
+            in ({"number", "period", "company", "metric"} if is_share else {"number", "period", "company"})
+            and token.depth == depth
+        )
         if token.kind == "colon" and beside(tokens, position, 1).kind != "number":
             return
         if token.kind == "and" and {"number", "period"} <= seen and _lists_another(tokens, position):

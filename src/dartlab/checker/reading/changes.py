@@ -136,6 +136,8 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
         return True
     if before.kind in DIRECTIONS and not before.korean:
         return True
+    if before.kind == "than" and after.kind == "comma" and not token.particle:
+        return True  # 전년보다 2,552억 원, 비율로는 14% 늘었다
     same = step(tokens, position, -1, ("comma", "cite")) if before.text == "or" else -1
     if at(tokens, same).kind == "number" and beside(tokens, same, -1).kind in {"by", "up", "down"}:
         return True  # "rose 2%, or $8B"
@@ -393,7 +395,7 @@ def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
 
 def _is_a_further_remark(tokens: list[Token], item: Baseline, draft: Draft) -> bool:
     """In "rose 18% to $2B, still shy of 2022's $3B" the rise is not on 2022."""
-    ranking = at(tokens, item.start - 1)
+    ranking = beside(tokens, item.start, -1)
     has_a_verb = beside(tokens, draft.index, -1).kind in {"to", "by", "up", "down"}
     return (
         has_a_verb

@@ -262,6 +262,8 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
     if not word.korean:
         if word.text.endswith((" of", "above", "below")) and has(tokens[index + 1 : index + 3], "change"):
             return True  # "ahead of 42% sales growth"
+        if at(tokens, index - 1).text in {"its", "their"} and "metric" in named:
+            return True  # "larger than its $130B in liabilities"
         return bool(named & {"period", "company"}) and at(tokens, step(tokens, index, -1) - 1).kind != "of"
     if tokens[index - 1].text in {"분기", "연간", "연"} and not is_precise(tokens[index]):
         return False  # 분기 1조 원을 넘었다 is of this very quarter

@@ -43,7 +43,9 @@ def name_implied(tokens: list[Token], context: Context) -> None:
 @lru_cache(maxsize=8192)
 def tells_of_a_remainder(word: str) -> bool:
     return (
-        word in _LEAVING or word in {"spare", "plus"} or word.startswith(("남", "=", *_LACKING, *SUBTRACTING))
+        word in _LEAVING
+        or word in {"spare", "plus", "gap"}
+        or word.startswith(("남", "=", *_LACKING, *SUBTRACTING))
     )
 
 
@@ -60,8 +62,19 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             or _follows_a_subtraction(tokens, draft)
             or (after.text.startswith("남") and draft.token.particle in {"이", "가"})
         )
-        remains = remains or beside(tokens, draft.index, 1, ("to",)).text == "spare"
-        adds = before.text in {"=", "to"} and any(each.text in {"plus", "+"} for each in tokens[: draft.index][-7:])
+        gap = next(
+            (each for each in (after, beside(tokens, draft.index, -1, ("glue", "of"))) if each.text == "gap"),
+            None,
+        )
+        is_of_accounts = len({(each.company, each.when) for each in context.recent[-2:]}) < 2
+        remains = (
+            remains
+            or bool(gap and is_of_accounts and not draft.named)
+            or beside(tokens, draft.index, 1, ("to",)).text == "spare"
+        )
+        adds = before.text in {"=", "to"} and any(
+            each.text in {"plus", "+"} for each in tokens[: draft.index][-7:]
+        )
         if (
             not (remains or lacks or adds)
             or not draft.token.value.is_amount
@@ -233,6 +246,13 @@ def _as_percent_of(quantity: Quantity, base: Decimal) -> None:
     quantity.kind, quantity.currency = "percent", None
     quantity.size, quantity.step = quantity.size * 100 / base, quantity.step * 100 / base
     quantity.upper = quantity.upper and quantity.upper * 100 / base
+
+
+def put_per_share(tokens: list[Token], drafts: list[Draft]) -> None:
+    """ "Per share, that is a profit of 5,439 won"."""
+    for draft in drafts if tokens[0].kind == "per_share" and at(tokens, 1).kind == "comma" else ():
+        if (metric := draft.scene.metric) and metric.accounts[0].startswith("net_income"):
+            draft.scene.metrics = (Metric(("eps_basic", "eps_diluted"), "per_share", metric.loss),)
 
 
 def leave_per_share(drafts: list[Draft], context: Context) -> None:

@@ -193,7 +193,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"제?([1-4])(?:/4| ?사)? ?분기", _quarter),
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (r"(첫|마지막) 분기", lambda which: _quarter("1" if which == "첫" else "4")),
-    (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;])", _quarter),
+    (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;]| and )", _quarter),
     (r"year before that", lambda: When(years_back=2)),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
     (rf"(?:({_Y4}) ?)?H([12])(?![0-9])", lambda year, half: _half(half, year)),

@@ -34,7 +34,16 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
         elif (when.length and not when.year) or (token.baseline and token.looks_back):
             continue  # counted back from each figure's own period
         else:
-            base = last_base if when.years_back < 0 and last_base else later if ahead else anchor
+            goes_on = (
+                last_base and last_base.quarter and not when.year and (when.quarter or 0) > last_base.quarter
+            )
+            base = (
+                last_base
+                if last_base and (when.years_back < 0 or (goes_on and not here))
+                else later
+                if ahead
+                else anchor
+            )
             token.value = place(when, base, this_year, baseline=token.baseline)
             last_base = token.value if token.baseline and token.value.year else None
         if token.value.year and not token.looks_back and when.part != "same":

@@ -17,6 +17,7 @@ from dartlab.checker.reading.implied import (
     leave_per_share,
     name_implied,
     name_remainders,
+    put_per_share,
     read_illustration,
     repeat_accounts,
     return_to_amounts,
@@ -87,6 +88,7 @@ class Sentence:
         ):
             self._carry_on([])
             return [], []
+        put_per_share(tokens, drafts)
         return_to_amounts(drafts, self._context)
         repeat_operands(tokens, drafts, self._context)
         if any(map(tells_of_a_remainder, self._words)):

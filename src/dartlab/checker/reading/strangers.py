@@ -88,8 +88,10 @@ def is_a_stranger(tokens: list[Token], index: int) -> bool:
 def takes_over(tokens: list[Token], index: int) -> bool:
     """Whether a stranger is still the subject in the next sentence. A capital alone says too little."""
     token, after = tokens[index], beside(tokens, index, 1)
-    if token.particle == "의" and has(tokens[:index], "number"):
-        return False  # it only explains that figure
+    if (token.particle == "의" and has(tokens[:index], "number")) or (
+        token.text in _UNITS and after.kind == "profit"
+    ):
+        return False  # it only explains a figure
     acts = after.text.lower() in _COMPANIES_DO or after.kind == "earned"
     return (
         token.korean

@@ -66,7 +66,7 @@ _NO_CLAIM = re.compile(
     r"|(?P<footnote>\[\^?[0-9]{1,2}\]|주[0-9]{1,2}(?=\))|[①-⑳❶-❿]|[0-9]\u20e3)"
     r"|(?P<name>[0-9]{1,2}년물|[0-9]{1,3}(?:[GD]|nm|GB|TB|Gb)(?![A-Za-z])|[0-9]{1,3} ?"
     r"(?:나노|공장|호기|호점|세대|인치|단(?!위)|차(?!이))"
-    r"|1(?=인당|주당|주[는에로씩])|(?<=빅)[1-9](?![0-9])|(?<=코로나)19|(?<=뉴스)1|[1-9](?=위권|등(?![가-힣])|등[이으]))"
+    r"|1(?=인당|주당|주[는에로씩])|(?<=빅)[1-9](?![0-9])|(?<=코로나)19|(?<=뉴스)1|[1-9](?=위권|등(?![가-힣])|등[이으의]))"
     r"|(?P<count>[1-9] ?개 ?(?:사|회사|기업|종목)|[0-9]{1,2} ?"
     r"(?:가지|개 ?(?:분기|지표|항목|축|계정|부문|회계 ?연도|사업 ?연도)|개월"
     r"|사(?![가-힣])|사(?=[의는를가])"
@@ -111,6 +111,7 @@ _CONSTANT = re.compile(
 _HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\bsub)|(?<=\bend)|(?<=\bnear))-")
 _OPERATOR = re.compile(r"(?<=[0-9원러억조)BMTn] )[+−] (?![0-9.]{1,5} ?%)")
 _CUTTING_OFF = frozenset("])】㈜.\"'”’")
+_NEW_SENTENCE = re.compile(r" (?:The|Its?|In|An?|This|That|For|By|But|We|On) ")
 _DIVIDES = re.compile("[÷/]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
 _AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
@@ -178,6 +179,8 @@ class Lexer:
             if not (text[position - 1] in _CUTTING_OFF and _handed_back(token, found)):
                 found.append(token)
             position = token.end + len(token.particle)
+            if token.text[-1] == "." and token.kind != "end" and _NEW_SENTENCE.match(text, position):
+                found.append(Token("end", ".", position - 1, position))  # the full stop of "Inc."
         return found
 
     def _read_familiar(self, start: int, found: list[Token]) -> int:
