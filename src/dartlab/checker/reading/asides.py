@@ -21,7 +21,8 @@ _COMPARING = BOUNDS | DIRECTIONS | {"than"}
 _DEALS = ("편입", "인수", "합병", "매각", "분할", "포함", "지분", "상장", "합쳐", "합친", "합한", "더한")
 _ENGLISH_DEALS = words(
     "merger merged deal partnership alliance tie-up acquisition purchase takeover sale stake consolidation "
-    "spin-off acquired acquiring absorbed absorbing bought buying owns includes consolidates"
+    "spin-off acquired acquiring absorbed absorbing bought buying owns include includes "
+    "consolidates"
 )
 _CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저")
 _VERBS = DIRECTIONS | {"plain", "word"}
@@ -29,6 +30,8 @@ _REACHING = ("달하는", "이르는", "넘는", "가까운", "육박하는", "�
 _BECAUSE = ("며", "면서", "어", "아", "서", "져", "돼", "해", "쳐", "자")
 _DEAL_NOUNS = words("deal deals acquisition acquisitions merger takeover purchase stake transaction")
 _RELATIONS = words("supplier customer partner rival competitor")
+_RELATIVES = words("계열사 자회사 모회사 지주사 지주회사 협력사 고객사 경쟁사 공급사")
+_BEING = ("이", "입", "다", "예", "로", "였")
 _SUPERLATIVES = words("largest biggest main")
 _COMPARATIVES = words("strong stronger weak weaker soft softer heavy heavier record solid robust")
 
@@ -81,6 +84,8 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True
     if token.particle == "'s":
         return False
+    if _is_a_relative(tokens, index):
+        return True
     if after.text in _RELATIONS and beside(tokens, index + 1, 1).kind != "number":
         return True  # "the Nvidia supplier"
     if any(each.text in _DEAL_NOUNS for each in takewhile(_is_in_a_name, tokens[index + 1 : index + 5])):
@@ -89,6 +94,16 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True  # "the TSMC of biotech"
     dealt_with = beside(tokens, index, -1, ("glue", "on", "of", "at")).text.lower() in _ENGLISH_DEALS
     return dealt_with or beside(tokens, index, -1, ("glue",)).kind in {"aside", "to"}
+
+
+def _is_a_relative(tokens: list[Token], index: int) -> bool:
+    """현대모비스는 현대차그룹의 부품 계열사다."""
+    rest = takewhile(lambda each: each.kind not in {"number", *METRICS}, tokens[index + 1 : index + 6])
+    return (
+        tokens[index].particle in {"", "의"}
+        and any(each.text in _RELATIVES and each.particle.startswith(_BEING) for each in rest)
+        and any(each.kind == "company" and each.particle in TOPICS for each in tokens[:index][-8:])
+    )
 
 
 def _is_in_a_name(token: Token) -> bool:
@@ -117,7 +132,9 @@ def _account(tokens: list[Token], index: int) -> bool:
         return False
     if after.text == "기준" and not token.particle:  # ROE는 기말 자본 기준 36%
         return any(
-            each.kind == "metric" and each.particle in TOPICS for each in tokens[max(index - 3, 0) : index]
+            "metric" in (tokens[each].kind, beside(tokens, each, -1, ("close",)).kind)
+            and tokens[each].particle in TOPICS
+            for each in range(max(index - 3, 0), index)
         )
     if token.particle in {"로", "으로"} and after.text.startswith(("나눈", "나누", "나눠")):
         return True  # 주식 수로 나눈

@@ -44,7 +44,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         _opens_an_earlier_figure(tokens, index) or _holds_a_comparative(tokens, index)
     ):
         _mark_following(tokens, index)
-    elif token.kind == "from" and not _starts_a_move(tokens, index):
+    elif token.kind == "from" and (not _starts_a_move(tokens, index) or _gives_a_cause(tokens, index)):
         token.kind = (
             "at" if beside(tokens, index, -1).kind not in METRICS else "from"
         )  # figures from Apple's 10-K
@@ -236,6 +236,11 @@ def _starts_a_move(tokens: list[Token], index: int) -> bool:
         token.kind in ("number", "change", *DIRECTIONS) for token in tokens[max(index - 6, 0) : index]
     )
     return moves or any(token.kind == "number" for token in after)
+
+
+def _gives_a_cause(tokens: list[Token], index: int) -> bool:
+    """ "It came from capex dropping to $5B"."""
+    return at(tokens, index + 1).kind == "metric" and at(tokens, index + 2).kind in {"up", "down"}
 
 
 def _is_pairing(tokens: list[Token], index: int) -> bool:

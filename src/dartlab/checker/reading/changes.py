@@ -30,7 +30,7 @@ _WAYS = {"up": 1, "higher": 1, "better": 1, "down": -1, "lower": -1, "worse": -1
 _MOVES = DIRECTIONS | {"change", "against"}
 _LINKING = SKIPPABLE | {"of", "plain", "colon", "at"}
 _LINKING_OR_METRIC = _LINKING | METRICS
-_PARTING = METRICS | {"number", "comma", "company", "word", "part", "vague", "loss", "plain"}
+_PARTING = METRICS | {"number", "comma", "company", "word", "part", "vague", "loss", "plain", "gap"}
 _ADVERB_ENDINGS = ("게", "히", "려", "꽤", "계속", "점차", "결국", "함께", "연속", "내리", "매우", "아주")
 _UNMARKED = ("", "의", "씩", "쯤", "이나", "나")
 _AMOUNT_OF_CHANGE = ("", "쯤", "밖에", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
@@ -180,8 +180,10 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
     inherited = context.operation if "metric" not in draft.named and draft.metric_at < 0 else ""
     changes = _reads_as_change(tokens, draft)
     if quantity.kind == "percent" and metric and metric.unit not in {"percent", "times"}:
-        if cue(tokens, draft, ("cagr",)).kind or (
-            inherited == "cagr" and not cue(tokens, draft, ("change",)).kind
+        if (
+            cue(tokens, draft, ("cagr",)).kind
+            or (inherited == "cagr" and not cue(tokens, draft, ("change",)).kind)
+            or _compounds_too(tokens, draft.index)
         ):
             return "cagr"
         near = baseline is not None and abs(baseline.end - draft.index) < 10
@@ -211,6 +213,13 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         )  # under "매출 (YoY)" only the figure in brackets is a change
     in_header = inherited in {"change", "gap"} and (context.in_table or quantity.kind == "percent")
     return "change" if changes or in_header else "level"
+
+
+def _compounds_too(tokens: list[Token], index: int) -> bool:
+    """ "Compounded revenue at 17% and net income at 27%"."""
+    lead = tokens[max(index - 9, 0) : index]
+    kinds = [token.kind for token in lead[-4:]]
+    return kinds == ["number", "and", "metric", "at"] and has(lead, "cagr")
 
 
 def _leads_to_a_level(tokens: list[Token], index: int) -> bool:

@@ -260,6 +260,8 @@ class Comparisons:
         if ranks and other is None and (rivals := self._pair(number, subject, True, False)):
             others = [each for each in rivals if each.company != subject.company]
             other = others[0] if len(others) == 1 else None
+        if other is None and pair is None and (ranks or claim.operation == "level"):
+            other = self._sibling(number, subject, claim.operation == "level")
         if pair and claim.operation == "level" and pair[0].when != subject.when:
             pair = None  # a level is of its own period, whatever else the sentence compares
         if other and other.when and other.when.length:
@@ -304,6 +306,21 @@ class Comparisons:
         if len(claim.subjects) > 1:
             whole = claim.against.metric if claim.operation == "share" else None
             claim.against = Subject(metric=whole, when=claim.against.when)
+
+    def _sibling(self, number: int, subject: Subject, is_level: bool) -> Subject | None:
+        """The sentence's other figure for the same period: the consolidated one, or basic EPS."""
+        for draft in reversed(self._drafts[max(number - 4, 0) : number]):
+            other = draft.scene.subject()
+            if not (other.metric and subject.metric) or draft.token.baseline:
+                continue
+            rescoped = subject.scope == "separate" != other.scope and other.metric == subject.metric
+            diluted = other.metric.accounts == ("eps_basic",) and subject.metric.accounts == ("eps_diluted",)
+            if (other.company, other.when) == (subject.company, subject.when) and (
+                (rescoped and (not is_level or self._drafts[number].token.particle == "까지"))
+                or (diluted and not is_level)
+            ):
+                return replace(other, scope=other.scope or "consolidated")
+        return None
 
     def compare_rates(self, number: int, claim: Claim, pace: int) -> None:
         """Each rate is on the year before, and is faster or slower than the one it came from."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from dartlab.checker.reading.heads import is_a_verb_of_size
+from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.korean import may_be_a_verb, sounds_foreign
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
@@ -84,7 +85,9 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
         korean = draft.token.korean or suspects[-1].korean
         found += _before_in_korean(tokens, draft) if korean else _before_in_english(tokens, draft)
         found += _subjects(tokens, draft) if korean else ()
-        found += (token for token in suspects if token.text.lower() in _RESTATING and not token.depth)
+        stands_apart = draft.token.baseline or (draft.token.depth > 0 and "company" in draft.named)
+        restating = _RESTATING - SUMMING if stands_apart else _RESTATING
+        found += (token for token in suspects if token.text.lower() in restating and not token.depth)
     if at(tokens, metric_at).kind == "vague":
         found.append(tokens[metric_at])
     if "metric" not in draft.named and not draft.token.baseline:

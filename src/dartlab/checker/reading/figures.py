@@ -262,6 +262,8 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
     if not word.korean:
         if word.text.endswith((" of", "above", "below")) and has(tokens[index + 1 : index + 3], "change"):
             return True  # "ahead of 42% sales growth"
+        if word.text.endswith("short of") and beside(tokens, index, 1, ("at", "of")).kind == "metric":
+            return True  # "short of $3B in capex"
         if at(tokens, index - 1).text in {"its", "their"} and "metric" in named:
             return True  # "larger than its $130B in liabilities"
         return bool(named & {"period", "company"}) and at(tokens, step(tokens, index, -1) - 1).kind != "of"

@@ -34,6 +34,8 @@ def name_implied(tokens: list[Token], context: Context) -> None:
     for index, token in enumerate(tokens):
         if token.kind == "of" and at(tokens, index - 1).kind == "number":
             _name_whole(tokens, index, context)
+        elif token.kind == "of" and token.text.lower().startswith("as a") and at(tokens, index + 1).kind:
+            _name_share_of(tokens, index, context)
         elif token.kind == "than" and at(tokens, index + 1).text in {"비중", "비율"}:
             _name_share(tokens, index, context)
         elif token.kind == "part" and token.text.lower() in SUMMING:
@@ -51,7 +53,10 @@ def tells_of_a_remainder(word: str) -> bool:
 
 def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """ "Leaving $73B", 988억 달러가 남는다: the account before last, less the last."""
+    remainder: tuple[Metric, ...] = ()
     for draft in drafts:
+        remainder = () if "metric" in draft.named else remainder
+        draft.scene.metrics = remainder or draft.scene.metrics
         before, after = beside(tokens, draft.index, -1), beside(tokens, draft.index, 1)
         lacks = (
             after.text.startswith(_LACKING)
@@ -73,7 +78,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             or beside(tokens, draft.index, 1, ("to",)).text == "spare"
         )
         adds = before.text in {"=", "to"} and any(
-            each.text in {"plus", "+"} for each in tokens[: draft.index][-7:]
+            each.text in {"plus", "+"} and each.kind != "glue" for each in tokens[: draft.index][-7:]
         )
         if (
             not (remains or lacks or adds)
@@ -93,6 +98,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             and not is_named
         ):
             draft.scene.metrics, draft.sign = (combined(parts[0], "+" if adds else "-", parts[1]),), -lacks
+            remainder = draft.scene.metrics
 
 
 def _follows_a_subtraction(tokens: list[Token], draft: Draft) -> bool:
@@ -148,6 +154,21 @@ def _name_share(tokens: list[Token], index: int, context: Context) -> None:
         for token in takewhile(lambda each: each.baseline or each.kind == "than", tokens[index::-1]):
             token.baseline = False
         whole.kind = tokens[index].kind = "glue"
+
+
+def _name_share_of(tokens: list[Token], index: int, context: Context) -> None:
+    """ "As a share of assets, it fell to 29%"."""
+    whole = beside(tokens, index, 1)
+    parts = _accounts_before(tokens, index)[-1:] or list(context.metrics)
+    if (
+        whole.kind == "metric"
+        and at(tokens, index - 1).kind in {"", "stop", "comma", "and"}
+        and len(parts) == 1
+        and parts[0] != whole.value
+        and parts[0].unit == whole.value.unit == "amount"
+        and beside(tokens, step(tokens, index, 1), 1, ("comma",)).text in _WHOLES
+    ):
+        whole.value, tokens[index].kind = ratio_of(parts[0], whole.value), "glue"
 
 
 def _become_one_ratio(tokens: list[Token], index: int, whole: Token) -> bool:

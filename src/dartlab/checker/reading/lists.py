@@ -1,6 +1,7 @@
 """Lists of figures matched with lists of companies, accounts or periods: 각각, "respectively", A → B → C."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -9,7 +10,7 @@ from dartlab.checker.reading.heads import noun_after_brackets, period_of_the_ver
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, past_brackets, step
+from dartlab.checker.reading.neighbours import at, beside, ends_clause, past_brackets, step
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -50,6 +51,8 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
             whens = tuple(each_period(whens[0]))
         elif len(whens) == 1 and whens[0].quarter == len(run) > 2 and _is_a_run_of_quarters(tokens, first):
             whens = tuple(When(whens[0].year, "quarter", place + 1) for place in range(len(run)))
+        elif len(whens) == 1 and len(run) == 4 and _is_a_year_by_quarters(whens[0], lead):
+            whens = tuple(When(whens[0].year, "quarter", place + 1) for place in range(4))
         elif len(whens) == 1 and length == len(run):
             whens = tuple(whens[0].earlier(years=back) for back in reversed(range(length)))
         elif (
@@ -92,9 +95,16 @@ def _is_a_run_of_quarters(tokens: list[Token], first: Draft) -> bool:
     )
 
 
+def _is_a_year_by_quarters(when: When, lead: list[Token]) -> bool:
+    named = any(token.text.lower().endswith(("quarters", "quarterly", "분기별")) for token in lead)
+    return named and bool(when.year) and not when.quarter
+
+
 def _follow_earlier(draft: Draft, first: Draft, place: int, earlier: list[Draft], context: Context) -> None:
     """각각 with no list of its own goes through the figures just given."""
-    subjects = [other.scene.subject() for other in earlier if not other.token.baseline] or context.recent
+    stated = [other for other in earlier if not other.token.baseline]
+    stated = [other for other in stated if other.token.value.kind != "points"] or stated
+    subjects = [other.scene.subject() for other in stated] or context.recent
     if "metric" in first.named:
         alike = [each for each in subjects if (each.metric,) == first.scene.metrics]
         subjects = alike if len(alike) >= -place else subjects
@@ -179,6 +189,8 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
         verb_at = step(tokens, draft.tail - 1, 1)
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
         if verb.kind not in {"plain", "up", "down"} or not is_adnominal(verb.text + verb.particle):
+            continue
+        if ends_clause(draft.token):
             continue
         if (
             verb.kind != "plain"
@@ -291,8 +303,25 @@ def _is_flow_out(tokens: list[Token], draft: Draft, later: Draft) -> bool:
     )
 
 
+def _is_added_too(tokens: list[Token], first: Draft, second: Draft) -> bool:
+    """ "Added $8B of sales and $3B of profit"."""
+    return (
+        beside(tokens, first.index, -1).text in {"added", "adding", "shed"}
+        and "metric" in first.trailing & second.trailing
+        and [token.kind for token in tokens[first.tail : second.index]] == ["and"]
+    )
+
+
 def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> None:
     """In 원가가 1,268억 원, 판관비가 624억 원 늘었다 both rose by so much."""
+    for (first, second), (claim, later) in zip(pairwise(drafts), pairwise(claims), strict=True):
+        if (
+            claim.operation == "change"
+            and later.operation == "level"
+            and _is_added_too(tokens, first, second)
+        ):
+            later.operation, later.direction = "change", claim.direction
+            later.against = claim.against and Subject(when=claim.against.when)
     for number in reversed(range(len(drafts) - 1)):
         draft, claim, later = drafts[number], claims[number], claims[number + 1]
         if later.sign < 0 and _is_flow_out(tokens, draft, drafts[number + 1]):

@@ -109,6 +109,10 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             aside = []
         elif kind == "aside":
             sign, interrupted = 0, (scene.metrics, metric_at) if drafts else None
+        elif token.text == "when" and (then := beside(tokens, index, -1, ("comma",))).kind == "period":
+            if then.value.year and (then.baseline or then.passing):  # "since 2020, when it was"
+                scene.whens = (then.value,)
+                named.add("period")
         elif kind == "everyone":
             scene.metrics = tuple(map(_of_everyone, scene.metrics))
         elif token.kind == "open":

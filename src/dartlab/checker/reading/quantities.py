@@ -297,7 +297,7 @@ _SPELLED = re.compile(
     r"|수(?P<several>[십백천]?[조억])(?= ?(?:원|달러))"
     r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감|절반(?=이 [되됐된]))"
     r"|(?P<half>절반|half(?= of | the | that| its | an? [mbt]r?illion)(?! of (?:fiscal|fy|the year|20)))"
-    rf"|(?P<parts>an?|{_WORD})[ -](?P<whole>{'|'.join(_FRACTIONS)})s?(?= of | the |[.,;]|$)"
+    rf"|(?!four quarters)(?P<parts>an?|{_WORD})[ -](?P<whole>{'|'.join(_FRACTIONS)})s?(?= of | the |[.,;]|$)"
     r"|(?P<below>[1-9][0-9]?) ?분의 ?(?P<above>[1-9])"
     rf"|(?P<words>(?:an?(?= (?:hundred|thousand|[mb]illion|trillion))|{_WORD})"
     rf"(?:[ -]?(?:and |point )?(?:{_WORD}|hundred)){{0,6}})"

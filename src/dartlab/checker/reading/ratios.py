@@ -122,11 +122,9 @@ class Ratios:
             elif ratio := self.last or self._context.ratio or self._of_the_last_two(number) or usual:
                 draft.scene.metrics = (ratio,)
                 return "level"
-        elif self.last and draft.token.value.kind == "points":
+        elif (ratio := self.last or self._context.ratio) and draft.token.value.kind == "points":
             for each in self._drafts[number : number + 2]:  # "up 8 points from 15%"
-                each.scene.metrics = (
-                    (self.last,) if each is draft or each.token.baseline else each.scene.metrics
-                )
+                each.scene.metrics = (ratio,) if each is draft or each.token.baseline else each.scene.metrics
         return operation
 
     def _of_the_last_two(self, number: int) -> Metric | None:

@@ -106,6 +106,7 @@ class Sentence:
                 tokens, draft.index, draft.tail, draft.named, number > 0 or self._is_a_reference(draft)
             ):
                 draft.named.add("placed")
+                self._resume_after(number)
             else:
                 read_bound(tokens, draft.index)
         attach_heads(tokens, drafts)
@@ -130,6 +131,15 @@ class Sentence:
                 moves += movements(tokens, comparisons.baselines, self._directed, self._context)
         self._carry_on(claims)
         return claims, moves
+
+    def _resume_after(self, number: int) -> None:
+        """The period of a figure that turned out to be a baseline does not hold for those after it."""
+        draft = self._drafts[number]
+        whens = self._drafts[number - 1].scene.whens if number else self._context.whens
+        for later in self._drafts[number + 1 : number + NEIGHBOURS] if "period" in draft.trailing else ():
+            if "period" in later.named or later.token.baseline or not whens:
+                break
+            later.scene.whens = whens
 
     def _is_a_plain_ratio(self, draft: Draft) -> bool:
         """ "For a ratio of 0.89"."""

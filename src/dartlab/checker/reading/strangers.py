@@ -92,6 +92,13 @@ def takes_over(tokens: list[Token], index: int) -> bool:
         token.text in _UNITS and after.kind == "profit"
     ):
         return False  # it only explains a figure
+    if (
+        not token.particle
+        and after.kind == "metric"
+        and not after.particle
+        and has(tokens[:index], "company")
+    ):
+        return False  # 할부금융 자산 증가가
     acts = after.text.lower() in _COMPANIES_DO or after.kind == "earned"
     return (
         token.korean
