@@ -59,7 +59,7 @@ def introduce_company(tokens: list[Token]) -> None:
         token = tokens[named[0]]
         token.baseline = token.baseline and has(tokens, "number")
         if (
-            token.particle in {"을", "를"}
+            token.particle in {"을", "를", "에게"}
             or beside(tokens, named[0], -1).kind in {"to", "plain"}
             or at(tokens, named[0] - 1).text == "like"
         ):
@@ -125,6 +125,10 @@ def _account(tokens: list[Token], index: int) -> bool:
         )
         if beside(tokens, index, -1).text == "with" and after.kind == "comma" and has(lead, "metric"):
             return True  # "Receivables kept pace with sales, ending at"
+        if after.kind in DIRECTIONS and at(tokens, index + 2).kind == "comma":
+            opener = beside(tokens, index, -1, ("word", "plain", "glue"))
+            if opener.text == "as" and has(tokens[:index][-16:], "metric"):
+                return True  # "Profit fell as margins weakened, from"
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
         has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at", "by", "plain")).kind == "number"
         return described and not has_figure and beside(tokens, index - 1, -1).kind in {"on", "aside"}

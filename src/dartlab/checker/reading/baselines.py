@@ -85,7 +85,9 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         ):
             tokens[index - 1].baseline = True
     elif (
-        token.kind == "company" and particle_of(tokens, index) in {"을", "를"} and _is_outdone(tokens, index)
+        token.kind in {"company", "period"}
+        and particle_of(tokens, index) in {"을", "를"}
+        and _is_outdone(tokens, index)
     ):
         token.passing = False
         for each in (

@@ -161,6 +161,8 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
         word = at(tokens, following)
         particle = particle_of(tokens, index)
         moves = word.kind in {"up", "down"} if particle in {"을", "를"} else word.kind in (*DIRECTIONS, "gap")
+        is_labelled = before.kind == "metric" and not before.particle and particle in {"이", "가"}
+        moves = moves and not (is_labelled and word.kind in {"higher", "lower"})  # 판관비 4조 원이 더 컸다
         return particle in _AMOUNT_OF_CHANGE and moves and not token.baseline
     if after.kind == "against" and after.value and after.text.lower().endswith(("than", "above", "below")):
         return before.kind not in {"of", "to"}
@@ -335,7 +337,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
             return _implied_by(token)
         passed_metric += bool(passed_metric) or (token.kind in METRICS and not token.baseline)
         if (
-            token.kind == "stop"
+            token.text == "then"
             or ends_clause(token)
             or passed_metric > 2
             or (passed_metric and token.kind in {"comma", "and", "number", "colon"})
@@ -394,7 +396,7 @@ def _is_spent(tokens: list[Token], item: Baseline, draft: Draft) -> bool:
 
 def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
     """In "from A to B, and back up to C" it is B that C rose from."""
-    if any(token.text == "then" or token.particle.endswith("다가") for token in tokens[start : draft.index]):
+    if any((token.text + token.particle).endswith(("then", "다가")) for token in tokens[start : draft.index]):
         return True
     kind = draft.token.value.kind
     is_level = beside(tokens, draft.index, -1).kind == "to" or draft.token.particle.endswith(("로", "까지"))
@@ -451,6 +453,7 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
             and at(tokens, item.end).kind == "number"
             and at(tokens, item.start - 1).kind != "number"
         )
+        leads_on = leads_on or any(map(ends_clause, tokens[index + 1 : item.start]))
         if not leads_on and unbroken(index + 1, item.start, ("comma", "number", "stop", "close", "metric")):
             item.taken = draft.token.value.kind in {"percent", "points"}
             return item

@@ -338,6 +338,13 @@ class Comparisons:
             start = next((each.scene.subject().when for each in starts), None)
             claim.pace, claim.pace_since = pace, start
 
+    def _is_a_remark_on(self, draft: Draft, other: Draft) -> bool:
+        """In "rose 5% to $9B, far below the $12B of 2021" the rise is not on 2021."""
+        between = self._tokens[draft.index : other.index]
+        ranked = has(between, "comma") and any(each.kind == "against" and each.value for each in between)
+        moved = beside(self._tokens, draft.index, -1).kind in {"to", "by", "up", "down"}
+        return moved and (ranked or any(each.text == "but" for each in between))
+
     def _pair(
         self, number: int, subject: Subject, is_gap: bool, widest: bool
     ) -> tuple[Subject, Subject] | None:
@@ -349,6 +356,7 @@ class Comparisons:
             for other in drafts
             if other.token.value.kind in (kind, "bare")
             and not (is_gap and other is self._drafts[number])
+            and (is_gap or widest or not self._is_a_remark_on(self._drafts[number], other))
             and other.scene.metrics
             and subject.metric
             and other.scene.metrics[-1].accounts == subject.metric.accounts

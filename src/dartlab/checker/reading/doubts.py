@@ -223,6 +223,12 @@ def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             and _explains_a_period(tokens, position)
         ):
             continue
+        if (
+            token.text == "단독"
+            and (period := at(tokens, position - 1)).kind == "period"
+            and period.value.quarter
+        ):
+            continue  # the quarter alone
         if position == index - 1 and _narrows(token, tokens[index]):
             yield token
             return

@@ -255,7 +255,8 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
         and is_precise(tokens[index])
     ):
         return True
-    if word.text.startswith(_RANKING) and earlier and "." in tokens[index].text:
+    is_a_rate = at(tokens, index - 1).kind == "change" and "metric" in named
+    if word.text.startswith(_RANKING) and earlier and ("." in tokens[index].text or is_a_rate):
         return True
     if word.kind not in {"over", "under", "than"} or not earlier or not named:
         return False

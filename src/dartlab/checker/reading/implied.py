@@ -7,7 +7,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
+from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of, terms_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
 from dartlab.checker.reading.neighbours import METRICS, NOTHING, REACH, at, beside, has, step, words
 from dartlab.checker.reading.quantities import Quantity
@@ -88,9 +88,9 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             continue
         stated = [each.metric for each in context.recent[-2:] if each.metric]
         parts = list(dict.fromkeys([*stated, *_accounts_before(tokens, draft.index)][::-1]))[1::-1]
-        is_named = beside(tokens, draft.index, -1, ("glue", "plain", "of", "close")).kind in METRICS and not (
-            before.kind == "plain" and before.korean
-        )
+        is_named = beside(
+            tokens, draft.index, -1, ("glue", "plain", "of", "close", "loss")
+        ).kind in METRICS and not (before.kind == "plain" and before.korean)
         if (
             len(parts) == 2
             and parts[0] != parts[1]
@@ -143,7 +143,8 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
 def _name_share(tokens: list[Token], index: int, context: Context) -> None:
     """매출 대비 비중, of the account that is being spoken of."""
     whole, share = at(tokens, index - 1), tokens[index + 1]
-    parts = _accounts_before(tokens, index)[-1:] or list(context.metrics)
+    parts = [each for each in _accounts_before(tokens, index) if each != whole.value][-1:]
+    parts = parts or list(context.metrics)
     if (
         whole.kind == "metric"
         and len(parts) == 1
@@ -300,7 +301,7 @@ def return_to_amounts(drafts: list[Draft], context: Context) -> None:
                 replace(draft.scene.profit or metric_of("net_income"), loss=True, loose=True),
             )
         elif metric and metric.unit == "percent" and quantity.is_amount and "metric" not in draft.named:
-            draft.scene.metrics = (last or metric,)
+            draft.scene.metrics = (last or next(iter(terms_of(metric) or ()), metric),)
         elif quantity.is_amount:
             last = metric
 

@@ -10,7 +10,7 @@ from dartlab.checker.reading.heads import noun_after_brackets, period_of_the_ver
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, ends_clause, past_brackets, step
+from dartlab.checker.reading.neighbours import at, beside, ends_clause, has, past_brackets, step
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -19,12 +19,13 @@ _SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})
 
 
 def add_up(claim: Claim) -> None:
-    """One amount said of two companies "combined" is their sum."""
+    """One amount said of two companies or years "combined" is their sum."""
     summing = SUMMING & {word.lower() for word in claim.unknown}
     if not summing or len(claim.subjects) != 2:
         return
     first, second = claim.subjects
-    if first.company != second.company and first.metric and first.metric.unit == "amount":
+    apart = first.company != second.company or (first.when != second.when and first.metric == second.metric)
+    if apart and first.metric and first.metric.unit == "amount":
         claim.operation, claim.subjects, claim.against = "sum", (first,), second
         claim.unknown = tuple(word for word in claim.unknown if word.lower() not in summing)
 
@@ -44,7 +45,7 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
     for run in _runs(tokens, drafts):
         first, last = run[0], run[-1]
         lead = tokens[max(first.index - 12, 0) : last.tail + 3]
-        respective = any(token.kind == "each" for token in lead)
+        respective = has(lead, "each") or _answers_two_companies(run, drafts)
         whens = last.scene.whens if "period" in last.trailing else first.scene.whens
         length = next((token.value.length for token in lead if token.kind == "period"), 0)
         if len(whens) == 1 and whens[0].since:
@@ -79,6 +80,14 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
                 draft.named.add("placed")
             elif respective:
                 _follow_earlier(draft, first, place - len(run), drafts[: drafts.index(first)][-12:], context)
+
+
+def _answers_two_companies(run: list[Draft], drafts: list[Draft]) -> bool:
+    """ "A made 5 and B made 2, on revenue of 31 and 21"."""
+    if len(run) != 2 or run[0].named != {"metric"} or run[1].named:
+        return False
+    pair = drafts[: drafts.index(run[0])][-2:]
+    return len({each.scene.companies for each in pair if "company" in each.named}) == 2
 
 
 def _compares_companies(context: Context) -> bool:
@@ -163,7 +172,7 @@ def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
     if (
         listed
         and "metric" in later.trailing
-        and draft.metric_at < 0
+        and (draft.metric_at < 0 or any(map(ends_clause, tokens[draft.metric_at : draft.index])))
         and draft.token.value.kind == later.token.value.kind
     ):
         draft.scene.metrics, draft.metric_at, draft.sign = later.scene.metrics, later.metric_at, later.sign
@@ -186,6 +195,7 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
         if period := period_of_the_verb(tokens, draft.index):
             draft.scene.whens, draft.dated_here = (period.value,), True
             draft.named.add("placed")
+        _date_back(tokens, draft)
         verb_at = step(tokens, draft.tail - 1, 1)
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
         if verb.kind not in {"plain", "up", "down"} or not is_adnominal(verb.text + verb.particle):
@@ -212,9 +222,22 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
             draft.scene.companies = owner.value  # 6% 늘어난 곳은 기아다
 
 
+def _date_back(tokens: list[Token], draft: Draft) -> None:
+    """4조 원의 손실을 냈던 전년과 달리."""
+    position = draft.tail + (at(tokens, draft.tail).kind == "plain")
+    verb, head, when = at(tokens, position - 1), at(tokens, position), draft.scene.subject().when
+    if not (verb.particle.endswith("던") and head.kind == "period" and head.particle and when and when.year):
+        return
+    if head.text in {"전년", "전년도", "전년 동기"} and not (head.baseline or "period" in draft.named):
+        draft.scene.whens = (when.earlier(years=1),)
+        draft.named.add("placed")
+
+
 def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
     """In "revenue rose 2% to $391B in 2024" the year is said last, and holds for both."""
     for later, draft in zip(drafts[:0:-1], drafts[-2::-1], strict=True):
+        if draft.token.value.bound and not draft.scene.metrics and later.token.value.is_amount:
+            draft.scene.metrics = later.scene.metrics  # "crossed the $10B mark, with revenue of $10.3B"
         if not later.trailing:
             continue
         _share_account(tokens, draft, later)

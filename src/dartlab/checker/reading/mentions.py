@@ -356,7 +356,9 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
                 and beside(tokens, index, -1, SKIPPABLE | {"of", "at"}).kind == "number"
             ):
                 metric = _modified(token.value, "owners")  # 지배주주 기준으로는 6,909억 원 순손실
-        case "loss" if token.text == "lost" and not has(tokens[max(index - 20, 0) : index], "metric"):
+        case "loss" if token.text == "lost" and (
+            not has(tokens[max(index - 20, 0) : index], "metric") or at(tokens, index + 2).kind == "per_share"
+        ):
             return metric_of("net_income", loss=True)
         case "loss":
             return replace(current if current and has_metric else _profit_in(scene), loss=True)
@@ -475,6 +477,7 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
     if [each.text for each in tokens[position + 1 : position + 3]] == [",", "and"] and len(so_far) < 2:
         return new  # a new clause
     alike = before.kind == token.kind or (before.kind in METRICS and token.kind in METRICS)
+    alike = alike or (before.text == "It" and token.kind == "company")
     if (
         alike
         and (linked or before.particle in {"와", "과", "랑", "이랑"})

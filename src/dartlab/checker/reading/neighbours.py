@@ -27,7 +27,7 @@ TOPICS = ("은", "는", "도", "이", "가")
 _FARTHEST = 13
 _BEFORE_A_PARTICLE = SIGNS | {"glue", "cite", "close"}
 _CONNECTIVE = re.compile(
-    r"(?:[고며]|지만|는데|은데|인데|면서|으나|[어아여해]서|므로|이라|라서|니까|고요|[다라]면|[하되으이]면)$"
+    r"(?:[고며]|지만|는데|은데|인데|면서|으나|으니|[어아여해]서|므로|이라|라서|니까|고요|[다라]면|[하되으이]면)$"
 )
 _ends_as_a_connective = lru_cache(maxsize=8192)(lambda word: bool(_CONNECTIVE.search(word[-3:])))
 _kind_of = attrgetter("kind")

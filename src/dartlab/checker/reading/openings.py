@@ -13,7 +13,7 @@ def look_ahead(context: Context, sentence: list[Token], following: list[Token]) 
     first = next(index for index, token in enumerate(sentence) if token.kind == "number")
     lead = [token for token in sentence[:first] if not token.baseline]
     if not (context.companies or has(lead, "company")):
-        companies = _named(sentence, "company") or _named(following, "company")
+        companies = _named(sentence, "company") or _owners(sentence) or _named(following, "company")
         context.companies = companies[0].value if _are_one(companies) else ()
     if not (context.whens or any(token.kind == "period" and token.value.year for token in lead)):
         periods = _dated(sentence) or _dated(following)
@@ -39,6 +39,15 @@ def noted_units(sentences: Iterable[list[Token]]) -> Units | None:
 
 def _named(tokens: list[Token], kind: str) -> list[Token]:
     return [token for token in tokens if token.kind == kind and not (token.passing or token.baseline)]
+
+
+def _owners(tokens: list[Token]) -> list[Token]:
+    """ "97% of S-Oil's revenue"."""
+    return [
+        token
+        for index, token in enumerate(tokens)
+        if token.kind == "company" and token.particle == "'s" and beside(tokens, index, -1).kind == "of"
+    ]
 
 
 def _dated(tokens: list[Token]) -> list[Token]:

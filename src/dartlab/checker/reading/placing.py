@@ -39,7 +39,7 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             )
             base = (
                 last_base
-                if last_base and (when.years_back < 0 or (goes_on and not here))
+                if last_base and (when.years_back < 0 or (goes_on and not (here and anchor and anchor.year)))
                 else later
                 if ahead
                 else anchor

@@ -185,7 +185,17 @@ def _join_periods(tokens: list[Token]) -> list[Token]:
 
 def _give_quarters_their_year(tokens: list[Token]) -> None:
     """ "Second-quarter sales in 2024"."""
-    periods = [(index, token) for index, token in enumerate(tokens) if token.kind == "period"]
+    periods = [
+        (index, token)
+        for index, token in enumerate(tokens)
+        if token.kind == "period" and not is_comparison(token.text)
+    ]
+    if len(periods) > 2 and _heads_several_years(tokens, periods):
+        part = periods[0][1]
+        for _, year in periods[1:]:
+            year.value = part.value.joined(year.value) or year.value
+        part.kind, part.value = "glue", "a date or period"
+        return
     for (first, part), (last, year) in pairwise(periods):
         is_a_part = (
             part.kind == "period"
@@ -197,12 +207,23 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
         between = tokens[first + 1 : last]
         if (
             len(between) > 8
-            or not has(between, "metric")
+            or not (has(between, "metric") or len(between) == 1)
             or beside(tokens, last, -1).kind not in {"at", "of"}
         ):
             continue
         if _APART.isdisjoint(token.kind for token in between) and (both := part.value.joined(year.value)):
             part.value, year.kind, year.value = both, "glue", "a date or period"
+
+
+def _heads_several_years(tokens: list[Token], periods: list[tuple[int, Token]]) -> bool:
+    """3분기 영업이익은 2024년 4조 원에서 2025년 5조 원으로."""
+    (first, part), *years = periods
+    return (
+        bool(part.value.quarter and not part.value.year)
+        and beside(tokens, first, 1, SKIPPABLE | SCOPES).kind == "metric"
+        and all(year.value.year and year.value == When(year.value.year) for _, year in years)
+        and sum(token.kind == "metric" for token in tokens[first : years[-1][0] + 2]) == 1
+    )
 
 
 def _runs_to(first: Token, end: Token) -> bool:

@@ -31,19 +31,24 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
                 and not _is_set_beside(token, longer[-1])
             ):
                 token.kind, token.value = "company", longer[0].value
-            elif token.kind == "word":
-                if (
-                    len(found := {each.value for each in korean if each.text.endswith(token.text)}) == 1
-                    and len(token.text) > 1
-                    and sounds_foreign(token.text)
-                ):
-                    token.kind, token.value = "company", found.pop()  # 현대로템, 로템
-            else:
+            elif full := _ending_in(token, korean):
+                token.kind, token.value = "company", full.value
+            elif token.kind == "company":
                 short = token.text.partition(" ")[0] if token.text.isascii() else token.text[:2]
                 if short == token.text:
                     in_their_own_right.add(short)
                 else:
                     in_full[short] = [*in_full.get(short, [])[-3:], token]
+
+
+def _ending_in(short: Token, names: list[Token]) -> Token | None:
+    """로템 is 현대로템 where that is named, and 모비스 is 현대모비스 though another company has the name."""
+    if len(short.text) < 2 or short.text.isascii() or not sounds_foreign(short.text):
+        return None
+    found = [each for each in names if each.text.endswith(short.text) and each.text != short.text]
+    return (
+        found[0] if len({each.value for each in found}) == 1 and not _is_set_beside(short, found[0]) else None
+    )
 
 
 def _is_set_beside(short: Token, longer: Token) -> bool:

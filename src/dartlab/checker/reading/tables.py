@@ -8,13 +8,15 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
-from dartlab.checker.reading.lexicon import combined
+from dartlab.checker.reading.lexicon import combined, metric_of
 from dartlab.checker.reading.mentions import Scene
+from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.quantities import read_quantity
 from dartlab.checker.reading.tokens import Token
 
 Cell = list[Token]
+_MARGINS = {"gross": "gross_margin", "operating": "operating_margin", "net": "net_margin"}
 _DESCRIPTIVE = frozenset(
     {
         "업종",
@@ -331,3 +333,10 @@ def _carry_on(context: Context, used: list[Context]) -> None:
     scopes = {each.scope for each in used}
     context.scope = scopes.pop() if len(scopes) == 1 else context.scope
     context.units, context.operation, context.recent = None, "", []
+
+
+def name_margins(rows: list[list[Cell]]) -> None:
+    """Under the header "Margin", the row "Gross" is the gross margin."""
+    for row in rows[1:] if has(rows[0][0], "margin") else ():
+        if len(row[0]) == 1 and (account := _MARGINS.get(row[0][0].text.lower())):
+            row[0][0].kind, row[0][0].value = "metric", metric_of(account)
