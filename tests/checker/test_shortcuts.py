@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import astuple
 
-from dartlab.checker.reading import lexicon, tokens
+from dartlab.checker.reading import lexer, lexicon
 from dartlab.checker.reading.familiar import RememberingLexer
 from dartlab.checker.reading.lexicon import Lexicon, Names
 from dartlab.data.model import Entity
@@ -33,8 +33,8 @@ def test_the_shortcuts_change_no_token(monkeypatch):
         return [[astuple(token) for token in lexer(line, LEXICON).tokens()] for line in lines()]
 
     quick = read(RememberingLexer)
-    monkeypatch.setattr(tokens, "may_open_period", lambda _: True)
-    monkeypatch.setattr(tokens, "readers_for", lambda _: [reader[:2] for reader in tokens._READERS])
-    monkeypatch.setattr(tokens, "_AMOUNT", re.compile("(?!)"))
-    monkeypatch.setattr(tokens, "_PLAIN_YEAR", re.compile("(?!)"))
-    assert read(tokens.Lexer) == quick
+    monkeypatch.setattr(lexer, "may_open_period", lambda _: True)
+    monkeypatch.setattr(lexer, "readers_for", lambda _: [reader[:2] for reader in lexer._READERS])
+    monkeypatch.setattr(lexer, "_AMOUNT", re.compile("(?!)"))
+    monkeypatch.setattr(lexer, "_PLAIN_YEAR", re.compile("(?!)"))
+    assert read(lexer.Lexer) == quick

@@ -11,7 +11,7 @@ from dartlab.checker.directions import wrong_direction, wrong_loss, wrong_moveme
 from dartlab.checker.evidence import Conversation, Evidence
 from dartlab.checker.quotations import quoted_from
 from dartlab.checker.reading.claims import Claim, Subject
-from dartlab.checker.reading.mentions import COUNT
+from dartlab.checker.reading.walk import COUNT
 from dartlab.checker.recompute import Calculator, editions
 from dartlab.checker.verdicts import Figure, Verdict
 from dartlab.data.model import Entity, Fact

@@ -5,15 +5,9 @@ from itertools import islice, pairwise, product
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.changes import (
-    A_YEAR_EARLIER,
-    Baseline,
-    against,
-    cue,
-    find_baselines,
-    nearest_baseline,
-)
+from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline, against, find_baselines, nearest_baseline
 from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft, Scene
 from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside, has

@@ -5,8 +5,10 @@ from collections.abc import Container
 
 from msgspec import Struct
 
+from dartlab.checker.reading.codes import may_open_code
+from dartlab.checker.reading.lexer import Lexer, Read, readers_for
 from dartlab.checker.reading.lexicon import NEXT_LETTER, Lexicon, Names, vocabulary
-from dartlab.checker.reading.tokens import Lexer, Read, Token, may_open_code, readers_for
+from dartlab.checker.reading.tokens import Token
 
 _WORD = re.compile(
     rf"([가-힣]{{1,12}}(?![가-힣'’])|[A-Za-z]{{2,20}}(?=[,.:;]?(?: (?![-($0-9])|$)|(?<=[A-Za-z]{{4}}) ))"

@@ -1,26 +1,23 @@
-"""Walks a sentence and gives each figure the company, account, period and scope in force where it stands."""
+"""What is being spoken of, and how the mention of a company, account, period or scope changes it."""
 
 from typing import TypeVar
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Context, Subject
+from dartlab.checker.reading.claims import Subject
 from dartlab.checker.reading.lexicon import Metric, metric_of
 from dartlab.checker.reading.neighbours import (
     METRICS,
     SCOPES,
     SIGNS,
     SKIPPABLE,
-    TOPICS,
     at,
     beside,
     has,
-    is_verb,
     words,
 )
-from dartlab.checker.reading.periods import When, is_comparison
-from dartlab.checker.reading.tails import MENTIONS, end_of_tail
+from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity, Scope
 
@@ -33,7 +30,6 @@ MARGINS = {
     "operating_cash_flow": "ocf_margin",
     "free_cash_flow": "fcf_margin",
 }
-COUNT = Metric(("company_count", "tally"), "number")
 _PROFITS = frozenset({"gross_profit", "operating_income", "pretax_income", "net_income", "net_income_parent"})
 _OWNERS = {
     "net_income": "net_income_parent",
@@ -42,11 +38,7 @@ _OWNERS = {
     "net_income_nci": "net_income_parent",
     "equity_nci": "equity_parent",
 }
-_WHOLES = {"net_income_parent": "net_income", "equity_parent": "total_equity"}
-_IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than from against aside everyone")
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
-_PAYING = ("paid", "pay", "spen", "hand", "cost", "지급", "집행")
-_SPENDING = ("spending", "spend", "spent", "investment", "invested", "지출")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -86,209 +78,7 @@ class Draft(Struct):
     dated_here: bool = False
 
 
-def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
-    scene = Scene(
-        context.companies, context.metrics, context.whens, context.scope, context.profit, context.variants
-    )
-    carried_whens = scene.whens
-    drafts: list[Draft] = []
-    outer: list[tuple[Scene, int, int]] = []
-    interrupted: tuple[tuple[Metric, ...], int] | None = None  # the account before "despite"
-    named: set[str] = set()
-    aside: list[int] = []  # mentions that belong to a baseline figure, if one follows
-    metric_at, sign, dated, skip_until, looking_back = -1, 0, False, 0, False
-    for index, token in enumerate(tokens):
-        if looking_back and _ends_a_contrast(at(tokens, index - 1)) and index >= skip_until:
-            scene.whens, looking_back = carried_whens or scene.whens, False
-        kind = token.kind
-        if kind not in _IN_A_WALK:
-            if token.text == "group" and scene.scope == "separate":
-                scene.scope = None
-            continue
-        if kind in {"from", "against"}:
-            aside = []
-        elif kind == "aside":
-            sign, interrupted = 0, (scene.metrics, metric_at) if drafts else None
-        elif token.text == "when" and (then := beside(tokens, index, -1, ("comma",))).kind == "period":
-            if then.value.year and (then.baseline or then.passing):  # "since 2020, when it was"
-                scene.whens = (then.value,)
-                named.add("period")
-        elif kind == "everyone":
-            scene.metrics = tuple(map(_of_everyone, scene.metrics))
-        elif token.kind == "open":
-            outer.append((replace(scene), len(drafts), metric_at))
-        elif token.kind == "close" and outer:
-            before, count, named_at = outer.pop()
-            if len(drafts) > count:
-                scene, metric_at = before, named_at
-        elif index < skip_until and token.kind != "number":
-            continue
-        elif token.kind == "number":
-            has_metric = "metric" in named and not _is_past(tokens, metric_at, index)
-            if token.baseline:
-                has_metric = has_metric or any(tokens[each].kind in METRICS for each in aside)
-            tail = end_of_tail(tokens, index, has_metric)
-            before_it, whens_before = scene.metrics, scene.whens
-            following = [at for at in range(index + 1, tail) if _belongs(tokens[at], token)]
-            goes_on = (
-                token.baseline
-                and drafts
-                and at(tokens, index - 1).kind == "and"
-                and tokens[index - 1].baseline
-            )
-            own = replace(drafts[-1].scene if goes_on else scene) if token.baseline else scene
-            draft = Draft(index, token, tail, own, named, set(), metric_at, sign)
-            for position in (*aside, *following) if token.baseline else following:
-                _absorb(tokens, position, draft)
-            heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
-            is_a_whole = (
-                token.baseline and drafts and beside(tokens, index, -1, ("glue", "plain")).kind == "of"
-            )
-            if (
-                token.baseline
-                and "metric" in draft.named
-                and ((metric_at < 0 and not is_a_whole) or heads_on)
-            ):
-                scene.companies = draft.scene.companies if heads_on else scene.companies
-                scene.metrics, scene.profit, metric_at = (
-                    draft.scene.metrics,
-                    draft.scene.profit,
-                    draft.metric_at,
-                )
-            elif not token.baseline:
-                metric_at, draft.scene = draft.metric_at, replace(scene)
-                if not token.korean and any(tokens[each].looks_back for each in following) and whens_before:
-                    scene.whens = whens_before  # "after 5% the year before"
-                if looking_back and any(
-                    each.looks_back and each.particle == "'s" for each in tokens[max(index - 3, 0) : index]
-                ):
-                    scene.whens, looking_back = carried_whens or scene.whens, False  # "the prior year's $7M"
-                per_share = scene.metrics is not before_it and _is_per_share(scene.metrics) > _is_per_share(
-                    before_it
-                )
-                if per_share and beside(tokens, index, -1).text == "or":
-                    scene.metrics = before_it  # "$58B, or $19.75 a share"
-                elif draft.sign and "metric" not in draft.trailing:
-                    scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
-            if (after := at(tokens, index + 1)).kind == "counter" or after.text == "companies":
-                draft.scene, draft.metric_at = Scene(metrics=(COUNT,)), index + 1
-            dated = dated or ("period" in draft.named and not token.baseline)
-            draft.dated_here = dated or "period" in draft.named
-            drafts.append(draft)
-            named, aside, sign, skip_until = set(), [], 0, max(tail, skip_until)
-            if tokens[tail - 1].kind == "company" and at(tokens, tail + 1).text in {"which", "whose"}:
-                scene.companies = tokens[tail - 1].value
-        elif token.passing or (token.kind == "period" and token.value.length and not token.value.year):
-            continue
-        elif token.baseline:
-            aside += [index] if token.kind in MENTIONS and not is_comparison(token.text) else []
-        elif token.kind in {"negative", "positive"} and beside(tokens, index, -1).kind != "number":
-            sign = -1 if token.kind == "negative" else 1
-        elif token.kind == "vague" and token.text.startswith(_PAYING) and _is_paid_out(scene):
-            continue  # "It pays a dividend, and handed out $7B"
-        elif token.kind == "vague" and at(tokens, index + 1).kind == "comma":
-            continue
-        elif (
-            token.kind == "vague"
-            and token.text in _SPENDING
-            and not is_verb(token)
-            and not has(tokens[index : index + 8], "metric")
-            and (spent := _last_spent(tokens[:index][-24:], context))
-        ):
-            token.kind, token.value, scene.metrics, metric_at = "metric", spent, (spent,), index
-            named.add("metric")
-        elif (
-            token.kind == "vague"
-            and drafts
-            and drafts[-1].tail >= index - 1
-            and token.korean
-            and is_verb(token)
-        ):
-            continue  # 337억 달러를 투입했다
-        elif token.kind in {"vague", "earned"} and "metric" not in named:
-            earned = (scene.profit if has(tokens[:index][-24:], "earned") else None) or metric_of(
-                "net_income"
-            )
-            scene.metrics = (earned,) if token.kind == "earned" else ()
-            scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
-        elif token.kind in MENTIONS and (part := mention(tokens, index, scene, "metric" in named)):
-            named.add(part)
-            metric_at = index if part == "metric" and (kind in METRICS or metric_at < 0) else metric_at
-            if part == "period" and not token.depth:
-                looking_back = token.looks_back
-                carried_whens = carried_whens if looking_back else scene.whens
-        if token.kind == "comma" and interrupted and at(tokens, index + 1).text == "then":
-            scene.metrics, metric_at = interrupted
-        if token.kind in {"comma", "stop", "than"}:
-            aside, sign = [], 0
-    looked_back = scene.whens != carried_whens and any(
-        token.looks_back and not token.baseline for token in tokens
-    )
-    return drafts, replace(scene, whens=carried_whens) if looked_back else scene
-
-
-def _of_everyone(metric: Metric) -> Metric:
-    return replace(metric, accounts=tuple(_WHOLES.get(account, account) for account in metric.accounts))
-
-
-def _is_paid_out(scene: Scene) -> bool:
-    return len(scene.metrics) == 1 and scene.metrics[0].accounts[0] in {
-        "dividends_paid",
-        "buybacks",
-        "capex",
-        "rnd",
-    }
-
-
-def _last_spent(lead: list[Token], context: Context) -> Metric | None:
-    """What "spending" stands for, once capital expenditure or research has been spoken of."""
-    named = [
-        *(each.metric for each in context.recent[-4:]),
-        *(each.value for each in lead if each.kind == "metric"),
-    ]
-    spent = {replace(each, loose=True) for each in named if each and each.accounts[0] in {"capex", "rnd"}}
-    return spent.pop() if len(spent) == 1 else None
-
-
-def _is_per_share(metrics: tuple[Metric, ...]) -> bool:
-    return any(metric.unit == "per_share" for metric in metrics)
-
-
-def _ends_a_contrast(token: Token) -> bool:
-    return token.text == "but" or (token.text + token.particle).endswith(("는데", "지만", "으나"))
-
-
-def _is_past(tokens: list[Token], metric_at: int, index: int) -> bool:
-    """Whether the account was named in a clause that has ended, or is not the thing spent."""
-    between = tokens[max(metric_at, index - 16) + 1 : index]
-    return any(token.kind == "stop" or (token.kind == "vague" and has(between, "colon")) for token in between)
-
-
-def _belongs(token: Token, figure: Token) -> bool:
-    floats = token.kind == "period" and (
-        is_comparison(token.text) or (token.value.length and not token.value.year)
-    )
-    return (
-        token.kind in MENTIONS
-        and not token.passing
-        and not floats
-        and (figure.baseline or not token.baseline)
-    )
-
-
-def _absorb(tokens: list[Token], index: int, draft: Draft) -> None:
-    token, follows = tokens[index], index > draft.index
-    if token.kind in SIGNS and (follows or token.kind != "loss"):
-        draft.sign = 1 if token.kind == "positive" else -1
-        if token.kind == "loss" and "metric" not in draft.named:
-            draft.scene.metrics = (replace(_profit_in(draft.scene), loss=False),)
-    elif kind := mention(tokens, index, draft.scene, "metric" in draft.named):
-        draft.named.add(kind)
-        draft.trailing |= {kind} if follows else set()
-        draft.metric_at = index if token.kind in METRICS else draft.metric_at
-
-
-def _profit_in(scene: Scene) -> Metric:
+def profit_in(scene: Scene) -> Metric:
     current = scene.metrics[-1] if scene.metrics else None
     if current and (
         current.accounts[0] in (*_PROFITS, *MARGINS, *MARGINS.values()) or current.unit == "per_share"
@@ -361,7 +151,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         ):
             return metric_of("net_income", loss=True)
         case "loss":
-            return replace(current if current and has_metric else _profit_in(scene), loss=True)
+            return replace(current if current and has_metric else profit_in(scene), loss=True)
         case "profit":
             nearby = (
                 token.text == "earned"
@@ -369,7 +159,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
                 or any(other.kind in {"metric", "loss"} for other in tokens[max(index - 20, 0) : index])
             )
             metric = (
-                replace(_profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
+                replace(profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
             )
             metric = metric if metric.unit == "amount" else scene.profit
             if at(tokens, index - 1).kind == "owners":

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.changes import Baseline, against, way
+from dartlab.checker.reading.bases import Baseline, against
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.doubts import unknown_words
-from dartlab.checker.reading.mentions import Draft, Scene, walk
+from dartlab.checker.reading.mentions import Draft, Scene
 from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
     SCOPES,
@@ -22,6 +22,8 @@ from dartlab.checker.reading.neighbours import (
     words,
 )
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.walk import walk
+from dartlab.checker.reading.ways import way
 
 MOVING = DIRECTIONS | words("against loss positive")
 _NOT_STATED = words("forecast negation assume rule threshold each cagr")

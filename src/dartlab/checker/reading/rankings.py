@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from dartlab.checker.reading.changes import way
 from dartlab.checker.reading.claims import Claim
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import NOTHING, at, beside, ends_clause, has, particle_of, step, words
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.ways import way
 
 _RANKS = {"over": 1, "higher": 1, "under": -1, "lower": -1}
 _MOVES = words("up down better worse")

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.changes import Baseline
+from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Context, Operation
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import Draft

@@ -4,14 +4,11 @@ from bisect import bisect_left
 
 from dartlab.checker.reading import doubts, stances, strangers
 from dartlab.checker.reading.carrying import carried_accounts, carried_companies, carry_periods
-from dartlab.checker.reading.changes import (
-    cue,
-    direction_of,
-    operation_of,
-    way,
-)
+from dartlab.checker.reading.changes import operation_of
 from dartlab.checker.reading.claims import Claim, Context
+from dartlab.checker.reading.clauses import attach_heads
 from dartlab.checker.reading.comparisons import Comparisons
+from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.figures import is_precise, read_bound, relate
 from dartlab.checker.reading.implied import (
     leave_per_share,
@@ -24,16 +21,8 @@ from dartlab.checker.reading.implied import (
     tells_of_a_remainder,
 )
 from dartlab.checker.reading.lexicon import squeeze
-from dartlab.checker.reading.lists import (
-    add_up,
-    attach_heads,
-    date_across_brackets,
-    distribute,
-    share_closing_scope,
-    share_trailing,
-    share_verbs,
-)
-from dartlab.checker.reading.mentions import COUNT, Draft, walk
+from dartlab.checker.reading.lists import add_up, distribute
+from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
 from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, NEIGHBOURS, NOTHING, at, beside
@@ -43,8 +32,16 @@ from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.rankings import rankings
 from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.second_readings import read_otherwise
+from dartlab.checker.reading.sharing import (
+    date_across_brackets,
+    share_closing_scope,
+    share_trailing,
+    share_verbs,
+)
 from dartlab.checker.reading.signs import as_earned, is_cash_used, is_earned
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.walk import COUNT, walk
+from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
 
 _DIRECTING = DIRECTIONS | BOUNDS | {"against"}

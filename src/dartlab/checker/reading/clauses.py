@@ -1,0 +1,60 @@
+"""Korean relative clauses, whose figure is said of the company, period or account after them."""
+
+from dartlab.checker.reading.heads import noun_after_brackets, period_of_the_verb
+from dartlab.checker.reading.korean import is_adnominal
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import at, ends_clause, step
+from dartlab.checker.reading.tokens import Token
+
+
+def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
+    """7조 원의 적자를 냈던 2023년: a Korean relative clause is said of the noun that follows it."""
+    for draft in drafts:
+        if (
+            draft.token.depth
+            and draft.metric_at < 0
+            and (noun := noun_after_brackets(tokens, draft.index)) >= 0
+        ):
+            draft.scene.metrics = (tokens[noun].value,)
+        if draft.token.particle in {"인", "이던", "였던"} and at(tokens, draft.index + 1).kind == "company":
+            draft.scene.companies = tokens[draft.index + 1].value  # 1.7조 원인 삼양식품
+            draft.named.add("company")
+        if period := period_of_the_verb(tokens, draft.index):
+            draft.scene.whens, draft.dated_here = (period.value,), True
+            draft.named.add("placed")
+        _date_back(tokens, draft)
+        verb_at = step(tokens, draft.tail - 1, 1)
+        verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
+        if verb.kind not in {"plain", "up", "down"} or not is_adnominal(verb.text + verb.particle):
+            continue
+        if ends_clause(draft.token):
+            continue
+        if (
+            verb.kind != "plain"
+            and head.kind in {"period", "company"}
+            and at(tokens, verb_at + 2).kind == "number"
+        ):
+            continue  # 6% 늘어난 2024년 3조 원
+        if head.kind == "period" and head.baseline and not draft.named:  # 3조 원을 벌었던 1년 전보다
+            for token in tokens[draft.index : verb_at + 1]:
+                token.baseline = True
+        if head.kind == "period" and head.value.year and "period" not in draft.named and head.particle:
+            draft.scene.whens, draft.dated_here = (head.value,), True
+            draft.named.add("placed")
+        elif head.kind == "company" and "company" not in draft.named:
+            draft.scene.companies = head.value
+        elif (
+            head.text in {"곳", "쪽", "회사", "기업"} and (owner := at(tokens, verb_at + 2)).kind == "company"
+        ):
+            draft.scene.companies = owner.value  # 6% 늘어난 곳은 기아다
+
+
+def _date_back(tokens: list[Token], draft: Draft) -> None:
+    """4조 원의 손실을 냈던 전년과 달리."""
+    position = draft.tail + (at(tokens, draft.tail).kind == "plain")
+    verb, head, when = at(tokens, position - 1), at(tokens, position), draft.scene.subject().when
+    if not (verb.particle.endswith("던") and head.kind == "period" and head.particle and when and when.year):
+        return
+    if head.text in {"전년", "전년도", "전년 동기"} and not (head.baseline or "period" in draft.named):
+        draft.scene.whens = (when.earlier(years=1),)
+        draft.named.add("placed")

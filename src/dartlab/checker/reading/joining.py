@@ -1,0 +1,169 @@
+"""Periods that are written in several parts, and ranges of periods, as one token each."""
+
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.neighbours import (
+    SCOPES,
+    SKIPPABLE,
+    at,
+    beside,
+    has,
+    step,
+    words,
+)
+from dartlab.checker.reading.periods import When, from_to, is_comparison
+from dartlab.checker.reading.tokens import Token
+
+_APART = words("comma stop and from against aside open")
+
+
+def join_periods(tokens: list[Token]) -> list[Token]:
+    joined = _join_ranges(_join_parts(tokens))
+    _give_quarters_their_year(joined)
+    return joined
+
+
+def _join_parts(tokens: list[Token]) -> list[Token]:
+    """2024년 + 3분기 + 누적, or "third quarter" + of + "fiscal 2024"."""
+    joined: list[Token] = []
+    for position, token in enumerate(tokens):
+        if token.kind != "period":
+            joined.append(token)
+            continue
+        owned = at(joined, len(joined) - 1).particle == "'s" and at(joined, len(joined) - 2).kind == "of"
+        index = step(joined, len(joined) - owned, -1, ("of", "glue", "open", "comma", *SCOPES))
+        last, between = at(joined, index), joined[index + 1 :]
+        opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in {"dash", "to"}
+        if token.kind == "period" and last.text == "to" and _runs_to(at(joined, index - 1), token):
+            del joined[index:]  # "the year to January 2025", "the two years to 2025"
+            length, joined[-1].end = joined[-1].value.length, token.end
+            if length > 1:
+                joined[-1].value = replace(token.value, since=token.value.earlier(years=length))
+            else:
+                joined[-1].value = replace(token.value, part=joined[-1].value.part, closing=True)
+            continue
+        if token.kind == last.kind == "period" and not opens_a_range and _may_join(last, between, token):
+            both = last.value.joined(token.value)
+            if (
+                both
+                and token.value.month
+                and not last.value.month
+                and last.value.year
+                and not last.value.part
+            ):
+                both = (
+                    both
+                    if both.end_year or token.value.part
+                    else replace(both, year=None, end_year=both.year)
+                )
+            if both:
+                last.value = both
+                last.take_particle(token.particle or last.particle)
+                if not between or between[-1].kind == "of":
+                    last.end = token.end
+                    del joined[index + 1 :]
+                    joined += [kept for kept in between if kept.kind in SCOPES]
+                else:
+                    joined.append(replace(token, kind="glue", value="a date or period"))
+                continue
+        joined.append(token)
+    return joined
+
+
+def _give_quarters_their_year(tokens: list[Token]) -> None:
+    """ "Second-quarter sales in 2024"."""
+    periods = [
+        (index, token)
+        for index, token in enumerate(tokens)
+        if token.kind == "period" and not is_comparison(token.text)
+    ]
+    if len(periods) > 2 and _heads_several_years(tokens, periods):
+        part = periods[0][1]
+        for _, year in periods[1:]:
+            year.value = part.value.joined(year.value) or year.value
+        part.kind, part.value = "glue", "a date or period"
+        return
+    for (first, part), (last, year) in pairwise(periods):
+        is_a_part = (
+            part.kind == "period"
+            and (part.value.quarter or part.value.month)
+            and not (part.value.year or part.value.end_year)
+        )
+        if not is_a_part or year.korean or not year.value.year or year.value != When(year.value.year):
+            continue
+        between = tokens[first + 1 : last]
+        if (
+            len(between) > 8
+            or not (has(between, "metric") or len(between) == 1)
+            or beside(tokens, last, -1).kind not in {"at", "of"}
+        ):
+            continue
+        if _APART.isdisjoint(token.kind for token in between) and (both := part.value.joined(year.value)):
+            part.value, year.kind, year.value = both, "glue", "a date or period"
+
+
+def _heads_several_years(tokens: list[Token], periods: list[tuple[int, Token]]) -> bool:
+    """3분기 영업이익은 2024년 4조 원에서 2025년 5조 원으로."""
+    (first, part), *years = periods
+    return (
+        bool(part.value.quarter and not part.value.year)
+        and beside(tokens, first, 1, SKIPPABLE | SCOPES).kind == "metric"
+        and all(year.value.year and year.value == When(year.value.year) for _, year in years)
+        and sum(token.kind == "metric" for token in tokens[first : years[-1][0] + 2]) == 1
+    )
+
+
+def _runs_to(first: Token, end: Token) -> bool:
+    if first.kind != "period" or first.value.year or first.value.quarter in (1, 4) or first.value.relative:
+        return False
+    return bool(end.value.year) if first.value.length > 1 else bool(first.value.part and end.value.month)
+
+
+def _may_join(first: Token, between: list[Token], second: Token) -> bool:
+    if first.particle not in {"", "의", "'s"} or is_comparison(first.text) or is_comparison(second.text):
+        return False
+    kinds = {token.kind for token in between}
+    if second.value.relative and not (first.value.closing or first.value.part in {"same", "some_quarter"}):
+        return "open" in kinds or (
+            not first.value.year and bool(first.value.quarter) and bool(second.value.years_back)
+        )
+    if "comma" in kinds:
+        return bool(second.value.closing and first.value.year and not second.value.part)
+    return not (first.value.length or second.value.length) or "open" in kinds or first.value.latest
+
+
+def _join_ranges(tokens: list[Token]) -> list[Token]:
+    """2021~2024년, 2021년부터 2024년까지, "from FY22 to FY24", "between 2021 and 2024"."""
+    joined: list[Token] = []
+    for index, token in enumerate(tokens):
+        if token.kind != "period":
+            joined.append(token)
+            continue
+        linked = at(joined, len(joined) - 1).kind in {"dash", "to", "and"}
+        first_index = len(joined) - 1 - linked
+        first, opener = at(joined, first_index), at(joined, first_index - 1)
+        if token.kind == first.kind == "period" and not first.value.since and not token.value.relative:
+            if linked:
+                is_range = joined[-1].kind != "and" or opener.kind == "between"
+            else:
+                is_range = first.particle in {"부터", "에서"} and (
+                    token.particle.startswith(("까지", "으로", "로")) or at(tokens, index + 1).text == "사이"
+                )
+            # In "$5B in 2023 to 2024's $6B" each period has its own figure.
+            owned = (
+                opener.kind == "at"
+                and beside(joined, first_index - 1, -1).kind == "number"
+                and joined[-1].kind == "to"
+            )
+            if is_range and not (owned and beside(tokens, index, 1).kind == "number"):
+                first.value = from_to(first.value, token.value)
+                first.end = token.end
+                first.take_particle(token.particle)
+                del joined[first_index + 1 :]
+                if opener.kind in {"from", "between"}:
+                    opener.kind = "at"
+                continue
+        joined.append(token)
+    return joined

@@ -1,0 +1,164 @@
+"""What figures of one sentence have in common but is said only once: a period, an account, a verb."""
+
+from itertools import pairwise
+
+from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.lists import SEPARATORS
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import at, beside, ends_clause, past_brackets
+from dartlab.checker.reading.tokens import Token
+
+
+def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
+    """2022년 3조 원, 2023년 4조 원의 영업손실."""
+    if (
+        draft.token.particle == "인"
+        and draft.token.value.kind == "percent"
+        and later.index == draft.index + 1
+    ):
+        draft.scene.metrics = later.scene.metrics  # 그중 44%인 1.2조 원을 영업이익으로
+        draft.named.add("metric")
+        return
+    between = {token.kind for token in tokens[draft.index + 1 : later.index]}
+    listed = draft.token.particle in {"", "와", "과"} and between <= SEPARATORS | {"period", "company"}
+    if (
+        listed
+        and "metric" in later.trailing
+        and (draft.metric_at < 0 or any(map(ends_clause, tokens[draft.metric_at : draft.index])))
+        and draft.token.value.kind == later.token.value.kind
+    ):
+        draft.scene.metrics, draft.metric_at, draft.sign = later.scene.metrics, later.metric_at, later.sign
+        draft.named.add("metric")
+        draft.trailing.add("metric")
+
+
+def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
+    """In "revenue rose 2% to $391B in 2024" the year is said last, and holds for both."""
+    for later, draft in zip(drafts[:0:-1], drafts[-2::-1], strict=True):
+        if draft.token.value.bound and not draft.scene.metrics and later.token.value.is_amount:
+            draft.scene.metrics = later.scene.metrics  # "crossed the $10B mark, with revenue of $10.3B"
+        if not later.trailing:
+            continue
+        _share_account(tokens, draft, later)
+        for kind, part in (("period", "whens"), ("company", "companies"), ("scope", "scope")):
+            contrasted = (
+                kind == "period"
+                and not draft.scene.whens
+                and "metric" in later.named
+                and later.scene.metrics != draft.scene.metrics
+            )
+            if kind not in later.trailing or (
+                later.token.baseline and kind in later.named and not contrasted
+            ):
+                continue
+            same = [each.accounts for each in draft.scene.metrics] == [
+                each.accounts for each in later.scene.metrics
+            ] and draft.token.value.kind == later.token.value.kind
+            leads_to_it = draft.token.value.kind != later.token.value.kind and (
+                beside(tokens, later.index, -1).kind == "to"
+            )
+            fixed = (
+                kind in draft.named
+                or (kind == "period" and draft.dated_here and not leads_to_it)
+                or (kind != "period" and getattr(draft.scene, part))
+            )
+            apart = any(
+                token.kind in {"aside", "stop"} or token.text == "then"
+                for token in tokens[draft.index : later.index]
+            )
+            inside = (
+                apart
+                or later.token.depth < draft.token.depth
+                or (later.token.depth > draft.token.depth and kind in later.named)
+            )
+            if (
+                not fixed
+                and not inside
+                and (not same or draft.token.baseline or beside(tokens, later.index, -1).kind == "to")
+            ):
+                setattr(draft.scene, part, getattr(later.scene, part))
+                draft.trailing.add(kind)
+
+
+def share_closing_scope(tokens: list[Token], drafts: list[Draft]) -> None:
+    """ "…, all standalone"."""
+    last = beside(tokens, len(tokens), -1, ("glue", "close", "cite", "plain"))
+    if last.kind == "separate" and not (
+        last.baseline or last.particle or any(each.scene.scope for each in drafts)
+    ):
+        for draft in drafts:
+            draft.scene.scope = "separate"
+
+
+def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:
+    """In "$49B ($16 a share) in 2023" the year is that of both."""
+    for number, draft in enumerate(drafts[:-1]):
+        if at(tokens, draft.tail).kind != "open" or "period" in draft.named or draft.token.korean:
+            continue
+        link = past_brackets(tokens, draft.tail, draft.token.depth)
+        period = beside(tokens, link, 1)
+        if (
+            at(tokens, link).kind != "at"
+            or period.kind != "period"
+            or not period.value.year
+            or period.baseline
+        ):
+            continue
+        for each in drafts[number : number + 4]:
+            if (
+                each.index < link
+                and "period" not in each.named
+                and (each is draft or not each.token.baseline)
+            ):
+                each.scene.whens, each.dated_here = (period.value,), True
+                each.named.add("period")
+                each.trailing.add("period")
+
+
+def _is_flow_out(tokens: list[Token], draft: Draft, later: Draft) -> bool:
+    """투자활동에서 6조 원, 재무활동에서 1조 원이 빠져나갔다."""
+    marks = {
+        at(tokens, each.metric_at).text[-2:] + at(tokens, each.metric_at).particle for each in (draft, later)
+    }
+    return (
+        not draft.token.particle and later.index == draft.index + 3 and marks in ({"활동에서"}, {"활동으로"})
+    )
+
+
+def _is_added_too(tokens: list[Token], first: Draft, second: Draft) -> bool:
+    """ "Added $8B of sales and $3B of profit"."""
+    return (
+        beside(tokens, first.index, -1).text in {"added", "adding", "shed"}
+        and "metric" in first.trailing & second.trailing
+        and [token.kind for token in tokens[first.tail : second.index]] == ["and"]
+    )
+
+
+def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> None:
+    """In 원가가 1,268억 원, 판관비가 624억 원 늘었다 both rose by so much."""
+    for (first, second), (claim, later) in zip(pairwise(drafts), pairwise(claims), strict=True):
+        if (
+            claim.operation == "change"
+            and later.operation == "level"
+            and _is_added_too(tokens, first, second)
+        ):
+            later.operation, later.direction = "change", claim.direction
+            later.against = claim.against and Subject(when=claim.against.when)
+    for number in reversed(range(len(drafts) - 1)):
+        draft, claim, later = drafts[number], claims[number], claims[number + 1]
+        if later.sign < 0 and _is_flow_out(tokens, draft, drafts[number + 1]):
+            claim.sign = -1
+        if not (
+            later.operation == "change"
+            and later.against
+            and claim.operation == "level"
+            and draft.token.korean
+        ):
+            continue
+        between = [
+            token.kind for token in tokens[draft.index + 1 : drafts[number + 1].index] if token.kind != "cite"
+        ]
+        alike = draft.token.value.kind == drafts[number + 1].token.value.kind
+        if alike and not draft.token.particle and between in (["comma", "metric"], ["comma", "company"]):
+            claim.operation, claim.direction, claim.merit = "change", later.direction, later.merit
+            claim.against = Subject(when=later.against.when)
