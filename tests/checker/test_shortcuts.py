@@ -29,8 +29,8 @@ def lines():
 
 
 def test_the_shortcuts_change_no_token(monkeypatch):
-    def read(lexer):
-        return [[astuple(token) for token in lexer(line, LEXICON).tokens()] for line in lines()]
+    def read(kind):
+        return [[astuple(token) for token in kind(line, LEXICON).tokens()] for line in lines()]
 
     quick = read(RememberingLexer)
     monkeypatch.setattr(lexer, "may_open_period", lambda _: True)
