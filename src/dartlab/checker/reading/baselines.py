@@ -171,9 +171,7 @@ def _runs_on(tokens: list[Token], index: int) -> bool:
 def _is_a_level_reached(tokens: list[Token], index: int) -> bool:
     """전년 수준이었고, 전년과 비슷한."""
     token, after = tokens[index], at(tokens, index + 1)
-    likened = token.particle in {"과", "와"} and after.text.startswith(
-        ("비슷", "같", "유사", "엇비슷", "동일")
-    )
+    likened = token.particle in {"과", "와"} and after.kind not in {"period", "passing"}
     return bool(token.value.relative) and (likened or (after.text == "수준" and after.particle != "인"))
 
 
@@ -284,7 +282,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             in ({"number", "period", "company", "metric"} if is_share else {"number", "period", "company"})
             and token.depth == depth
         )
-        if token.kind == "colon" and beside(tokens, position, 1).kind != "number":
+        if token.kind == "colon" and (token.text == "=" or beside(tokens, position, 1).kind != "number"):
             return
         if token.kind == "and" and {"number", "period"} <= seen and _lists_another(tokens, position):
             seen -= {"number", "period"}
@@ -348,7 +346,7 @@ def _states_its_own_change(tokens: list[Token], index: int) -> bool:
 
 
 def _describes_a_figure(tokens: list[Token], index: int) -> bool:
-    return beside(tokens, index, 1, ("word", "plain", "glue")).kind == "number"
+    return beside(tokens, index, 1, ("word", "plain", "glue", "of")).kind == "number"
 
 
 def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool:

@@ -158,7 +158,7 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
     for item in later[:1]:
         if (
             not item.draft
-            and not tokens[item.start].korean
+            and not (tokens[item.start].korean or tokens[item.start].kind == "of")
             and unbroken(index + 1, item.start, ("comma", "stop", "metric"))
         ):
             return item

@@ -28,6 +28,7 @@ def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: l
     context.whens = _carried_periods(scene, stated)
     now = context.when
     ranges = [when for when in scene.whens if when.since]
+    context.named_span = ranges[-1] if ranges else context.named_span
     alike = [
         dated[key]
         for key in sorted(dated)

@@ -76,6 +76,7 @@ class Context(Struct):
     whens: tuple[When, ...] = ()
     scope: Scope | None = None
     span: When | None = None  # the last stretch of time spoken of, for 같은 기간
+    named_span: When | None = None  # the last that was written as a range
     baseline: Subject | None = None
     operation: Operation | Literal["gap", ""] = ""
     units: Units | None = None

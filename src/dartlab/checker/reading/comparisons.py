@@ -227,6 +227,13 @@ class Comparisons:
             subject = replace(subject, when=max(draft.scene.whens, key=lambda when: when.order))
         other = baseline.named if baseline else None
         if (
+            baseline
+            and baseline.draft
+            and claim.operation == "change"
+            and _are_two_rates(draft, baseline.draft)
+        ):
+            other = None
+        if (
             other
             and other.metric
             and baseline
@@ -396,3 +403,14 @@ class Comparisons:
         if not earlier or end not in dated or (bracketed and not subject.when.quarter and not widest):
             return None
         return dated[end], dated[earlier[0 if widest else -1]]
+
+
+def _are_two_rates(draft: Draft, other: Draft) -> bool:
+    """63% 증가로 삼성바이오로직스(23%)보다 빨랐다: each is on its own year before."""
+    metric = other.scene.metric
+    return (
+        draft.token.value.kind == other.token.value.kind == "percent"
+        and metric is not None
+        and metric.unit == "amount"
+        and draft.scene.companies != other.scene.companies
+    )

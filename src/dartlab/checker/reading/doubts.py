@@ -87,6 +87,8 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
         found += _subjects(tokens, draft) if korean else ()
         stands_apart = draft.token.baseline or (draft.token.depth > 0 and "company" in draft.named)
         restating = _RESTATING - SUMMING if stands_apart else _RESTATING
+        if "metric" in draft.named and any(map(ends_clause, tokens[tokens.index(suspects[-1]) : metric_at])):
+            restating -= AVERAGES
         found += (token for token in suspects if token.text.lower() in restating and not token.depth)
     if at(tokens, metric_at).kind == "vague":
         found.append(tokens[metric_at])

@@ -48,7 +48,8 @@ def _role(tokens: list[Token], index: int) -> int:
     """47조 원이 영업이익으로 남았다, 51조 원을 설비투자에 썼다, 75조 원이 부채다."""
     position = step(tokens, index, 1)
     role = at(tokens, position)
-    stated = role.kind == "metric" and role.particle not in _NO_ROLE
+    closes = not role.particle and at(tokens, position + 1).kind in {"", "comma"}
+    stated = role.kind == "metric" and (role.particle not in _NO_ROLE or closes)
     marked = tokens[index].particle in {"이", "가", "을", "를", "은", "는"}
     if role.text.startswith(("팔", "판매했")) and role.kind == "metric":
         return position
@@ -114,6 +115,8 @@ def _purpose(tokens: list[Token], index: int) -> int:
     """ "$13B of that went on capex", "handed $34B back to investors through buybacks"."""
     figure, before = tokens[index], beside(tokens, index, -1)
     is_part = at(tokens, index + 1).kind == "of" and beside(tokens, index + 1, 1).baseline
+    if before.kind == "against" and at(tokens, index + 1).text == "on":
+        return step(tokens, index + 1, 1) if beside(tokens, index + 1, 1).kind == "metric" else -1
     if not (figure.value.is_amount or is_part) or figure.baseline:
         return -1
     if (before.kind in _LEVEL_AFTER and before.text != "in") or before.text in {"was", "were", "is", "are"}:

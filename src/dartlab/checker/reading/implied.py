@@ -275,6 +275,7 @@ def put_per_share(tokens: list[Token], drafts: list[Draft]) -> None:
     for draft in drafts if tokens[0].kind == "per_share" and at(tokens, 1).kind == "comma" else ():
         if (metric := draft.scene.metric) and metric.accounts[0].startswith("net_income"):
             draft.scene.metrics = (Metric(("eps_basic", "eps_diluted"), "per_share", metric.loss),)
+            draft.named.add("metric")
 
 
 def leave_per_share(drafts: list[Draft], context: Context) -> None:

@@ -48,6 +48,10 @@ class Grid(Struct):
 _WRAPPED_AT = 45
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _MARKERS = re.compile(r"(?:[ \t>]|[-+*•·▪◦■□●○▶※](?=[ \t])|#{1,6}(?=[ \t]))*+")
+# A bullet, an emoji, or a label in bold.
+_OPENS_A_LINE = re.compile(
+    r"[•·※|ㅇΔ\u2190-\u21ff\u2460-\u2bff\U0001f300-\U0001faff]|\*\*[^*]{1,40}(?::\*\*|\*\*:)"
+)
 _CELL = re.compile(r"((?:\\.|[^|])*+)(?:\||\Z)")
 _BOLD_LINE = re.compile(r"(?:\*\*[^*]+\*\*|__[^_]+__|\[[^\[\]]+\]|【[^】]+】)(?:\s*\([^()]*\))?\s*:?\s*")
 _NOT_AS_WRITTEN = re.compile(
@@ -145,7 +149,7 @@ def _wraps(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool
     """Whether a line was broken by an editor's margin. Short lines are broken on purpose."""
     written, rest = text[line[0] : line[1]], text[following[0] : following[1]].lstrip(" \t>")
     unfinished = len(written) >= _WRAPPED_AT and not written.endswith((".", ":", "  ", "**"))
-    return bool(rest) and (unfinished or rest[0].islower()) and rest[0] not in "•·※①②③④⑤|ㅇ▪◦■□●○▶▷►◆◇→⇒☞✓✔"
+    return bool(rest) and (unfinished or rest[0].islower()) and not _OPENS_A_LINE.match(rest)
 
 
 def _cells(text: str, start: int, end: int) -> list[Passage]:

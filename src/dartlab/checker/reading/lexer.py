@@ -43,11 +43,11 @@ _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
 _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
 _ENDS_IN_AN_EMOJI = re.compile("(?:[요다죠] |.[요다죠])[\u2600-\u26ff\u2728\U0001f300-\U0001faff]")
 _CONSTANT = re.compile(
-    r"(?P<glue>[×*] ?100(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
+    r"(?P<glue>[×*] ?(?:100|365)(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
     r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이을])))"
 )
 _HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\bsub)|(?<=\bend)|(?<=\bnear))-")
-_OPERATOR = re.compile(r"(?<=[0-9원러억조)BMTn] )[+−] (?![0-9.]{1,5} ?%)")
+_OPERATOR = re.compile(r"(?<=[0-9원러억조)BMTnK] )[+−] (?![0-9.]{1,5} ?%)")
 _CUTTING_OFF = frozenset("])】㈜.\"'”’")
 _NEW_SENTENCE = re.compile(r" (?:The|Its?|In|An?|This|That|For|By|But|We|On) ")
 _ENDINGS = frozenset("러지기진선다고나서면던아여해함음든데난간온인한")

@@ -76,7 +76,7 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
                 setattr(draft.scene, fitting[-1], (lists[fitting[-1]][place],))
                 draft.named.add("placed")
             elif respective:
-                _follow_earlier(draft, first, place - len(run), drafts[: drafts.index(first)][-12:], context)
+                _follow_earlier(draft, first, place, len(run), drafts[: drafts.index(first)][-12:], context)
 
 
 def _answers_two_companies(run: list[Draft], drafts: list[Draft]) -> bool:
@@ -106,17 +106,23 @@ def _is_a_year_by_quarters(when: When, lead: list[Token]) -> bool:
     return named and bool(when.year) and not when.quarter
 
 
-def _follow_earlier(draft: Draft, first: Draft, place: int, earlier: list[Draft], context: Context) -> None:
+def _follow_earlier(
+    draft: Draft, first: Draft, place: int, count: int, earlier: list[Draft], context: Context
+) -> None:
     """각각 with no list of its own goes through the figures just given."""
     stated = [other for other in earlier if not other.token.baseline]
     stated = [other for other in stated if other.token.value.kind != "points"] or stated
     subjects = [other.scene.subject() for other in stated] or context.recent
     if "metric" in first.named:
         alike = [each for each in subjects if (each.metric,) == first.scene.metrics]
-        subjects = alike if len(alike) >= -place else subjects
-    if len(subjects) < -place:
+        subjects = alike if len(alike) >= count else subjects
+    if "metric" in first.named and len({replace(each, metric=None) for each in subjects[-count:]}) == 1:
+        subjects = list(
+            {replace(each, metric=None): each for each in subjects}.values()
+        )  # two figures of each
+    if len(subjects) < count - place:
         return
-    subject = subjects[place]
+    subject = subjects[place - count]
     for kind, name, item in (
         ("company", "companies", subject.company),
         ("metric", "metrics", subject.metric),

@@ -194,7 +194,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         ):
             earnings = scene.profit and scene.profit.accounts[0].startswith("net_income")
             stale = earnings and not has_metric and account in _NEVER_PER_SHARE
-            return _modified(scene.profit if scene.profit and stale else current, token.kind)
+            by = "basic" if "basic" in token.text else token.kind
+            return _modified(scene.profit if scene.profit and stale else current, by)
     for before in reversed(tokens[max(index - 5, 0) : index]):
         if before.kind in ("comma", "on", "and", "close", "aside", "stop", *METRICS) or (
             before.kind == "number" and before is not tokens[index - 1]
@@ -231,8 +232,8 @@ def _modified(metric: Metric, by: str) -> Metric:
         )
     if earnings:
         return Metric(
-            ("eps_diluted",)
-            if by == "diluted"
+            (f"eps_{by}",)
+            if by in {"basic", "diluted"}
             else metric.accounts
             if metric.unit == "per_share"
             else ("eps_basic", "eps_diluted"),
@@ -274,5 +275,10 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
         and before.particle in {"", "와", "과", "랑", "이랑", "'s"}
     ):
         passing = before.passing or before.baseline != token.baseline
-        return new if passing else tuple(dict.fromkeys((*so_far, *new)))[-_MOST_IN_A_LIST:]
+        restates = (
+            token.kind == "metric"
+            and before.kind == "metric"
+            and token.value.accounts == before.value.accounts
+        )
+        return new if passing or restates else tuple(dict.fromkeys((*so_far, *new)))[-_MOST_IN_A_LIST:]
     return new

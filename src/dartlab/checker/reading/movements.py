@@ -161,14 +161,24 @@ def _with_no_subject(
     tokens: list[Token], index: int, baselines: list[Baseline], context: Context
 ) -> Claim | None:
     """누리화학(9.0%)보다 높다 goes on about the last figure."""
+    of_a_loss = at(tokens, index - 1).kind == "loss"  # 전년 대비 적자 확대
     bare = all(
         token.baseline
         or token.kind in {"glue", "just", "than", "cite", "stop"}
         or token.text.lower() in _POINTERS
-        for token in tokens[:index]
+        for token in tokens[: index - of_a_loss]
     )
     subject = _only(context)
-    if bare and subject and baselines and baselines[0].draft and baselines[0].start < index + 4:
+    if of_a_loss and subject and subject.metric:
+        is_a_profit = subject.metric.accounts[0] in _PROFITS
+        subject = replace(subject, metric=replace(subject.metric, loss=True)) if is_a_profit else None
+    if (
+        bare
+        and subject
+        and baselines
+        and (baselines[0].draft or of_a_loss)
+        and baselines[0].start < index + 4
+    ):
         other = baselines[0].named
         is_a_ratio = other.metric and subject.metric and other.metric.unit != subject.metric.unit
         return _claim(tokens, index, replace(subject, metric=other.metric) if is_a_ratio else subject, other)

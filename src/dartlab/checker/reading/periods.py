@@ -239,7 +239,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
      lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
-    (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later|1년 (?:뒤|후)",
+    (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later"
+     r"|year after(?! year)|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
     (rf"({_COUNT})[ -]years later|([2-9])년 (?:뒤|후)|({_NATIVE}) 해 (?:뒤|후)",
      lambda a, b, c: When(years_back=-_count(a or b or c))),

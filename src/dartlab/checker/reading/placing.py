@@ -4,9 +4,11 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.neighbours import at
+from dartlab.checker.reading.neighbours import at, beside
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
+
+_INCLUDING = ("including", "includes", "incl.")
 
 
 def place_periods(tokens: list[Token], anchor: When | None, span: When | None, this_year: int) -> None:
@@ -26,7 +28,9 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             upcoming += 1
         later = named[upcoming].value if upcoming < len(named) else None
         ahead = (
-            later and not here and (token.baseline or anchor is None or (when.quarter and not token.korean))
+            later
+            and not here
+            and (token.baseline or anchor is None or _leads_to(tokens, token, named[upcoming]))
         )
         token.looks_back = when.relative and when.years_back >= 0
         if when.part == "same" and not (when.year or when.relative or when.from_today):
@@ -72,12 +76,20 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             anchor, here = token.value, True
 
 
+def _leads_to(tokens: list[Token], part: Token, year: Token) -> bool:
+    """An English quarter takes a year that follows it in its own clause: "Q3 sales rose 5% in 2025"."""
+    if part.korean or not part.value.quarter:
+        return False
+    between = tokens[tokens.index(part) : tokens.index(year)]
+    return not any(token.kind in {"comma", "stop", "against"} for token in between)
+
+
 def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) -> bool:
     """ "It had lost $5B in 2023" and "with Q4 alone" leave the talk where it was."""
     if anchor is None or not anchor.year or period.korean or period.value.year is None:
         return False
     index = tokens.index(period)
-    if at(tokens, index + 1).text == "alone":
+    if at(tokens, index + 1).text == "alone" or beside(tokens, index, -1).text in _INCLUDING:
         return bool(period.value.quarter and not anchor.quarter)
     lead = tokens[max(index - 12, 0) : index + 4]
     return period.value.year < anchor.year and any(

@@ -22,7 +22,7 @@ from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.roles import assign_roles, sentences
 from dartlab.checker.reading.sentence import Sentence
 from dartlab.checker.reading.short_names import resolve_short_names
-from dartlab.checker.reading.tables import cell_contexts, name_margins
+from dartlab.checker.reading.tables import cell_contexts, complete_rows
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Scope
 
@@ -174,8 +174,8 @@ class Reader:
                     caption.scene.scope if len(tokens) < 5 and not caption.scene.companies else None
                 )
         rows = [[cell[0] if cell else [] for cell in row] for row in cells]
-        name_margins(rows)
         lead_in = self._heading
+        complete_rows(rows, lead_in)
         texts = [
             tuple(
                 cell.text

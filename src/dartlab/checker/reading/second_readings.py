@@ -28,6 +28,7 @@ def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim]
     """Gives the sentence's claims a second reading. They hold or fail together, under one or the other."""
     if not (context.span or context.recent or len(context.companies) > 1):
         return
+    _follow_the_last_two(tokens, claims, context)
     pairs = [(draft, claim) for draft, claim in zip(drafts, claims, strict=True) if _may_differ(draft, claim)]
     if all(claim.operation == "level" and not draft.token.baseline for draft, claim in pairs):
         return  # a direction word alone would hold one way or the other too easily
@@ -58,6 +59,30 @@ def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim]
                 claim.otherwise = Otherwise(sentence, claim.subjects, rival)
             elif start := _start(subject, context):
                 claim.otherwise = Otherwise(sentence, claim.subjects, replace(claim.against, when=start))
+    if context.span and context.span == context.named_span and not dated:
+        for _, claim in pairs:  # after "between 2022 and 2024", nothing speaks for 2023
+            if (other := claim.otherwise) and other.subjects[0].company == claim.subjects[0].company:
+                if other.against is None or other.against.company == claim.subjects[0].company:
+                    claim.subjects, claim.against, claim.otherwise = other.subjects, other.against, None
+
+
+def _follow_the_last_two(tokens: list[Token], claims: list[Claim], context: Context) -> None:
+    """After one account in two years, a change with no period and no level is between those two."""
+    if len(last := context.recent[-2:]) < 2 or any(
+        claim.operation != "change" or claim.pace for claim in claims
+    ):
+        return
+    if any(token.kind == "period" or token.baseline for token in tokens):
+        return
+    whens = sorted((each.when for each in last if each.when and each.when.year), key=lambda when: when.order)
+    if len(whens) < 2 or whens[0] == whens[1] or whens[0].quarter or whens[1].quarter:
+        return
+    undated = {replace(each, when=None) for each in last}
+    run = [each for each in context.recent[-3:] if {replace(each, when=None)} == undated]
+    for claim in claims if len(run) == 2 else ():
+        if {replace(each, when=None) for each in claim.subjects} == undated and claim.against:
+            claim.subjects = (replace(last[0], when=whens[1]),)
+            claim.against = replace(last[0], when=whens[0])
 
 
 def _may_differ(draft: Draft, claim: Claim) -> bool:

@@ -9,8 +9,10 @@ from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.clauses import attach_heads
 from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.cues import cue
+from dartlab.checker.reading.equations import SIGNS, read_equations
 from dartlab.checker.reading.figures import is_precise, read_bound, relate
 from dartlab.checker.reading.implied import (
+    SUMMING,
     leave_per_share,
     name_implied,
     name_remainders,
@@ -38,7 +40,7 @@ from dartlab.checker.reading.sharing import (
     share_trailing,
     share_verbs,
 )
-from dartlab.checker.reading.signs import as_earned, is_cash_used, is_earned
+from dartlab.checker.reading.signs import as_earned, is_a_deduction, is_cash_used, is_earned
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.walk import COUNT, walk
 from dartlab.checker.reading.ways import direction_of, way
@@ -116,6 +118,9 @@ class Sentence:
         claims = [self._claim(number, comparisons) for number in range(len(drafts))]
         if len(claims) > 1:
             share_verbs(tokens, drafts, claims)
+        if len(claims) > 2 and not self._words.isdisjoint(SIGNS):
+            read_equations(tokens, drafts, claims, self._context)
+            self._scene.metrics = drafts[-1].scene.metrics
         if "cite" in self._kinds:
             self._attach_citations(claims)
         if claims and not self._context.in_table:
@@ -189,6 +194,8 @@ class Sentence:
                 and (before.whens, before.companies) == (scene.whens, scene.companies)
             )
             scene.metrics = tuple(as_earned(metric, scene.profit, stated=stated) for metric in scene.metrics)
+        if context.in_table and not context.operation and is_a_deduction(draft):
+            token.value.sign = 0
         if not (is_a_ratio or claim.sign or token.value.sign) and is_cash_used(tokens, draft):
             claim.sign = -1
         if is_a_ratio or self._may_change or token.value.trend or token.value.sign:
@@ -297,6 +304,7 @@ class Sentence:
         carry_periods(context, scene, self._drafts, claims)
         if scene.metrics != context.metrics or not self._kinds.isdisjoint(METRICS):
             context.operation, context.qualifiers = "", claims[-1].unknown if claims else ()
+            context.qualifiers = tuple(word for word in context.qualifiers if word not in SUMMING)
         if self._strangers:
             self._strangers = [index for index in self._strangers if strangers.takes_over(tokens, index)]
         context.stranger = self._stranger_at(len(tokens))

@@ -25,6 +25,7 @@ _USING = (
     "지출",
 )
 _NET_FLOWS = ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow")
+_COSTS = ("cost_of_sales", "sga", "rnd", "operating_expenses", "interest_expense")
 _AROUND_A_FIGURE = SKIPPABLE | {"over", "under", "near"}
 
 
@@ -56,3 +57,10 @@ def is_cash_used(tokens: list[Token], draft: Draft) -> bool:
         and tokens[draft.metric_at].text != "cash"
     )
     return verb.text.startswith(_USING) and not is_a_source  # "used $5B of operating cash flow for"
+
+
+def is_a_deduction(draft: Draft) -> bool:
+    """A statement shows a cost in brackets because it is taken off, and not because it is negative."""
+    token, metric = draft.token, draft.scene.metric
+    bracketed = token.value.sign < 0 and token.text[0].isdigit() and token.end - token.start > len(token.text)
+    return bracketed and metric is not None and metric.accounts[0] in _COSTS

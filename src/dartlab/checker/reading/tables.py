@@ -10,12 +10,12 @@ from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
 from dartlab.checker.reading.lexicon import combined, metric_of
 from dartlab.checker.reading.mentions import Scene
-from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.quantities import read_quantity
 from dartlab.checker.reading.tokens import Token
 
 Cell = list[Token]
+_QUARTERS = ("first", "second", "third", "fourth")
 _MARGINS = {"gross": "gross_margin", "operating": "operating_margin", "net": "net_margin"}
 _DESCRIPTIVE = frozenset(
     {
@@ -335,8 +335,12 @@ def _carry_on(context: Context, used: list[Context]) -> None:
     context.units, context.operation, context.recent = None, "", []
 
 
-def name_margins(rows: list[list[Cell]]) -> None:
-    """Under the header "Margin", the row "Gross" is the gross margin."""
-    for row in rows[1:] if has(rows[0][0], "margin") else ():
-        if len(row[0]) == 1 and (account := _MARGINS.get(row[0][0].text.lower())):
-            row[0][0].kind, row[0][0].value = "metric", metric_of(account)
+def complete_rows(rows: list[list[Cell]], lead_in: str) -> None:
+    """Under "Margin" the row "Gross" is the gross margin, and under "Quarter" the row "First" is Q1."""
+    corner = " ".join(token.text for token in rows[0][0]).lower()
+    for label in (row[0][0] for row in rows[1:] if len(row[0]) == 1):
+        word = label.text.lower()
+        if word in _MARGINS and "margin" in (corner + lead_in.lower()):
+            label.kind, label.value = "metric", metric_of(_MARGINS[word])
+        elif word in _QUARTERS and corner == "quarter":
+            label.kind, label.value = "period", When(part="quarter", quarter=_QUARTERS.index(word) + 1)

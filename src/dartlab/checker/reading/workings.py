@@ -23,7 +23,8 @@ def name_operands(tokens: list[Token], context: Context) -> None:
             continue
         operator.kind, second.baseline = "stop", False
         after = step(tokens, index + 1, 1, ("glue", "comma", "close", "cite"))
-        if at(tokens, after).kind == "colon" or at(tokens, after).text in {"or", "→"}:
+        after = index + 2 if at(tokens, index + 2).text == "≈" else after
+        if at(tokens, after).kind == "colon" or at(tokens, after).text in {"or", "→", "≈"}:
             tokens.insert(after + 1, _naming(result, tokens[after]))
         tokens.insert(index + 1, _naming(terms[1], operator))
         tokens.insert(index - 1, _naming(terms[0], first))
@@ -34,7 +35,8 @@ def repeat_operands(tokens: list[Token], drafts: list[Draft], context: Context) 
     stated = context.stated
     for draft in drafts:
         quantity: Quantity = draft.token.value
-        is_operand = at(tokens, draft.index - 1).text in _SIGNS or at(tokens, draft.index + 1).text in _SIGNS
+        before = draft.index - 1 - (at(tokens, draft.index - 1).text == " ")  # past the name put there
+        is_operand = at(tokens, before).text in _SIGNS or at(tokens, draft.index + 1).text in _SIGNS
         earlier = (
             (each for each in reversed(stated) if _repeats(quantity, each[0])) if is_operand else iter(())
         )
@@ -45,6 +47,14 @@ def repeat_operands(tokens: list[Token], drafts: list[Draft], context: Context) 
             draft.scene.metrics = (subject.metric,) if subject.metric else ()
             draft.scene.whens, draft.scene.scope = (subject.when,) if subject.when else (), subject.scope
             draft.named |= {"metric", "placed"}
+        elif (
+            is_operand
+            and stated
+            and quantity.kind == "bare"
+            and quantity.scale == 1
+            and before + 2 == draft.index
+        ):
+            quantity.scaled(stated[-1][0].scale)  # in the unit that the text has been using
         elif quantity.is_amount and not draft.token.baseline:
             stated = [*stated[-_REMEMBERED:], (quantity, draft.scene.subject())]
     context.stated = stated
@@ -64,7 +74,8 @@ def _result_of(tokens: list[Token], first: int, context: Context) -> Metric | No
     if lead and beside(tokens, first, -1) is lead[-1] and lead[-1].value.unit == "amount":
         return None  # the operand has its name
     if lead:
-        return lead[-1].value if terms_of(lead[-1].value) else None
+        named = lead[::-1] if at(tokens, first - 1).text == "=" else lead[-1:]  # "ratio = A ÷ B = 3 ÷ 4"
+        return next((token.value for token in named if terms_of(token.value)), None)
     return next((each for each in context.metrics if terms_of(each)), context.ratio)
 
 
