@@ -76,6 +76,8 @@ def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
     """In "from A to B, and back up to C" it is B that C rose from."""
     if any((token.text + token.particle).endswith(("then", "다가")) for token in tokens[start : draft.index]):
         return True
+    if "period" in draft.named - draft.trailing and has(tokens[start : draft.index], "number"):
+        return True  # 2023년 A에서 2025년 B로 뛰었고, 2025년에만 52% 늘었다
     kind = draft.token.value.kind
     is_level = beside(tokens, draft.index, -1).kind == "to" or draft.token.particle.endswith(("로", "까지"))
     earlier = (token for token in tokens[start : draft.index] if token.kind == "number" and not token.depth)

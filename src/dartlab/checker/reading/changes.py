@@ -40,7 +40,13 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     if before.kind == "than" and after.kind == "comma" and not token.particle:
         return True  # 전년보다 2,552억 원, 비율로는 14% 늘었다
     same = step(tokens, position, -1, ("comma", "cite")) if before.text == "or" else -1
-    if at(tokens, same).kind == "number" and beside(tokens, same, -1).kind in {"by", "up", "down"}:
+    if at(tokens, same).kind == "number" and beside(tokens, same, -1, _LINKING).kind in {
+        "by",
+        "up",
+        "down",
+        "change",
+        "gap",
+    }:
         return True  # "rose 2%, or $8B"
     noun = beside(tokens, position + 1, -1, _LINKING if before.kind == "of" else _LINKING_OR_METRIC)
     if (

@@ -11,7 +11,7 @@ from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft, Scene
 from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside, has
-from dartlab.checker.reading.periods import When, place
+from dartlab.checker.reading.periods import When, is_comparison, place
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
@@ -77,7 +77,10 @@ class Comparisons:
             )
         elif (
             "placed" in draft.named
-            or any(token.kind == "period" and token.baseline for token in self._own_words(draft))
+            or any(
+                token.kind == "period" and token.baseline and not is_comparison(token.text)
+                for token in self._own_words(draft)
+            )
             or (
                 partner
                 and (
@@ -120,6 +123,8 @@ class Comparisons:
         """8,095억 원으로 전년(1.6조 원)보다, "$5B, against $4B"."""
         last, draft = self._drafts[number - 1 : number + 1]
         between = self._tokens[last.index + 1 : draft.index]
+        if beside(self._tokens, last.index, -1).kind == "to" and has(between, "from"):
+            return all(token.baseline or token.kind in {"from", "at", "period", "glue"} for token in between)
         return (last.token.particle.endswith("로") or has(between, "against")) and all(
             token.baseline or token.kind in {"comma", "against", "glue", "cite"} for token in between
         )
@@ -184,6 +189,8 @@ class Comparisons:
 
     def each_subject(self, draft: Draft) -> tuple[Subject, ...]:
         scene = draft.scene
+        if total := self._years_totalled(draft):
+            scene = replace(scene, whens=(total,))
         if len(scene.companies) == len(scene.metrics) == len(scene.whens) == 1 and not scene.whens[0].since:
             return (scene.subject(),)
         whens: list[When] = []
@@ -204,6 +211,14 @@ class Comparisons:
             )
         combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
         return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
+
+    def _years_totalled(self, draft: Draft) -> When | None:
+        """After each of three years, 3년간 총 6조 원."""
+        years, last = beside(self._tokens, draft.index, -1), draft.scene.subject().when
+        if years.kind != "period" or years.value.length < 2 or years.value.year or not (last and last.year):
+            return None
+        is_a_sum = at(self._tokens, draft.index - 1).text == "총" and not (last.quarter or last.since)
+        return When(last.year, "ytd", since=When(last.year - years.value.length + 1)) if is_a_sum else None
 
     def _is_summed(self, draft: Draft) -> bool:
         """One exact amount for several years is their total: "the $29B lost over 2022-23"."""
@@ -291,7 +306,13 @@ class Comparisons:
             other = Subject(when=context.span.since) if context.span else None
             if context.span and not draft.dated_here:
                 subject = replace(subject, when=context.span)
-        elif other is None and (start := self._start_given_before(number, subject.when)):
+        elif other is None and (moved_from := self._years_later(draft)):
+            other = moved_from
+        elif (
+            other is None
+            and not self._is_dated_again(number)
+            and (start := self._start_given_before(number, subject.when))
+        ):
             other = Subject(when=start)
         elif other is None and context.baseline and (context.in_table or context.baseline.when):
             other = context.baseline if context.in_table else Subject(when=self._usual_baseline(subject.when))
@@ -338,6 +359,22 @@ class Comparisons:
             )
             start = next((each.scene.subject().when for each in starts), None)
             claim.pace, claim.pace_since = pace, start
+
+    def _is_dated_again(self, number: int) -> bool:
+        """A rate that names the period of the level before it is of that period alone."""
+        draft, last = self._drafts[number], self._drafts[max(number - 1, 0)]
+        return (
+            "period" in draft.named - draft.trailing
+            and draft.token.value.kind != last.token.value.kind
+            and [when.order for when in draft.scene.whens] == [when.order for when in last.scene.whens]
+        )
+
+    def _years_later(self, draft: Draft) -> Subject | None:
+        """두 해 뒤 88% 줄었다 is on the period that the text has moved on from."""
+        lead = self._tokens[max(draft.index - REACH, 0) : draft.index]
+        periods = [token for token in lead if token.kind == "period"]
+        moved_on = len(periods) == 1 and periods[0].text.endswith(("뒤", "후", "years later"))
+        return Subject(when=self._context.when) if moved_on and self._context.when else None
 
     def _is_a_remark_on(self, draft: Draft, other: Draft) -> bool:
         """In "rose 5% to $9B, far below the $12B of 2021" the rise is not on 2021."""
@@ -396,6 +433,7 @@ class Comparisons:
         bracketed = self._drafts[number].token.depth > 0
         between = order[0] < subject.when.order < order[-1] and "period" in self._drafts[number].trailing
         is_later = subject.when.order > order[-1] and "period" in self._drafts[number].named
+        is_later = is_later or self._is_dated_again(number)
         if (between or is_later) and not (is_gap or widest):
             return None  # it has a period of its own
         end = subject.when.order if bracketed or (len(order) > 2 and not widest) else order[-1]

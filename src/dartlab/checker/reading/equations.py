@@ -76,6 +76,8 @@ def _derive(result: Claim, subjects: list[Subject], signs: str, lead: list[Token
     elif len(signs) == 1:
         _state(result, first)
         result.operation, result.against = "sum" if signs == "+" else "change", second
+    elif set(signs) == {"+"} and (years := _run_of_years(subjects)):
+        _state(result, replace(first, when=years))
     else:
         result.doubt = "it is a total of more than two periods or companies"
 
@@ -85,6 +87,14 @@ def _joined(metrics: list[Metric], signs: str) -> Metric:
     for sign, part in zip(signs, metrics[1:], strict=True):
         whole = combined(whole, sign, part)
     return whole
+
+
+def _run_of_years(subjects: list[Subject]) -> When | None:
+    first = subjects[0]
+    if not (first.when and (start := first.when.year)):
+        return None
+    run = [replace(first, when=When(start + later)) for later in range(len(subjects))]
+    return When(start + len(run) - 1, "ytd", since=When(start)) if run == subjects else None
 
 
 def _period_named(lead: list[Token]) -> When | None:

@@ -42,7 +42,7 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
             continue
         if token.value.kind in {"bare", "days"} and (reason := _no_claim(tokens, index)):
             token.kind, token.value = "code", reason
-        elif token.text[0] == "1" and _is_a_unit(tokens, index):
+        elif token.text[0] in "1십백" and _is_a_unit(tokens, index):
             token.kind, token.value = "units", Units("money", token.value.currency, int(token.value.size))
         link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
         if link.text == "/" and first.kind == "period" and _is_the_next_year(first.value, token):
@@ -51,7 +51,8 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
             kept.append(token)
             continue
         if first.kind == "number" and link.kind in {"dash", "to", "and", "comma"}:
-            if first.value.kind == "bare" and (link.kind != "comma" or not first.particle):
+            is_listed = link.kind != "comma" or not first.particle
+            if first.value.kind == "bare" and is_listed and (first.value.scale == 1 or token.value.is_amount):
                 _share_unit(first.value, token.value)
                 for earlier in _bare_run(kept):
                     _share_unit(earlier, token.value)
@@ -117,6 +118,10 @@ def _no_claim(tokens: list[Token], index: int) -> str:
         return "a date or period"
     if quantity.kind != "bare" or quantity.scale > 1 or quantity.sign or "," in token.text:
         return ""
+    if quantity.size == 365 and (
+        after.text.startswith(("곱", "나누", "나눈")) or before.text in {"by", "times"}
+    ):
+        return "a constant of a formula"
     small = quantity.size < 100
     opens = index == 0 or (index == 1 and before.kind == "open")
     if small and opens and after.kind == "close" and len(tokens) > index + 2 and quantity.step == 1:

@@ -128,7 +128,8 @@ def _follow_earlier(
         ("metric", "metrics", subject.metric),
         ("period", "whens", subject.when),
     ):
-        if item and kind not in first.named:
+        is_shared = kind == "metric" and len({each.metric for each in subjects[-count:]}) == 1
+        if item and kind not in first.named and not (is_shared and draft.scene.metrics):
             setattr(draft.scene, name, (item,))
     if "scope" not in first.named:
         draft.scene.scope = subject.scope

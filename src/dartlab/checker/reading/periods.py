@@ -232,12 +232,13 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(years_back=1)),
     (r"전분기[비比](?![가-힣])", lambda: When(quarters_back=1)),
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
-     r"|year[ -](?:before|earlier|ago|prior)|YoY|Y(?:/|-|-o-)Y"
+     r"|year[ -](?:before|earlier|ago|prior)|yr[ -]ago|YoY|Y(?:/|-|-o-)Y"
      r"|year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))", lambda: When(years_back=1)),
     (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter"
      rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q(?:/|-|-o-)Q"
      r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
      lambda: When(quarters_back=1)),
+    (r"(?:very next|following) quarter|(?:바로|그) ?다음 분기", lambda: When(quarters_back=-1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later"
      r"|year after(?! year)|1년 (?:뒤|후)",
@@ -360,7 +361,7 @@ def place(when: When, anchor: When | None, this_year: int, *, baseline: bool) ->
         return when
     if when.relative:
         if when.quarters_back or (when.periods_back and anchor.part == "quarter" and not when.closing):
-            return anchor.earlier(quarters=1)
+            return anchor.earlier(quarters=when.quarters_back or 1)
         earlier = anchor.earlier(years=when.years_back or 1)
         if when.quarter:
             return When(earlier.year, when.part, when.quarter)

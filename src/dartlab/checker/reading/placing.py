@@ -32,7 +32,7 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             and not here
             and (token.baseline or anchor is None or _leads_to(tokens, token, named[upcoming]))
         )
-        token.looks_back = when.relative and when.years_back >= 0
+        token.looks_back = when.relative and when.years_back >= 0 and when.quarters_back >= 0
         if when.part == "same" and not (when.year or when.relative or when.from_today):
             token.value = (span or anchor) or When()
         elif (when.length and not when.year) or (token.baseline and token.looks_back):

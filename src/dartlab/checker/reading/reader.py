@@ -27,7 +27,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Scope
 
 _LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")
-_SECTION_NUMBER = re.compile(r"([1-9]\.[1-9](?= (?:[가-힣]{3}|[A-Z][a-z]{3})\D{0,30}$)|[Ⅰ-Ⅻ](?=\.))")
+_SECTION_NUMBER = re.compile(r"\s*([1-9]\.[1-9](?= (?:[가-힣]{3}|[A-Z][a-z]{3})\D{0,30}$)|[Ⅰ-Ⅻ](?=\.))")
 _DIGIT = re.compile(r"[\d①-⑳❶-❿]")
 _NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
 
@@ -54,7 +54,7 @@ class Reader:
     def read(self, text: str) -> Reading:
         blocks = list(read_layout(text))
         # One stage at a time for all the lines is quicker than one line at a time through all the stages.
-        worded = [self._words(block) for block in blocks if isinstance(block, Line)]
+        worded = [self._words(block.passage) for block in blocks if isinstance(block, Line)]
         resolve_short_names(worded)
         resolve_pronouns(worded)
         lines = [_parse(tokens) for tokens in worded]
@@ -122,9 +122,9 @@ class Reader:
     def _tokens(self, passage: Passage) -> list[Token]:
         return RememberingLexer(passage.text, self._lexicon).tokens()
 
-    def _words(self, line: Line) -> list[Token]:
+    def _words(self, passage: Passage) -> list[Token]:
         """Its tokens, without the number that it may have in a list."""
-        passage, tokens = line.passage, self._tokens(line.passage)
+        tokens = self._tokens(passage)
         if number := _LIST_NUMBER.match(passage.text) or _SECTION_NUMBER.match(passage.text):
             self._exempt(passage, number.start(1), number.end(1), "a list or footnote number")
             tokens = [token for token in tokens if token.start >= number.end()]
@@ -164,9 +164,14 @@ class Reader:
         self._reading.claims.append(Claim(*passage.source_span(start, end), exempt=reason))
 
     def _table(self, grid: Grid, following: Line | Grid | None) -> None:
-        cells = [[_parse(self._tokens(cell)) for cell in row] for row in grid.rows]
+        cells = [
+            [_parse(self._tokens(cell) if column else self._words(cell)) for column, cell in enumerate(row)]
+            for row in grid.rows
+        ]
         if isinstance(following, Line) and len(following.passage.text) < 80:  # a caption under the table
-            tokens = [token for sentence in sentences(self._tokens(following.passage)) for token in sentence]
+            tokens = [
+                token for each in sentences(self._tokens(following.passage)) for token in settle_numbers(each)
+            ]
             if not any(token.kind == "number" for token in tokens):
                 caption = read_label(tokens)
                 self.context.units = self.context.units or caption.units

@@ -61,9 +61,9 @@ def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim]
                 claim.otherwise = Otherwise(sentence, claim.subjects, replace(claim.against, when=start))
     if context.span and context.span == context.named_span and not dated:
         for _, claim in pairs:  # after "between 2022 and 2024", nothing speaks for 2023
-            if (other := claim.otherwise) and other.subjects[0].company == claim.subjects[0].company:
-                if other.against is None or other.against.company == claim.subjects[0].company:
-                    claim.subjects, claim.against, claim.otherwise = other.subjects, other.against, None
+            other = claim.otherwise
+            if other and (other.against or other.subjects[0]).company == claim.subjects[0].company:
+                claim.subjects, claim.against, claim.otherwise = other.subjects, other.against, None
 
 
 def _follow_the_last_two(tokens: list[Token], claims: list[Claim], context: Context) -> None:

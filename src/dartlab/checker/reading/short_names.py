@@ -3,6 +3,8 @@
 from dartlab.checker.reading.korean import sounds_foreign
 from dartlab.checker.reading.tokens import Token
 
+_HOLDINGS = ("지주", "금융", "금융지주", "금융그룹")
+
 
 def resolve_short_names(lines: list[list[Token]]) -> None:
     in_full: dict[str, list[Token]] = {}  # by the first word, or in Korean the first two letters
@@ -24,7 +26,8 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
             token.kind == "company" or token.text in in_full or token.text in endings
         ):
             longer = in_full.get(token.text, [])
-            may_be_short = token.kind == "word" or token.text.isascii()
+            is_its_group = any(each.text[len(token.text) :] in _HOLDINGS for each in longer)
+            may_be_short = token.kind == "word" or token.text.isascii() or is_its_group
             if (
                 may_be_short
                 and len({each.value for each in longer}) == 1

@@ -342,5 +342,7 @@ def complete_rows(rows: list[list[Cell]], lead_in: str) -> None:
         word = label.text.lower()
         if word in _MARGINS and "margin" in (corner + lead_in.lower()):
             label.kind, label.value = "metric", metric_of(_MARGINS[word])
+        elif word == "basic" and any(each[0] and each[0][0].kind == "diluted" for each in rows):
+            label.kind, label.value = "metric", metric_of("eps_basic")
         elif word in _QUARTERS and corner == "quarter":
             label.kind, label.value = "period", When(part="quarter", quarter=_QUARTERS.index(word) + 1)

@@ -22,6 +22,7 @@ from dartlab.checker.reading.tokens import Token
 COUNT = Metric(("company_count", "tally"), "number")
 _WHOLES = {"net_income_parent": "net_income", "equity_parent": "total_equity"}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than from against aside everyone")
+_TURNS = ("흑전", "적전", "흑자 전환", "적자 전환", "흑자전환", "적자전환")
 _PAYING = ("paid", "pay", "spen", "hand", "cost", "지급", "집행")
 _SPENDING = ("spending", "spend", "spent", "investment", "invested", "지출")
 
@@ -57,6 +58,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             scene.metrics = tuple(map(_of_everyone, scene.metrics))
         elif token.kind == "open":
             outer.append((replace(scene), len(drafts), metric_at))
+            if at(tokens, index - 1).text in _TURNS:  # 흑전(1Q -190억)
+                sign, scene.metrics = 0, tuple(replace(metric, loss=False) for metric in scene.metrics)
         elif token.kind == "close" and outer:
             before, count, named_at = outer.pop()
             if len(drafts) > count:

@@ -55,7 +55,7 @@ def repeat_operands(tokens: list[Token], drafts: list[Draft], context: Context) 
             and before + 2 == draft.index
         ):
             quantity.scaled(stated[-1][0].scale)  # in the unit that the text has been using
-        elif quantity.is_amount and not draft.token.baseline:
+        elif quantity.is_amount and (not draft.token.baseline or "period" in draft.trailing):
             stated = [*stated[-_REMEMBERED:], (quantity, draft.scene.subject())]
     context.stated = stated
 
