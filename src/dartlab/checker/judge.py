@@ -100,6 +100,9 @@ class Judge:
                 for fact in self._calculator.levels(claim.subjects[0])
                 if citations.may_state(claim, fact)
             ]
+            metric = claim.subjects[0].metric
+            if claim.sign and metric and not set(metric.accounts[:2]) <= {fact.account for fact in facts}:
+                continue  # it may be said of the profit that is missing
             faults = [wrong_movement(claim, fact, self._calculator) for fact in facts]
             if faults and all(faults):
                 yield self._figure(claim, "contradicted", faults[0], facts[0])

@@ -5,7 +5,8 @@ from bisect import bisect_left
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Reading, Remark, Subject
+from dartlab.checker.reading.bases import A_YEAR_EARLIER
+from dartlab.checker.reading.claims import Claim, Reading, Remark, Subject
 from dartlab.checker.reading.neighbours import SCOPES, has, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Scope
@@ -18,6 +19,7 @@ _ALL_SEPARATE = re.compile(
 _POINTERS = words("이 이는 위 이상 상기 모두 모든 that this these those all above")
 _IN_A_NOTE = _POINTERS | words("수치 숫자 값 실적 입니다 이다 is are was were figure figures number numbers")
 _FRAME = SCOPES | words("period company glue open close colon comma at of")
+_NOTED = ("괄호", "증감", "parenthes", "bracket")
 _MOST_NOTED = 200  # figures that one note speaks for
 
 
@@ -67,6 +69,8 @@ def doubt_disowned(reading: Reading) -> None:
     starts = [claim.start for claim in claims]
     for before, remark in zip(reading.remarks, reading.remarks[1:], strict=False):
         inline = before.passage is remark.passage
+        if base := _base_of_brackets(remark):
+            _doubt_other_bases(claims, remark, base)
         if not _only_frames(remark):
             continue
         last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
@@ -82,6 +86,24 @@ def doubt_disowned(reading: Reading) -> None:
             ):
                 for claim in noted:
                     claim.doubt = f'a later note says "{token.text}", but it reads as something else'
+
+
+def _base_of_brackets(remark: Remark) -> Token | None:
+    """괄호 안은 전 분기 대비다."""
+    tokens = remark.tokens
+    if len(tokens) > 10 or not any(token.text.lower().startswith(_NOTED) for token in tokens):
+        return None
+    bases = [token for token in tokens if token.kind == "period" and token.baseline]
+    return (
+        bases[0] if len(bases) == 1 and bases[0].value.quarters_back and not has(tokens, "number") else None
+    )
+
+
+def _doubt_other_bases(claims: list[Claim], remark: Remark, base: Token) -> None:
+    last = bisect_left(claims, remark.passage.source_span(*remark.span)[0], key=lambda claim: claim.start)
+    for claim in claims[max(last - _MOST_NOTED, 0) : last]:
+        if claim.operation == "change" and claim.against and claim.against.when == A_YEAR_EARLIER:
+            claim.doubt = f'a later note says "{base.text}", but it reads as a change on the year before'
 
 
 def _only_frames(remark: Remark) -> bool:

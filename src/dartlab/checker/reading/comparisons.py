@@ -13,6 +13,7 @@ from dartlab.checker.reading.mentions import Draft, Scene
 from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside, has
 from dartlab.checker.reading.periods import When, is_comparison, place
 from dartlab.checker.reading.tokens import Token
+from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Entity
 
 _MOST_SUBJECTS = 24
@@ -260,16 +261,12 @@ class Comparisons:
             other = (
                 replace(other, metric=None) if other.when or other.company else None
             )  # "grew faster than sales"
-        if (
-            other
-            and other.when
-            and other.when.quarters_back
-            and subject.when
-            and subject.when.part in {"", "year"}
-            and not subject.when.month
-            and subject.when.year
-        ):
-            other = None  # "sequentially" was said of a quarter
+        if baseline and _sets_a_year_against_a_quarter(subject, other):
+            between = self._tokens[min(baseline.end, draft.index + 1) : max(baseline.start, draft.index)]
+            if has(between, "metric"):
+                other = None  # "sequentially" was said of a quarter
+            elif not _is_a_balance(subject):
+                claim.doubt = "it sets a whole year against the quarter before"
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         claim.unsigned = is_gap and not claim.direction
         pair = self._pair(number, subject, is_gap, claim.operation == "cagr")
@@ -452,3 +449,15 @@ def _are_two_rates(draft: Draft, other: Draft) -> bool:
         and metric.unit == "amount"
         and draft.scene.companies != other.scene.companies
     )
+
+
+def _sets_a_year_against_a_quarter(subject: Subject, other: Subject | None) -> bool:
+    when, base = subject.when, other and other.when
+    return bool(
+        base and base.quarters_back and when and when.year and when.part in {"", "year"} and not when.month
+    )
+
+
+def _is_a_balance(subject: Subject) -> bool:
+    account = ACCOUNTS.get(subject.metric.accounts[0]) if subject.metric else None
+    return bool((subject.when and subject.when.closing) or (account and account.statement == "BS"))

@@ -44,7 +44,12 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
             else:
                 joined[-1].value = replace(token.value, part=joined[-1].value.part, closing=True)
             continue
-        if token.kind == last.kind == "period" and not opens_a_range and _may_join(last, between, token):
+        is_a_base = token.depth > last.depth and at(tokens, position + 1).kind == "than"
+        if (
+            token.kind == last.kind == "period"
+            and not (opens_a_range or is_a_base)
+            and _may_join(last, between, token)
+        ):
             both = last.value.joined(token.value)
             if (
                 both

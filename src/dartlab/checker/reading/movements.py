@@ -33,7 +33,7 @@ _AFTER_A_VERB = words("comma at from period stop against") | {""}
 _POINTERS = words("and that's that this it it's is was which 이는")
 _COPULAS = words("is was were are came stood")
 _TURNS = ("전환", "적전", "흑전", "돌아")
-_PROFITS = words("operating_income net_income net_income_parent pretax_income")
+PROFITS = words("operating_income net_income net_income_parent pretax_income")
 _UNSETTLED = (
     "면",
     "수록",
@@ -57,26 +57,40 @@ def movements(
     tokens: list[Token], baselines: list[Baseline], used: set[int], context: Context
 ) -> Iterator[Claim]:
     """`used` holds the starts of the direction words that a figure has taken."""
-    if context.forecast or context.assumed or context.unknown or context.stranger or context.variants:
-        return
     found = [
         index
         for index, token in enumerate(tokens)
         if token.kind in MOVING and token.start not in used and _states(tokens, index)
     ]
-    if not found or any(
-        token.kind in _NOT_STATED or (_is_loose_period(token) and at(tokens, index + 1).text != "연속")
-        for index, token in enumerate(tokens)
-    ):
+    if not (found and is_stated(tokens, context)):
         return
     for index in found[:_MOST]:
         if context.in_table and len(tokens) == 1:
-            subject = _only(context) if context.operation == "change" else None
+            subject = only_subject(context) if context.operation == "change" else None
             claim = subject and _claim(tokens, index, subject, context.baseline)
         else:
             claim = _in_a_clause(tokens, index, baselines, context)
         if claim:
             yield claim
+
+
+def is_stated(tokens: list[Token], context: Context) -> bool:
+    """Whether the sentence tells of a fact of one period, and is no forecast, denial or rule."""
+    if context.forecast or context.assumed or context.unknown or context.stranger or context.variants:
+        return False
+    answers = tokens[0].kind == "negation" and at(tokens, 1).kind == "comma"  # "No, it fell"
+    return not any(
+        token.kind in _NOT_STATED or (_is_loose_period(token) and at(tokens, index + 1).text != "연속")
+        for index, token in enumerate(tokens)
+        if index or not answers
+    )
+
+
+def is_settled(tokens: list[Token], index: int) -> bool:
+    """Whether a Korean word ends its clause as a statement."""
+    last = at(tokens, index)
+    closes = not last.particle and beside(tokens, index, 1).kind in {"", "close"}
+    return closes or (is_verb(last) and not (last.text + last.particle).endswith(_UNSETTLED))
 
 
 def _states(tokens: list[Token], index: int) -> bool:
@@ -95,9 +109,7 @@ def _states(tokens: list[Token], index: int) -> bool:
     after = at(tokens, index + 1)
     if not token.korean:
         return not token.text.endswith("ing") and after.kind in _AFTER_A_VERB
-    last = after if is_sign and after.text.startswith(_TURNS) else token
-    closes = not last.particle and beside(tokens, index + (last is after), 1).kind in {"", "close"}
-    return closes or (is_verb(last) and not (last.text + last.particle).endswith(_UNSETTLED))
+    return is_settled(tokens, index + (is_sign and after.text.startswith(_TURNS)))
 
 
 def _is_loose_period(token: Token) -> bool:
@@ -107,7 +119,7 @@ def _is_loose_period(token: Token) -> bool:
     )
 
 
-def _only(held: Context | Scene) -> Subject | None:
+def only_subject(held: Context | Scene) -> Subject | None:
     if len(held.companies) == len(held.metrics) == len(held.whens) == 1:
         return Subject(held.companies[0], held.metrics[0], held.whens[0], held.scope)
     return None
@@ -129,14 +141,14 @@ def _in_a_clause(
         return None
     drafts, scene = walk(tokens[:end], context)
     draft = Draft(index, word, end, scene, {"metric"}, metric_at=metric_at)
-    subject = _only(scene)
+    subject = only_subject(scene)
     if (
         subject is None
         or unknown_words(tokens, draft)
         or any(t.kind in {"word", "part"} for t in tokens[:metric_at])
     ):
         return None
-    if word.kind in SIGNS and drafts and drafts[-1].tail > index and not _turns(tokens, index):
+    if word.kind in SIGNS and drafts and drafts[-1].tail > index and not turns(tokens, index):
         return None  # it is the sign of that figure
     baseline = next((item for item in reversed(baselines) if metric_at - 4 <= item.start < end), None)
     dated = any(token.kind == "period" and not token.baseline for token in tokens[:end])
@@ -168,9 +180,9 @@ def _with_no_subject(
         or token.text.lower() in _POINTERS
         for token in tokens[: index - of_a_loss]
     )
-    subject = _only(context)
+    subject = only_subject(context)
     if of_a_loss and subject and subject.metric:
-        is_a_profit = subject.metric.accounts[0] in _PROFITS
+        is_a_profit = subject.metric.accounts[0] in PROFITS
         subject = replace(subject, metric=replace(subject.metric, loss=True)) if is_a_profit else None
     if (
         bare
@@ -202,7 +214,7 @@ def _account_before(tokens: list[Token], index: int) -> int:
     return -1
 
 
-def _turns(tokens: list[Token], index: int) -> bool:
+def turns(tokens: list[Token], index: int) -> bool:
     return any(turn in tokens[index].text + at(tokens, index + 1).text for turn in _TURNS)
 
 
@@ -210,10 +222,10 @@ def _claim(tokens: list[Token], index: int, subject: Subject, other: Subject | N
     word = tokens[index]
     claim = Claim(word.start, word.end, subjects=(subject,), against=other and against(subject, other))
     if word.kind in {"loss", "positive"}:
-        if subject.metric is None or subject.metric.accounts[0] not in _PROFITS:
+        if subject.metric is None or subject.metric.accounts[0] not in PROFITS:
             return None
         claim.sign = -1 if word.kind == "loss" else 1
-        claim.turned = _turns(tokens, index)
+        claim.turned = turns(tokens, index)
     elif word.kind in {"better", "worse"}:
         claim.merit = way(word)
     else:

@@ -33,6 +33,7 @@ from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.rankings import rankings
 from dartlab.checker.reading.ratios import Ratios
+from dartlab.checker.reading.results import results
 from dartlab.checker.reading.second_readings import read_otherwise
 from dartlab.checker.reading.sharing import (
     date_across_brackets,
@@ -85,8 +86,9 @@ class Sentence:
             self._kinds.isdisjoint(MOVING)
             or (self._kinds.isdisjoint(_ABOUT_SOMETHING) and not self._context.in_table)
         ):
+            stated = self._results([]) if "period" in self._kinds else []
             self._carry_on([])
-            return [], []
+            return [], stated
         put_per_share(tokens, drafts)
         return_to_amounts(drafts, self._context)
         repeat_operands(tokens, drafts, self._context)
@@ -131,8 +133,14 @@ class Sentence:
                 moves += rankings(tokens, drafts, claims, self._directed)
             if not self._kinds.isdisjoint(MOVING) or not self._kinds.isdisjoint(BOUNDS):
                 moves += movements(tokens, comparisons.baselines, self._directed, self._context)
+        moves += self._results(moves)
         self._carry_on(claims)
         return claims, moves
+
+    def _results(self, moves: list[Claim]) -> list[Claim]:
+        if self._strangers or self._context.in_table:
+            return []
+        return list(results(self._tokens, {move.start for move in moves}, self._context))
 
     def _resume_after(self, number: int) -> None:
         """The period of a figure that turned out to be a baseline does not hold for those after it."""

@@ -32,6 +32,11 @@ _AROUND_A_FIGURE = SKIPPABLE | {"over", "under", "near"}
 def is_earned(tokens: list[Token], draft: Draft) -> bool:
     """What is earned is no longer the loss that was spoken of before."""
     verb = beside(tokens, draft.index, 1 if draft.token.korean else -1, _AROUND_A_FIGURE)
+    if [token.text for token in tokens[draft.index + 1 : draft.index + 3]] in (
+        ["it", "earned"],
+        ["it", "made"],
+    ):
+        return True
     return verb.text.startswith(_EARNING) and draft.token.value.kind != "percent"
 
 

@@ -1,0 +1,106 @@
+"""A profit or a loss that is stated with no figure and no plain account: 2024년에 흑자로 돌아섰다.
+
+It is false only if it holds for neither operating income nor net income.
+"""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.claims import Claim, Context
+from dartlab.checker.reading.lexicon import Metric
+from dartlab.checker.reading.movements import PROFITS, is_settled, is_stated, only_subject, turns
+from dartlab.checker.reading.neighbours import SCOPES, SIGNS, SKIPPABLE, at, beside, has, is_verb, words
+from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.walk import walk
+
+_ANY_PROFIT = Metric(("operating_income", "net_income", "net_income_parent"), "amount")
+_ADJECTIVES = {"profitable": 1, "unprofitable": -1, "loss-making": -1, "in the black": 1, "in the red": -1}
+_BEING = words("was were remained stayed turned became")
+_MOVING_TO = words("swung returned turned slipped fell sank flipped")
+_REPORTING = words("posted reported booked recorded")
+_IN_ITS_CLAUSE = SKIPPABLE | SCOPES | SIGNS | words("company period comma stop than at to")
+_KOREAN_VERBS = ("냈", "기록", "유지", "지켰", "이어")
+_ADVERBS = words("네 드디어 마침내 결국 아직 나란히 간신히 끝내")
+_TELLING = SIGNS | {"profit", "metric"}
+
+
+def may_state_a_result(token: Token) -> bool:
+    return token.kind in _TELLING or token.text in _ADJECTIVES
+
+
+def results(tokens: list[Token], taken: set[int], context: Context) -> Iterator[Claim]:
+    """`taken` holds the starts of the words that are already checked as movements."""
+    for index, token in enumerate(tokens):
+        if not may_state_a_result(token) or token.baseline or token.start in taken:
+            continue
+        sign, turned = _in_korean(tokens, index) if token.korean else _in_english(tokens, index)
+        if sign and is_stated(tokens, context) and (claim := _claim(tokens, index, context, turned)):
+            claim.sign = sign
+            yield claim
+            return
+
+
+def _in_korean(tokens: list[Token], index: int) -> tuple[int, bool]:
+    token, after = tokens[index], at(tokens, index + 1)
+    word = token.text.replace(" ", "").removeprefix("영업")
+    if not word.startswith(("흑자", "적자")) or word[2:] not in {"", "전환"}:
+        return 0, False
+    has_a_verb = (turned := turns(tokens, index)) or after.text.startswith(_KOREAN_VERBS)
+    last = index + (has_a_verb and not word[2:])
+    is_a_predicate = has_a_verb or token.particle.startswith(("였", "입", "예"))
+    return (1 if word[0] == "흑" else -1) * (is_a_predicate and is_settled(tokens, last)), turned
+
+
+def _in_english(tokens: list[Token], index: int) -> tuple[int, bool]:
+    token, link = tokens[index], beside(tokens, index, -1)
+    if beside(tokens, index, 1).kind not in {"", "at", "comma", "stop", "period"}:
+        return 0, False
+    if token.text in _ADJECTIVES:
+        return _ADJECTIVES[token.text] * (link.text in _BEING), link.text in {"turned", "became"}
+    is_a_result = token.text in {"profit", "loss"} or (
+        token.kind == "metric"
+        and token.value.accounts[0] in PROFITS
+        and token.text.endswith(("profit", "loss"))
+    )
+    moved = link.kind == "to" and beside(tokens, tokens.index(link), -1).text in _MOVING_TO
+    if not is_a_result or not (
+        moved or (link.text in _REPORTING and at(tokens, index - 1).text in {"a", "an"})
+    ):
+        return 0, False
+    return -1 if token.text.endswith("loss") else 1, moved
+
+
+def _claim(tokens: list[Token], index: int, context: Context, turned: bool) -> Claim | None:
+    token = tokens[index]
+    rest = (
+        ()
+        if token.korean
+        else takewhile(lambda each: each.kind in _IN_ITS_CLAUSE - {"comma", "stop"}, tokens[index + 1 :])
+    )
+    end = index + 1 + len(list(rest))
+    if not token.korean and at(tokens, end).kind not in {"", "comma", "stop", "aside"}:
+        return None
+    drafts, scene = walk(tokens[:end], context)
+    stated = [draft for draft in drafts if not draft.token.baseline]
+    clause = tokens[stated[-1].tail if stated else 0 : index]
+    if (drafts and drafts[-1].tail > index) or not all(map(_changes_nothing, clause)):
+        return None
+    dated = stated or any(each.kind == "period" and not each.baseline for each in tokens[:end])
+    is_of_cash = any(
+        "cash" in each.accounts[0]
+        for each in (*context.metrics, *(stated[-1].scene.metrics if stated else ()))
+    )
+    account = replace(token.value, loss=False) if token.kind == "metric" else _ANY_PROFIT
+    subject = only_subject(replace(scene, metrics=(account,)))
+    if not (dated and subject) or is_of_cash or has(tokens[:index], "part") or has(tokens[:index], "word"):
+        return None
+    return Claim(token.start, token.end, subjects=(subject,), turned=turned)
+
+
+def _changes_nothing(token: Token) -> bool:
+    if token.kind in _IN_ITS_CLAUSE or token.baseline:
+        return True
+    is_english = token.text in _BEING | _MOVING_TO | _REPORTING | {"It", "it", "company"}
+    return is_english or (token.kind == "plain" and (is_verb(token) or token.text in _ADVERBS))
