@@ -72,6 +72,8 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         _mark_preceding(tokens, index)
     elif token.kind == "number" and _is_a_starting_point(tokens, index):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
+        turns = at(tokens, index + 1).particle == "에서" and at(tokens, index + 2).kind in SIGNS
+        later = later or (turns and has(tokens[:index][-16:], "number"))  # 전년 469억 원 적자에서 흑자로
         token.baseline |= later
         for each in tokens[max(index - 4, 0) : index] if later and not token.korean else ():
             each.baseline |= (

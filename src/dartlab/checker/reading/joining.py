@@ -44,7 +44,7 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
             else:
                 joined[-1].value = replace(token.value, part=joined[-1].value.part, closing=True)
             continue
-        is_a_base = token.depth > last.depth and at(tokens, position + 1).kind == "than"
+        is_a_base = token.depth > last.depth and beside(tokens, position, 1, ("period",)).kind == "than"
         if (
             token.kind == last.kind == "period"
             and not (opens_a_range or is_a_base)

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.lexicon import Metric
+from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.movements import PROFITS, is_settled, is_stated, only_subject, turns
-from dartlab.checker.reading.neighbours import SCOPES, SIGNS, SKIPPABLE, at, beside, has, is_verb, words
+from dartlab.checker.reading.neighbours import SCOPES, SIGNS, SKIPPABLE, at, beside, is_verb, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.walk import walk
 
@@ -82,21 +83,26 @@ def _claim(tokens: list[Token], index: int, context: Context, turned: bool) -> C
     end = index + 1 + len(list(rest))
     if not token.korean and at(tokens, end).kind not in {"", "comma", "stop", "aside"}:
         return None
-    drafts, scene = walk(tokens[:end], context)
+    drafts, scene = walk(tokens[: index if token.korean else end], context)
     stated = [draft for draft in drafts if not draft.token.baseline]
-    clause = tokens[stated[-1].tail if stated else 0 : index]
-    if (drafts and drafts[-1].tail > index) or not all(map(_changes_nothing, clause)):
+    if stated and turned and at(tokens, index - 1).particle == "에서":  # 5조 원으로, 전년 2조 원 적자에서
+        scene = max(stated, key=lambda draft: draft.scene.whens[-1].order if draft.scene.whens else ()).scene
+    elif not _follows_plainly(tokens, stated, index, end):
         return None
-    dated = stated or any(each.kind == "period" and not each.baseline for each in tokens[:end])
-    is_of_cash = any(
-        "cash" in each.accounts[0]
-        for each in (*context.metrics, *(stated[-1].scene.metrics if stated else ()))
-    )
+    if any("cash" in metric.accounts[0] for metric in scene.metrics):
+        return None
     account = replace(token.value, loss=False) if token.kind == "metric" else _ANY_PROFIT
     subject = only_subject(replace(scene, metrics=(account,)))
-    if not (dated and subject) or is_of_cash or has(tokens[:index], "part") or has(tokens[:index], "word"):
-        return None
-    return Claim(token.start, token.end, subjects=(subject,), turned=turned)
+    return Claim(token.start, token.end, subjects=(subject,), turned=turned) if subject else None
+
+
+def _follows_plainly(tokens: list[Token], stated: list[Draft], index: int, end: int) -> bool:
+    """Whether it is dated, and nothing since the last figure could be another subject."""
+    if stated and (stated[-1].tail >= index and not stated[-1].token.particle):
+        return False  # it is the sign of that figure
+    clause = tokens[stated[-1].tail if stated else 0 : index]
+    dated = stated or any(each.kind == "period" and not each.baseline for each in tokens[:end])
+    return bool(dated) and all(map(_changes_nothing, clause))
 
 
 def _changes_nothing(token: Token) -> bool:
