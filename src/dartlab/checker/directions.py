@@ -30,7 +30,7 @@ def wrong_direction(claim: Claim, subject: Subject, fact: Fact, calculator: Calc
         return ""
     if not changes or any(change.value * expected > 0 for change in changes):
         return ""
-    return f"the direction is wrong: {_stated(changes[0].inputs[1])}"
+    return f"the direction is wrong: {stated(changes[0].inputs[1])}"
 
 
 def wrong_pace(claim: Claim, subject: Subject, rate: Fact, calculator: Calculator) -> str:
@@ -47,7 +47,7 @@ def wrong_pace(claim: Claim, subject: Subject, rate: Fact, calculator: Calculato
             return ""
     if not rates or any((rate.value - each.value) * claim.pace > 0 for each in rates):
         return ""
-    return f"the direction is wrong: {_stated(rates[0])}"
+    return f"the direction is wrong: {stated(rates[0])}"
 
 
 def wrong_ranking(claim: Claim, first: Fact, second: Fact) -> str:
@@ -60,7 +60,7 @@ def wrong_ranking(claim: Claim, first: Fact, second: Fact) -> str:
         return ""  # a negative figure "grows" either way
     if (first.value - second.value) * rising(claim, first.account, as_loss) > 0:
         return ""
-    return f"the direction is wrong: {_stated(first)}, and {_stated(second)}"
+    return f"the direction is wrong: {stated(first)}, and {stated(second)}"
 
 
 def wrong_loss(subject: Subject, change: Fact) -> str:
@@ -68,7 +68,7 @@ def wrong_loss(subject: Subject, change: Fact) -> str:
     compared = [each for each in change.inputs if subject.metric and subject.metric.loss]
     if not compared or any(each.value < 0 or each.formula == "0 - {0}" for each in compared):
         return ""
-    return f"the sign is wrong: {_stated(compared[0])}"
+    return f"the sign is wrong: {stated(compared[0])}"
 
 
 def wrong_movement(claim: Claim, fact: Fact, calculator: Calculator) -> str:
@@ -76,12 +76,16 @@ def wrong_movement(claim: Claim, fact: Fact, calculator: Calculator) -> str:
     subject = claim.subjects[0]
     if not claim.sign:
         wrong = wrong_direction(claim, subject, fact, calculator)
-        return wrong and f"{wrong}, and {_stated(fact)}"
+        return wrong and f"{wrong}, and {stated(fact)}"
     if not _has_sign(fact, claim.sign):
-        return f"the sign is wrong: {_stated(fact)}"
+        return f"the sign is wrong: {stated(fact)}"
+    for back in range(1, claim.streak):
+        pairs = _pairs(replace(claim, against=Subject(when=When(years_back=back))), subject, fact, calculator)
+        if pairs and not fact.period.quarter and not _has_sign(pairs[0][0], claim.sign):
+            return f"the streak is broken: {stated(pairs[0][0])}"
     earlier = [pair[0] for pair in _pairs(claim, subject, fact, calculator)] if claim.turned else []
     if earlier and not any(_has_sign(each, -claim.sign) for each in earlier):
-        return f"there was no turn: {_stated(earlier[0])}"
+        return f"there was no turn: {stated(earlier[0])}"
     return ""
 
 
@@ -103,5 +107,5 @@ def _has_sign(fact: Fact, sign: int) -> bool:
     return any(edition.value * sign > 0 for edition in editions(fact))
 
 
-def _stated(fact: Fact) -> str:
+def stated(fact: Fact) -> str:
     return f"{describe(fact)} is {write_fact(fact)}"

@@ -9,6 +9,7 @@ from dartlab.checker import citations, explain
 from dartlab.checker.compare import matches, values_of
 from dartlab.checker.directions import wrong_direction, wrong_loss, wrong_movement, wrong_pace, wrong_ranking
 from dartlab.checker.evidence import Conversation, Evidence
+from dartlab.checker.history import wrong_history
 from dartlab.checker.quotations import quoted_from
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.walk import COUNT
@@ -92,8 +93,13 @@ class Judge:
         for claim in claims:
             if claim.between:
                 first, second = (self._stated.get(each.start) for each in claim.between)
-                if first and second and (wrong := wrong_ranking(claim, first, second)):
-                    yield self._figure(claim, "contradicted", wrong, first)
+                if first and second:
+                    wrong = (
+                        wrong_history(claim, first, self._calculator)
+                        if claim.history
+                        else wrong_ranking(claim, first, second)
+                    )
+                    yield from [self._figure(claim, "contradicted", wrong, first)] if wrong else []
                 continue
             facts = [
                 fact

@@ -20,6 +20,8 @@ _POINTERS = words("이 이는 위 이상 상기 모두 모든 that this these th
 _IN_A_NOTE = _POINTERS | words("수치 숫자 값 실적 입니다 이다 is are was were figure figures number numbers")
 _FRAME = SCOPES | words("period company glue open close colon comma at of")
 _NOTED = ("괄호", "증감", "parenthes", "bracket")
+_IN_A_METHOD = _FRAME | words("plain word part owners")
+_CURRENCIES = {"원화": "KRW", "달러": "USD"}
 _MOST_NOTED = 200  # figures that one note speaks for
 
 
@@ -63,6 +65,20 @@ def fill_in(reading: Reading) -> None:
         )
 
 
+def note_currency(reading: Reading) -> None:
+    """ "All amounts are in dollars" holds for those that name no currency."""
+    tokens = reading.remarks[-1].tokens if reading.remarks else []
+    if not tokens or tokens[0].text.lower() not in _POINTERS or has(tokens, "number"):
+        return
+    named = {
+        token.value.currency if token.kind == "units" else _CURRENCIES.get(token.text) for token in tokens
+    }
+    if len(currencies := named - {None}) == 1:
+        for claim in reading.claims:
+            if claim.quantity and claim.quantity.is_amount:
+                claim.quantity.currency = claim.quantity.currency or next(iter(currencies))
+
+
 def doubt_disowned(reading: Reading) -> None:
     """ "That was in 2023" or "※ 3분기 누적 기준", after figures of which none was read so."""
     claims = [claim for claim in reading.claims if claim.subjects and not claim.exempt]
@@ -71,17 +87,17 @@ def doubt_disowned(reading: Reading) -> None:
         inline = before.passage is remark.passage
         if base := _base_of_brackets(remark):
             _doubt_other_bases(claims, remark, base)
-        if not _only_frames(remark):
+        if not (_only_frames(remark) or _says_how_it_is_counted(remark)):
             continue
         last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
         opening = remark.tokens[0]
-        closes = last == len(claims) and any(token.text.endswith("기준") for token in remark.tokens)
+        closes = last == len(claims) and any(token.text.endswith(("기준", "수치")) for token in remark.tokens)
         if not (closes or opening.text.lower() in _POINTERS or (inline and opening.kind == "open")):
             continue  # it may be the title of what follows
         first = bisect_left(starts, before.passage.source_span(*before.span)[0]) if inline else 0
         noted = claims[max(first, last - _MOST_NOTED) : last]
         for token in remark.tokens:
-            if token.kind in {"period", "company", "separate"} and not any(
+            if token.kind in {"period", "company", "separate", "owners"} and not any(
                 _agrees(token, subject) for claim in noted for subject in claim.subjects
             ):
                 for claim in noted:
@@ -112,12 +128,32 @@ def _only_frames(remark: Remark) -> bool:
     )
 
 
+def _says_how_it_is_counted(remark: Remark) -> bool:
+    """이는 지배주주 몫만 따진 것이다, 모두 1~9월을 합친 수치다."""
+    tokens = remark.tokens
+    return (
+        len(tokens) < 9
+        and not (remark.leads_in or remark.context.in_table)
+        and tokens[-1].text.endswith(("기준", "수치", "것", "값"))
+        and all(token.kind in _IN_A_METHOD and not token.baseline for token in tokens)
+    )
+
+
 def _agrees(token: Token, subject: Subject) -> bool:
+    if token.kind == "owners":
+        account = subject.metric.accounts[0] if subject.metric else ""
+        return account.endswith("_parent") or account.startswith("eps_")
     if token.kind == "separate":
         return subject.scope == "separate"
     if token.kind == "company":
         return subject.company is None or subject.company in token.value
     noted, when = token.value, subject.when
+    if when and when.quarter and noted.part == "ytd" and not noted.closing:
+        return (
+            bool(when.part == "ytd" or when.quarter == 1)
+            and noted.quarter in (None, when.quarter)
+            and noted.year in (None, when.year)
+        )
     if when is None or when.year is None or noted.month or noted.since or noted.closing:
         return True
     return noted.year in (None, when.year) and (

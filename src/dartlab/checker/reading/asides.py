@@ -30,6 +30,9 @@ _REACHING = ("달하는", "이르는", "넘는", "가까운", "육박하는", "�
 _BECAUSE = ("며", "면서", "어", "아", "서", "져", "돼", "해", "쳐", "자")
 _DEAL_NOUNS = words("deal deals acquisition acquisitions merger takeover purchase stake transaction")
 _RELATIONS = words("supplier customer partner rival competitor")
+_STATING = METRICS | {"number", "period", "loss", "earned"}
+_DESCRIBING = words("a an the which whose one part its")
+_TELLING_WHEN = words("after following before")
 _RELATIVES = words("계열사 자회사 모회사 지주사 지주회사 협력사 고객사 경쟁사 공급사")
 _BEING = ("이", "입", "다", "예", "로", "였")
 _SUPERLATIVES = words("largest biggest main")
@@ -82,6 +85,8 @@ def _company(tokens: list[Token], index: int) -> bool:
         after.text == "등" and at(tokens, index + 2).kind in {"part", "consolidated"}
     ):
         return True
+    if _describes_another(tokens, index):
+        return True
     if token.particle == "'s":
         return False
     if _is_a_relative(tokens, index):
@@ -94,6 +99,20 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True  # "the TSMC of biotech"
     dealt_with = beside(tokens, index, -1, ("glue", "on", "of", "at")).text.lower() in _ENGLISH_DEALS
     return dealt_with or beside(tokens, index, -1, ("glue",)).kind in {"aside", "to"}
+
+
+def _describes_another(tokens: list[Token], index: int) -> bool:
+    """ "Kia, an affiliate of Hyundai, posted" and "SK hynix gained from Nvidia's boom, and"."""
+    if tokens[index].particle not in {"", "'s"} or not has(tokens[:index][-16:], "company"):
+        return False
+    lead = list(takewhile(lambda each: each.kind != "comma", reversed(tokens[:index][-10:])))
+    rest = list(takewhile(lambda each: each.kind not in {"comma", "stop"}, tokens[index + 1 : index + 10]))
+    if any(each.kind in _STATING for each in rest) or at(tokens, index + len(rest) + 1).kind != "comma":
+        return False
+    if tokens[index].particle == "'s":
+        return bool(rest) and beside(tokens, index, -1).kind in {"at", "on", "from", "by", "to"}
+    is_set_off = at(tokens, index - len(lead) - 2).kind == "company" and not has(lead, "number")
+    return is_set_off and bool(lead) and lead[-1].text in _DESCRIBING
 
 
 def _is_a_relative(tokens: list[Token], index: int) -> bool:
@@ -207,7 +226,7 @@ def _period(tokens: list[Token], index: int) -> bool:
     if before.kind == "aside" and index - before_index < 4:
         return (
             before.text.lower() != "since"
-            and beside(tokens, before_index, -1).kind != "number"
+            and (beside(tokens, before_index, -1).kind != "number" or before.text not in _TELLING_WHEN)
             and not any(each.kind in (*METRICS, "loss") for each in tokens[index + 1 : index + 3])
         )
     # 하반기 부진으로: the period belongs to the cause.

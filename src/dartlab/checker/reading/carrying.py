@@ -14,7 +14,9 @@ _TOPICS = ("은", "는", "이란", "란")
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
 
-def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: list[Claim]) -> None:
+def carry_periods(
+    tokens: list[Token], context: Context, scene: Scene, drafts: list[Draft], claims: list[Claim]
+) -> None:
     if not claims and scene.whens == context.whens and len(scene.whens) == 1 and not scene.whens[0].since:
         return  # a remark that names no other period
     stated = [draft for draft, claim in zip(drafts, claims, strict=True) if not claim.exempt]
@@ -25,7 +27,7 @@ def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: l
         if draft.dated_here or draft.token.baseline
     }
     previous = context.when
-    context.whens = _carried_periods(scene, stated)
+    context.whens = _carried_periods(scene, stated) if claims else _latest_named(tokens, scene)
     now = context.when
     ranges = [when for when in scene.whens if when.since]
     context.named_span = ranges[-1] if ranges else context.named_span
@@ -55,6 +57,18 @@ def carry_periods(context: Context, scene: Scene, drafts: list[Draft], claims: l
             if not context.listing or (now != previous and not context.baseline)
             else context.baseline
         )
+
+
+def _latest_named(tokens: list[Token], scene: Scene) -> tuple[When, ...]:
+    """ "2025 beat the record set in 2024" goes on about 2025."""
+    whens = _carried_periods(scene, [])
+    first = next(
+        (each for each in tokens if each.kind == "period" and not (each.passing or each.baseline)), None
+    )
+    if first is None or len(whens) != 1 or first.value.since or first.looks_back:
+        return whens
+    is_later = first.value.year and whens[0].year and first.value.year > whens[0].year
+    return (first.value,) if is_later else whens
 
 
 def _start_of_a_rate(claims: list[Claim]) -> When | None:

@@ -15,6 +15,7 @@ from dartlab.data.model import Entity, Scope
 # change: against another period, company or account, in percent, points, money or times.
 # share: one figure as a percentage of another. sum: of two companies' figures.
 Operation = Literal["level", "change", "cagr", "share", "sum"]
+History = Literal["record", "first", "streak", "turn", "steady"]
 
 
 class Subject(Struct, frozen=True, gc=False):
@@ -63,6 +64,8 @@ class Claim(Struct):
     assumed: bool = False
     in_place_of_filed: bool = False  # an amount assumed of the company and period under discussion
     between: "tuple[Claim, Claim] | None" = None  # a ranking: of one stated figure against another
+    history: History | None = None  # what is said of the past of the figure in `between`
+    streak: int = 0  # years in a row
     otherwise: "Otherwise | None" = None
     cites: tuple[str, ...] = ()
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too

@@ -315,6 +315,7 @@ class Comparisons:
             other = context.baseline if context.in_table else Subject(when=self._usual_baseline(subject.when))
         subject = replace(subject, when=subject.when and replace(subject.when, since=None))
         alone = len(draft.scene.companies) < 2 or (other is not None and other.company is not None)
+        alone = alone and not any(token.text == "both" for token in self._tokens[draft.index : draft.tail])
         claim.subjects = (
             (subject,) if (alone and len(draft.scene.metrics) < 2) or is_gap else self.each_subject(draft)
         )

@@ -20,11 +20,12 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     ends_clause,
+    has,
     is_verb,
     step,
     words,
 )
-from dartlab.checker.reading.strangers import may_be_a_business
+from dartlab.checker.reading.strangers import TRADES, may_be_a_business
 from dartlab.checker.reading.tokens import Token
 
 AVERAGES = words("평균 average averaged avg mean")
@@ -43,6 +44,7 @@ _POINTING_BACK = words(
     "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
 _OBLIQUE = words("로 으로 에 에도 을 를 에게 처럼")
+_CONFINING = words("에서 에서는 에서만 만 만의 으로만 로만 만으로")
 _PAYING = words("paid spent returned invested cost costs owed 집행 지급 지출 투입 쓴")
 _SUBJECTS = words("it It they They company")
 _CAUSING = words(
@@ -52,10 +54,14 @@ _RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
     "averaging calendar 제외 빼면 빼고 합산 합쳐 합치 더하면 합하 환산 평균"
 ) | {"constant currency", "pro forma"}
+_REPORTING = words(
+    "posted reported generated recorded booked delivered had made earned logged produced contributed saw"
+)
+_LINES = words("business businesses arm operations line")
 _AFTER_TAX = ("after tax", "after-tax", "세후")
 _NET = ("net_income", "net_margin", "eps_")
 # Harmless elsewhere, but not as the word before an account.
-_NARROWING = words("other lost korea korean 본사 단독")
+_NARROWING = words("other lost korea korean term financial 본사 단독")
 
 
 def is_unknown(token: Token) -> bool:
@@ -84,7 +90,7 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
     if suspects := [token for token in lead if token.kind in {"part", "word"} and is_unknown(token)]:
         korean = draft.token.korean or suspects[-1].korean
         found += _before_in_korean(tokens, draft) if korean else _before_in_english(tokens, draft)
-        found += _subjects(tokens, draft) if korean else ()
+        found += _subjects(tokens, draft) if korean else _reporting_parts(tokens, draft)
         stands_apart = draft.token.baseline or (draft.token.depth > 0 and "company" in draft.named)
         restating = _RESTATING - SUMMING if stands_apart else _RESTATING
         if "metric" in draft.named and any(map(ends_clause, tokens[tokens.index(suspects[-1]) : metric_at])):
@@ -205,7 +211,7 @@ def _describes(before: Token, token: Token, after: Token) -> bool:
 def _new_subject(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     """An account carries on only to a clause whose subject, if it has one, points back: "it", 이 수치."""
     for position, token in _clause_before(tokens, draft):
-        if position < draft.index - 11 or (token.korean and _is_a_predicate(token)):
+        if position < draft.index - 11 or (token.korean and token.text != "돈" and _is_a_predicate(token)):
             return
         if token.kind not in {"plain", "numbered"} or token.text.lower() in _POINTING_BACK:
             continue
@@ -387,6 +393,26 @@ def _heads_a_compound(token: Token) -> bool:
     )
 
 
+def _reporting_parts(tokens: list[Token], draft: Draft) -> Iterator[Token]:
+    """ "Its cloud unit posted income of", and "In China, Apple had sales of"."""
+    if (
+        at(tokens, 0).kind in {"at", "from"}
+        and at(tokens, 1).kind == "part"
+        and at(tokens, 2).kind == "comma"
+    ):
+        yield from tokens[1:2] if draft.index < REACH and not has(tokens[: draft.index], "whole") else ()
+    start = min(draft.index, draft.metric_at if draft.metric_at >= 0 else draft.index)
+    verb = step(tokens, start, -1, _FRAME | {"over", "under", "near"})
+    if at(tokens, verb).text not in _REPORTING:
+        return
+    for position in range(verb - 1, max(verb - 6, -1), -1):
+        token = tokens[position]
+        if token.kind not in {"part", "word", "plain", "glue"} or token.text in _SUBJECTS:
+            return
+        if token.kind == "part" or (token.kind == "word" and tokens[position + 1].text in _LINES):
+            yield token
+
+
 def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     """A subject that we do not know, with no company named after it: 파운드리는."""
     verb = False
@@ -401,7 +427,5 @@ def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             is_harmless = position < draft.metric_at and not may_be_a_business(token)
             if (token.particle in {"은", "는", "도"} or not verb) and not is_harmless:
                 yield token
-        elif (
-            token.kind == "part" and token.particle in {"에서", "에서는", "에서만", "만", "만의"} and not verb
-        ):
+        elif (token.kind == "part" or token.text in TRADES) and token.particle in _CONFINING and not verb:
             yield token

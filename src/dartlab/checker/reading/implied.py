@@ -99,6 +99,8 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
         ):
             draft.scene.metrics, draft.sign = (combined(parts[0], "+" if adds else "-", parts[1]),), -lacks
             remainder = draft.scene.metrics
+        elif before.text in _LEAVING and draft.metric_at < 0:
+            draft.scene.metrics = ()  # what is left of an account is not that account
 
 
 def _follows_a_subtraction(tokens: list[Token], draft: Draft) -> bool:

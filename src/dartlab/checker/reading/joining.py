@@ -146,7 +146,8 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
         if token.kind != "period":
             joined.append(token)
             continue
-        linked = at(joined, len(joined) - 1).kind in {"dash", "to", "and"}
+        link = at(joined, len(joined) - 1)
+        linked = link.kind in {"dash", "to", "and"} or (link.text == "이후" and token.particle == "까지")
         first_index = len(joined) - 1 - linked
         first, opener = at(joined, first_index), at(joined, first_index - 1)
         if token.kind == first.kind == "period" and not first.value.since and not token.value.relative:

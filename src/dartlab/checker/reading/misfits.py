@@ -5,7 +5,10 @@ from itertools import takewhile
 from dartlab.checker.reading.claims import Claim
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
+    DIRECTIONS,
+    NOTHING,
     REACH,
+    SKIPPABLE,
     at,
     beside,
     ends_clause,
@@ -17,11 +20,15 @@ from dartlab.checker.reading.neighbours import (
     words,
 )
 from dartlab.checker.reading.tokens import Token
+from dartlab.data.accounts import ACCOUNTS
 
 _TAKEN_IN = words(
     "revenue gross_profit operating_income pretax_income net_income net_income_parent ebitda "
     "operating_cash_flow free_cash_flow retained_earnings total_assets total_equity"
 )
+_BEFORE_AN_OWNER = words("comma plain glue of owners open")
+_KINDS_OF_PERIOD = {"ttm": ("ttm",), "ytd": ("ytd", "year", ""), "some_quarter": ("quarter", "some_quarter")}
+_POINTING_BACK = words("이 그 이것 그것 그때 that this it")
 _EXTREMES = words("peak trough best worst highest lowest")
 _FIRMS = words("회사 기업 종목 companies")
 _SEVERAL = words("두 세 네 both two three four")
@@ -32,6 +39,8 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
     """Why a level cannot be judged as it was read, if it cannot."""
     if not draft.token.baseline and (other := _named_afterwards(tokens, draft)):
         return f'it may be said of "{other}", which follows it'
+    if not draft.token.baseline and (word := _unheeded(tokens, draft, claim)):
+        return f'the text says "{word}", but it does not read as that'
     if draft.token.baseline or draft.metric_at < 0:
         return ""
     account = tokens[draft.metric_at]
@@ -52,6 +61,38 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
         return "it is said of several companies, and the text does not say which"
     if not (claim.direction or claim.merit) and _is_repeated(tokens, draft):
         return "it is said of a second account as well"
+    return ""
+
+
+def _unheeded(tokens: list[Token], draft: Draft, claim: Claim) -> str:
+    """A length of time or an owner that is named beside the figure, and that its reading has not taken in."""
+    subject = claim.subjects[0] if claim.subjects else draft.scene.subject()
+    if not (subject.metric and subject.when) or draft.token.depth:
+        return ""
+    account = ACCOUNTS.get(subject.metric.accounts[0])
+    if account and account.id in {"net_income", "total_equity"}:
+        rest = takewhile(lambda token: token.kind in _BEFORE_AN_OWNER, tokens[draft.tail : draft.tail + 8])
+        owner = next((token for token in rest if token.kind == "owners"), None)
+        if owner and not has(tokens[draft.index + 1 :][:16], "number"):
+            return owner.text
+    if not account or account.statement == "BS" or claim.direction or not draft.token.value.is_amount:
+        return ""
+    part = at(tokens, draft.metric_at - 1) if "metric" in draft.named else NOTHING
+    if part.kind == "period" and subject.when.part not in _KINDS_OF_PERIOD.get(
+        part.value.part, (subject.when.part,)
+    ):
+        return part.text
+    lead = takewhile(
+        lambda each: tokens[each].kind not in {"number", "comma"},
+        range(draft.index - 1, max(draft.index - 8, -1), -1),
+    )
+    for position in lead if not (subject.when.is_a_total or "placed" in draft.named) else ():
+        span = tokens[position]
+        lasts = (
+            span.kind == "period" and not span.value.year and at(tokens, position + 1).text in {"간", "동안"}
+        )
+        if lasts and span.value.length > (not subject.when.quarter):
+            return span.text
     return ""
 
 
@@ -154,6 +195,19 @@ def spans_years(tokens: list[Token], draft: Draft) -> bool:
         and not is_interval(tokens, side)
         for side in sides
     )
+
+
+def unknown_base(tokens: list[Token], draft: Draft) -> str:
+    """종전 최고치보다 16% 많다, "9% above its previous peak": not on the year before."""
+    position = step(tokens, draft.index, -1)
+    if at(tokens, position).kind == "than":
+        base = at(tokens, position - 1)
+    else:
+        position = step(tokens, draft.index, 1, SKIPPABLE | DIRECTIONS)
+        is_linked = at(tokens, position).kind in {"against", "from"}
+        base = beside(tokens, position, 1) if is_linked else NOTHING
+    is_unread = base.kind in {"word", "plain", "passing"} and base.text not in _POINTING_BACK
+    return f'it is measured against "{base.text}", which is no known period' if is_unread else ""
 
 
 def unknown_move(tokens: list[Token], draft: Draft, operation: str) -> str:

@@ -50,6 +50,7 @@ _UNSETTLED = (
     "기",
     "지",
 )
+_SUMMING_UP = words("규모 수치 수준 것 셈")
 _MOST = 4  # in one sentence
 
 
@@ -89,6 +90,8 @@ def is_stated(tokens: list[Token], context: Context) -> bool:
 def is_settled(tokens: list[Token], index: int) -> bool:
     """Whether a Korean word ends its clause as a statement."""
     last = at(tokens, index)
+    if at(tokens, index + 1).text in _SUMMING_UP and index + 2 == len(tokens):  # 늘어난 규모다
+        return True
     closes = not last.particle and beside(tokens, index, 1).kind in {"", "close"}
     return closes or (is_verb(last) and not (last.text + last.particle).endswith(_UNSETTLED))
 
@@ -188,13 +191,17 @@ def _with_no_subject(
         bare
         and subject
         and baselines
-        and (baselines[0].draft or of_a_loss)
+        and (baselines[0].draft or of_a_loss or _follows_one_level(context, subject))
         and baselines[0].start < index + 4
     ):
         other = baselines[0].named
         is_a_ratio = other.metric and subject.metric and other.metric.unit != subject.metric.unit
         return _claim(tokens, index, replace(subject, metric=other.metric) if is_a_ratio else subject, other)
     return None
+
+
+def _follows_one_level(context: Context, subject: Subject) -> bool:
+    return len(context.last_stated) == 1 and context.recent[-1:] == [subject]
 
 
 def _account_before(tokens: list[Token], index: int) -> int:

@@ -212,12 +212,15 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"(?:12개월|4개 ?분기)",
      lambda: When(part="ttm", latest=True)),
     (r"(?:[석세] ?달|3개월|한 분기|1개 ?분기) ?(?:만에|새)", lambda: When(quarters_back=1)),
+    (r"(?:very next|following|(?<=the )next) quarter|(?:three months|a quarter|one quarter) later"
+     r"|다음 분기|(?:석 ?달|3개월|한 분기) (?:뒤|후)", lambda: When(quarters_back=-1)),
     (r"three months (?:earlier|before|ago)|(?:석 ?달|3개월) ?전(?!체)", lambda: When(quarters_back=1)),
     (r"(?:first )?(three|six|nine|[369])[ -]months?|([369]) ?개월", lambda a, b: _months_long(a or b)),
     (r"[석세] ?달(?: ?치)?|당분기|한 분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
      r"|quarter(?![ -](?:(?:over|on)[ -]quarter|earlier|ago))",
      lambda: When(part="some_quarter")),
-    (r"누적|누계|YTD|year[ -]to[ -]date|cumulative(?:ly)?", lambda: When(part="ytd")),
+    (r"[두세] 분기(?= ?(?:동안|간))|누적|누계|YTD|year[ -]to[ -]date|cumulative(?:ly)?",
+     lambda: When(part="ytd")),
     (rf"(?:FY ?|fiscal[ -](?:year )?|회계 ?연도 ?)({_YEAR}){_NO_AMOUNT}A?", lambda year: When(_year(year))),
     (rf"({_Y4}|['’‘][0-9]{{2}}|(?:1[5-9]|2[0-9])(?=년(?! ?(?:간|동안|연속|만에|째|전|새))))"
      rf"(?: ?(?:회계 ?연도|사업 ?연도|년도|연도|년)|A|{_NO_AMOUNT})", lambda year: When(_year(year))),
@@ -238,13 +241,13 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q(?:/|-|-o-)Q"
      r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
      lambda: When(quarters_back=1)),
-    (r"(?:very next|following) quarter|(?:바로|그) ?다음 분기", lambda: When(quarters_back=-1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later"
      r"|year after(?! year)|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
     (rf"({_COUNT})[ -]years later|([2-9])년 (?:뒤|후)|({_NATIVE}) 해 (?:뒤|후)",
      lambda a, b, c: When(years_back=-_count(a or b or c))),
+    (r"(?:작년|지난 ?해) (?:동기|같은 (?:기간|분기))", lambda: When(years_back=1)),
     (r"재작년", lambda: When(from_today=2)),
     (r"작년|지난 ?해|last (?:fiscal )?year", lambda: When(from_today=1)),
     (r"올해|금년|this (?:fiscal )?year", lambda: When(from_today=0)),
@@ -349,7 +352,10 @@ def place(when: When, anchor: When | None, this_year: int, *, baseline: bool) ->
         return replace(place(replace(when, since=None), first, this_year, baseline=False), since=first)
     if when.from_today is not None:
         years_ago = when.from_today
-        if baseline and anchor and years_ago == 1:
+        is_the_same = (
+            anchor and when.quarter and (anchor.year, anchor.quarter) == (this_year - 1, when.quarter)
+        )
+        if (baseline or is_the_same) and anchor and years_ago == 1:
             when = replace(when, from_today=None, years_back=1)
         else:
             when = replace(when, from_today=None, year=this_year - years_ago)

@@ -349,6 +349,8 @@ def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
         quantity.scale = _KOREAN.get(word[-1], 1) if word[-1] in "만억조" else 1
         quantity.step = Decimal(quantity.scale)
     end = _read_unit(text, end, quantity)
+    if quantity.kind == "times" and size == 2:
+        quantity.step = Decimal("0.5")  # 두 배 is "doubled"
     is_figure = quantity.kind not in {"bare", "days", "shares"} or quantity.scale > 1
     return (quantity, end) if is_figure else None
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from dartlab.checker.reading.claims import Claim
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import NOTHING, at, beside, ends_clause, has, particle_of, step, words
@@ -12,6 +14,9 @@ _RANKS = {"over": 1, "higher": 1, "under": -1, "lower": -1}
 _MOVES = words("up down better worse")
 _BREAKS = words("stop aside negation forecast assume")
 _AFTER_A_FIGURE = words("close glue just than cite")
+_EVERY_YEAR = ("매년", "해마다", "꾸준히", "steadily", "every year", "each year")
+_PACES = {"faster": "higher", "slower": "lower"}
+_LONGEST = 48  # tokens of a sentence with a series
 _MOST_BETWEEN = 16  # tokens
 _MOST_BACK = 4  # figures
 
@@ -28,9 +33,13 @@ def rankings(
         between = tokens[pair[0].index + 1 : pair[1].index]
         if len(between) > _MOST_BETWEEN or any(token.kind in _BREAKS for token in between):
             continue
-        if word := _rank(tokens, *pair) or (_is_one_series(*stated) and _move_from(tokens, *pair)):
+        word: Token | None
+        if winner := _named_winner(tokens, *pair):
+            word, is_the_first = winner
+            yield _claim(word, *(stated if is_the_first else reversed(stated)))
+        elif word := _rank(tokens, *pair) or (_move_from(tokens, *pair) if _is_one_series(*stated) else None):
             yield _claim(word, *stated)
-        elif _is_one_series(*stated) and (word := _move_to(tokens, *pair)):
+        elif _is_one_series(*stated) and (word := _move_to(tokens, *pair) or _every_year(tokens, *pair)):
             yield _claim(word, *reversed(stated))
         else:
             continue
@@ -74,6 +83,8 @@ def _rank(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
     between = tokens[first.index + 1 : second.index]
     if first.token.baseline:
         return None
+    if signs := [token for token in between if token.text in {"<", ">"} and token.kind == "against"]:
+        return signs[0]
     if not any(token.korean for token in (second.token, *between)):
         return _rank_between(tokens, first, second)
     position = step(tokens, second.tail - 1, 1, _AFTER_A_FIGURE)
@@ -95,8 +106,12 @@ def _rank(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
 def _rank_between(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
     for position in range(first.tail, second.index):
         word, rest = tokens[position], tokens[position + 1 : second.index]
+        if word.text in _PACES and rest and rest[0].text == "than" and first.token.value.kind == "percent":
+            return replace(word, kind=_PACES[word.text]) if has(tokens[: first.index][-4:], "up") else None
         if word.kind in _RANKS or (word.kind == "against" and word.value):
-            is_a_comparative = word.kind in {"higher", "lower"} and not word.text.endswith(("ed", "s", "ing"))
+            is_a_comparative = word.kind in {"higher", "lower"} and not word.text.endswith(
+                ("ed", "s", "ing", "beat")
+            )
             is_parted = (
                 has(rest, "comma") or has(rest, "and") or (is_a_comparative and not second.token.baseline)
             )
@@ -105,6 +120,38 @@ def _rank_between(tokens: list[Token], first: Draft, second: Draft) -> Token | N
         if word.kind in {"metric", "company", "number"} and not (word.baseline or is_a_level):
             break  # it has a subject of its own
     return None
+
+
+def _named_winner(tokens: list[Token], first: Draft, second: Draft) -> tuple[Token, bool] | None:
+    """A가 4조 원, B가 5조 원으로 A가 앞섰다: the word, and whether it is said of the first."""
+    position = step(tokens, second.tail - 1, 1, ("comma", "cite"))
+    named, word = at(tokens, position), beside(tokens, position, 1)
+    if named.kind != "company" or named.particle not in {"이", "가"} or word.kind not in {"higher", "lower"}:
+        return None
+    sides = first.scene.companies, second.scene.companies
+    is_alike = (first.scene.metrics, first.scene.whens) == (second.scene.metrics, second.scene.whens)
+    if (
+        not is_alike
+        or sides[0] == sides[1]
+        or named.value not in sides
+        or _is_denied(tokens, tokens.index(word))
+    ):
+        return None
+    return word, named.value == sides[0]
+
+
+def _every_year(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
+    """Each step of a series that "rose steadily" or 매년 증가했다."""
+    one, other = first.scene.subject().when, second.scene.subject().when
+    said = [
+        word
+        for index, token in enumerate(tokens[:_LONGEST])
+        if token.text in _EVERY_YEAR
+        and (word := at(tokens, index + (1 if token.korean else -1))).kind in {"up", "down"}
+    ]
+    is_one = len(said) == sum(token.kind in _MOVES for token in tokens[:_LONGEST]) == 1
+    is_stated = not any(token.kind in _BREAKS for token in tokens[:_LONGEST])
+    return said[0] if is_one and is_stated and one and other and one.order < other.order else None
 
 
 def _move_from(tokens: list[Token], first: Draft, second: Draft) -> Token | None:

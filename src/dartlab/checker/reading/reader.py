@@ -5,9 +5,9 @@ from itertools import chain, dropwhile
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.afterthoughts import doubt_disowned, fill_in
+from dartlab.checker.reading.afterthoughts import doubt_disowned, fill_in, note_currency
 from dartlab.checker.reading.asides import introduce_company, introduce_period
-from dartlab.checker.reading.claims import Claim, Context, Reading, Remark
+from dartlab.checker.reading.claims import Claim, Context, Reading, Remark, Subject
 from dartlab.checker.reading.familiar import RememberingLexer
 from dartlab.checker.reading.figures import settle_numbers
 from dartlab.checker.reading.labels import read_label, set_frame
@@ -48,6 +48,7 @@ class Reader:
         self._titled = context.copy()  # as the last heading left it
         self._title_accounts: dict[int, tuple[Metric, ...]] = {}  # of the open headings, by level
         self._listed_since: When | None = None  # the period of a list's first item
+        self._first_of_paragraph: Subject | None = None
         self._item_set_scope = True
         self._scopes_listed: set[Scope | None] = set()
 
@@ -70,6 +71,7 @@ class Reader:
                 self._line(block, next(parsed), following)
         self._reading.claims.sort(key=lambda claim: claim.start)
         fill_in(self._reading)
+        note_currency(self._reading)
         doubt_disowned(self._reading)
         return self._reading
 
@@ -88,6 +90,7 @@ class Reader:
             if line.kind == "item":
                 self._enter_item(line.level)
             elif line.opens_block and not line.level:
+                self._return_to_the_title()
                 self.context.baseline = self.context.baseline if self.context.span else None
         nests = (
             isinstance(following, Line)
@@ -116,6 +119,11 @@ class Reader:
             self._titled = self.context.copy()
             is_plain = len(self.context.metrics) == 1 and not self.context.qualifiers
             self._title_accounts[line.level] = self.context.metrics if is_plain else ()
+        if line.kind == "prose" and not (self._first_of_paragraph or leads_in):
+            stated = (claim.subjects[0] for claim in self._reading.claims[first:] if claim.subjects)
+            self._first_of_paragraph = next(stated, None)
+        elif line.kind != "prose" or leads_in:
+            self._first_of_paragraph = None
         if line.kind == "item":
             self._leave_item(before, [claim for claim in self._reading.claims[first:] if claim.subjects])
 
@@ -210,10 +218,18 @@ class Reader:
             if self._titled.whens and not self._sections[-1][1].whens:
                 self.context.whens = self._titled.whens
         else:
+            self._return_to_the_title()
             self._sections.append((level, self.context.copy()))
         self._title_accounts = {each: named for each, named in self._title_accounts.items() if each < level}
         above = next(reversed(self._title_accounts.values()), ())
         self.context.metrics, self.context.qualifiers, self.context.baseline = above, (), None
+
+    def _return_to_the_title(self) -> None:
+        """After a paragraph that wandered from its heading's company and period, those hold again."""
+        first, self._first_of_paragraph = self._first_of_paragraph, None
+        title, context = self._titled, self.context
+        if first and self._sections and (first.company,) == title.companies and (first.when,) == title.whens:
+            context.companies, context.whens = title.companies, title.whens
 
     def _restore(self, outer: Context) -> None:
         """Back to what held outside. A company or period first named inside carries on."""

@@ -23,7 +23,7 @@ _MOVING_TO = words("swung returned turned slipped fell sank flipped")
 _REPORTING = words("posted reported booked recorded")
 _IN_ITS_CLAUSE = SKIPPABLE | SCOPES | SIGNS | words("company period comma stop than at to")
 _KOREAN_VERBS = ("냈", "기록", "유지", "지켰", "이어")
-_ADVERBS = words("네 드디어 마침내 결국 아직 나란히 간신히 끝내")
+_ADVERBS = words("네 드디어 마침내 결국 아직 나란히 간신히 끝내 연속")
 _TELLING = SIGNS | {"profit", "metric"}
 
 
@@ -38,9 +38,16 @@ def results(tokens: list[Token], taken: set[int], context: Context) -> Iterator[
             continue
         sign, turned = _in_korean(tokens, index) if token.korean else _in_english(tokens, index)
         if sign and is_stated(tokens, context) and (claim := _claim(tokens, index, context, turned)):
-            claim.sign = sign
+            claim.sign, claim.streak = sign, _streak(tokens, index)
             yield claim
             return
+
+
+def _streak(tokens: list[Token], index: int) -> int:
+    """2년 연속 적자, 흑자 기조를 이어갔다."""
+    if at(tokens, index - 1).text == "연속" and (years := at(tokens, index - 2)).kind == "period":
+        return int(years.value.length)
+    return 2 * any(token.text.startswith("이어") for token in tokens[index + 1 : index + 3])
 
 
 def _in_korean(tokens: list[Token], index: int) -> tuple[int, bool]:
@@ -48,6 +55,10 @@ def _in_korean(tokens: list[Token], index: int) -> tuple[int, bool]:
     word = token.text.replace(" ", "").removeprefix("영업")
     if not word.startswith(("흑자", "적자")) or word[2:] not in {"", "전환"}:
         return 0, False
+    if token.particle == "에서":  # 적자에서 벗어났다
+        return int(word == "적자" and after.text.startswith("벗어") and is_settled(tokens, index + 1)), True
+    index += after.text == "기조"
+    after = at(tokens, index + 1)
     has_a_verb = (turned := turns(tokens, index)) or after.text.startswith(_KOREAN_VERBS)
     last = index + (has_a_verb and not word[2:])
     is_a_predicate = has_a_verb or token.particle.startswith(("였", "입", "예"))
@@ -81,7 +92,11 @@ def _claim(tokens: list[Token], index: int, context: Context, turned: bool) -> C
         else takewhile(lambda each: each.kind in _IN_ITS_CLAUSE - {"comma", "stop"}, tokens[index + 1 :])
     )
     end = index + 1 + len(list(rest))
-    if not token.korean and at(tokens, end).kind not in {"", "comma", "stop", "aside"}:
+    if (
+        not token.korean
+        and at(tokens, end).kind not in {"", "comma", "stop", "aside"}
+        and tokens[end].text != "with"
+    ):
         return None
     drafts, scene = walk(tokens[: index if token.korean else end], context)
     stated = [draft for draft in drafts if not draft.token.baseline]

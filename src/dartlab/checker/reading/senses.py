@@ -206,8 +206,10 @@ def _meant_by(tokens: list[Token], index: int) -> When:
     when: When = token.value
     if token.text in {"cumulative", "누적"} and at(tokens, index + 1).kind in {"up", "down", "change"}:
         return When(part="same")  # a cumulative decline is over the years spoken of
-    if token.particle.startswith("까지") and when.part == "quarter" and not when.since:
-        return replace(when, part="ytd")
+    link = beside(tokens, index, -1).text.lower()
+    is_up_to = token.particle.startswith("까지") or link == "through" or (link == "by" and when.closing)
+    if is_up_to and when.part == "quarter" and not when.since:
+        return replace(when, part="ytd", closing=False)
     if when.month and at(tokens, index - 1).text in {"at", "At"}:
         return replace(when, closing=True)
     return when

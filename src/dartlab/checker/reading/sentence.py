@@ -11,6 +11,7 @@ from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.equations import SIGNS, read_equations
 from dartlab.checker.reading.figures import is_precise, read_bound, relate
+from dartlab.checker.reading.histories import TELLING, histories
 from dartlab.checker.reading.implied import (
     SUMMING,
     leave_per_share,
@@ -25,7 +26,7 @@ from dartlab.checker.reading.implied import (
 from dartlab.checker.reading.lexicon import squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.misfits import misfit, spans_years, unknown_move
+from dartlab.checker.reading.misfits import misfit, spans_years, unknown_base, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
 from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, NEIGHBOURS, NOTHING, at, beside
 from dartlab.checker.reading.paces import pace_of, rate_before
@@ -36,7 +37,9 @@ from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.results import results
 from dartlab.checker.reading.second_readings import read_otherwise
 from dartlab.checker.reading.sharing import (
+    OPENING,
     date_across_brackets,
+    date_opening_balances,
     share_closing_scope,
     share_trailing,
     share_verbs,
@@ -48,7 +51,7 @@ from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
 
 _DIRECTING = DIRECTIONS | BOUNDS | {"against"}
-_ABOUT_SOMETHING = ("metric", "number")  # without one, a rise or a fall is only a remark
+_ABOUT_SOMETHING = ("metric", "number", "than")  # without one, a rise or a fall is only a remark
 _BOUNDING = BOUNDS | {"than"}
 
 
@@ -116,6 +119,8 @@ class Sentence:
         if "open" in self._kinds:
             date_across_brackets(tokens, drafts)
         share_trailing(tokens, drafts)
+        if not self._words.isdisjoint(OPENING):
+            date_opening_balances(tokens, drafts)
         comparisons = Comparisons(tokens, drafts, self._scene, self._context, self._this_year)
         claims = [self._claim(number, comparisons) for number in range(len(drafts))]
         if len(claims) > 1:
@@ -133,6 +138,8 @@ class Sentence:
                 moves += rankings(tokens, drafts, claims, self._directed)
             if not self._kinds.isdisjoint(MOVING) or not self._kinds.isdisjoint(BOUNDS):
                 moves += movements(tokens, comparisons.baselines, self._directed, self._context)
+            if claims and not (self._words.isdisjoint(TELLING) or self._context.in_table):
+                moves += histories(tokens, drafts, claims)
         moves += self._results(moves)
         self._carry_on(claims)
         return claims, moves
@@ -240,6 +247,8 @@ class Sentence:
                 claim.doubt = "it is said of several years at once"
         if claim.operation == "level":
             claim.doubt = claim.doubt or misfit(tokens, draft, claim)
+        elif claim.operation == "change" and baseline is None:
+            claim.doubt = claim.doubt or unknown_base(tokens, draft)
         if self._has_unknowns and not (claim.direction or claim.merit or token.value.sign):
             claim.doubt = claim.doubt or unknown_move(tokens, draft, claim.operation)
         claim.span = next((when for when in scene.whens if when.since), None)
@@ -309,7 +318,7 @@ class Sentence:
 
     def _carry_on(self, claims: list[Claim]) -> None:
         context, scene, tokens = self._context, self._scene, self._tokens
-        carry_periods(context, scene, self._drafts, claims)
+        carry_periods(tokens, context, scene, self._drafts, claims)
         if scene.metrics != context.metrics or not self._kinds.isdisjoint(METRICS):
             context.operation, context.qualifiers = "", claims[-1].unknown if claims else ()
             context.qualifiers = tuple(word for word in context.qualifiers if word not in SUMMING)

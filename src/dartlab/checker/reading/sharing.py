@@ -5,8 +5,13 @@ from itertools import pairwise
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lists import SEPARATORS
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, ends_clause, past_brackets
+from dartlab.checker.reading.neighbours import at, beside, ends_clause, past_brackets, words
+from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.data.accounts import ACCOUNTS
+
+OPENING = words("began entered started opened start beginning")
+_CLOSING = words("ended closed finished exited")
 
 
 def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
@@ -88,6 +93,24 @@ def share_closing_scope(tokens: list[Token], drafts: list[Draft]) -> None:
     ):
         for draft in drafts:
             draft.scene.scope = "separate"
+
+
+def date_opening_balances(tokens: list[Token], drafts: list[Draft]) -> None:
+    """ "Began 2025 with $5B of cash, and $9B of debt" are the balances at the end of 2024."""
+    opening: tuple[When, ...] = ()
+    start = 0
+    for draft in drafts:
+        for index in range(start, draft.index):
+            token = tokens[index]
+            if token.kind == "period" and token.value.year and not token.value.quarter:
+                opens = beside(tokens, index, -1, ("glue", "of")).text in OPENING
+                opening = (When(token.value.year - 1, closing=True),) if opens else ()
+            elif token.kind in {"period", "stop"} or token.text in _CLOSING:
+                opening = ()
+        metric, start = draft.scene.metric, draft.index
+        account = ACCOUNTS.get(metric.accounts[0]) if metric else None
+        if opening and account and account.statement == "BS" and "period" not in draft.trailing:
+            draft.scene.whens = opening
 
 
 def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:

@@ -20,7 +20,7 @@ _EVERYDAY = words(
     "믹스 에너지 이슈 포인트 리스크 데이터 브랜드 마케팅 트렌드 사이클 스프레드 밸류 "
     "volume price supply output mix inflation currency weather labor strategy credit guidance"
 )
-_TRADES = words(
+TRADES = words(
     "정유 조선 방산 철강 화학 건설 금융 유통 식품 물류 패션 통신 보험 생보 손보 은행 증권 "
     "상사 전장 음반 공연 여객 화물 면세 제약 항공 해운 전자 전지 주택 토목 발전 검색 음료 "
     "주류 의류 차량 기계 철도 석화 광학 기판 제과"
@@ -134,6 +134,6 @@ def new_topic(tokens: list[Token]) -> str:
 def may_be_a_business(token: Token) -> bool:
     """배터리 and 정유 may; 자금 and 분위기 are neither a name nor a line of business."""
     text = token.text
-    if token.kind == "part" or text.isascii() or text in _TRADES or _COMPANY_LIKE.search(text):
+    if token.kind == "part" or text.isascii() or text in TRADES or _COMPANY_LIKE.search(text):
         return True
     return text not in _EVERYDAY and (sounds_foreign(text) or (len(text) > 3 and not _ABSTRACT.search(text)))

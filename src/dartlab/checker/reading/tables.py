@@ -64,6 +64,13 @@ def cell_contexts(
     for row in rows[1:]:
         for index, cell in enumerate(row):
             _settle(cell, titles[index] if index < len(titles) else "", index, columns)
+    for index, column in enumerate(columns):
+        if (
+            index > 2
+            and not column.operation
+            and _holds_movements([row[index] for row in rows[1:] if row[index:]])
+        ):
+            column.operation, column.unknown = "change", ()
     row_words = _row_words(rows[1:], titles)
     row_labels = _along(row_words)
     _resolve_changes(columns, row_labels)
@@ -100,6 +107,13 @@ def cell_contexts(
     _carry_on(context, [each for each in used if not each.operation])
 
 
+def _holds_movements(cells: list[Cell]) -> bool:
+    """A column of notes that says 증가, "down" or 흑자전환."""
+    said = [cell[0] for cell in cells if len(cell) == 1]
+    moves = any(token.kind in {"up", "down"} or token.text.endswith("전환") for token in said)
+    return moves and not any(map(_has_figure, cells))
+
+
 def _has_figure(cell: Cell) -> bool:
     return any(token.kind == "number" for token in cell)
 
@@ -110,7 +124,17 @@ def _is_header(row: list[Cell]) -> bool:
 
 def _only_frames(cell: Cell) -> bool:
     kinds = {token.kind for token in cell}
-    framing = {"period", "company", "consolidated", "separate", "units", "forecast", "metric", "variant"}
+    framing = {
+        "period",
+        "company",
+        "consolidated",
+        "separate",
+        "units",
+        "forecast",
+        "metric",
+        "variant",
+        "owners",
+    }
     return (
         len(cell) <= 5
         and bool(kinds & framing)

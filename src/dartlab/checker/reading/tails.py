@@ -121,7 +121,9 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 at(tokens, index - 1).kind in {"and", "comma"}
                 and beside(tokens, index - 1, -1, ("comma",)).kind == "number"
             )
-            if not ("each" in rest or ends_a_run):
+            if not (
+                "each" in rest or ends_a_run or any(each.text == "both" for each in tokens[index:position])
+            ):
                 break
             seen.discard("period")
         elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):

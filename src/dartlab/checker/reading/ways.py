@@ -36,9 +36,12 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     words = {"up", "down", "better", "worse"} if is_level else DIRECTIONS
     if is_level and draft.token.baseline:
         return NOTHING
-    if is_level and (word := _compared_with_what_follows(tokens, index)) is not None:
+    is_a_loss = any(each.loss for each in draft.scene.metrics)
+    if is_level and (word := _compared_with_what_follows(tokens, index, is_a_loss)) is not None:
         return word
-    before = beside(tokens, index, -1)
+    before = beside(tokens, index, -1, SKIPPABLE | {"negative"})
+    if is_level and (word := _adjective(tokens, draft)):
+        return word
     if (
         not is_level
         and at(tokens, index - 1).text in {"the", "a", "an", "its"}
@@ -65,8 +68,8 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
             if (
                 is_level
                 and token.kind == "loss"
-                and "폭" in token.text
-                and any(each.loss for each in draft.scene.metrics)
+                and "폭" in token.text + at(tokens, position + 1).text[:1]
+                and is_a_loss
             ):
                 continue  # 적자폭 확대
             if token.kind == "against" and token.value and not is_level and position <= index + 2:
@@ -123,6 +126,13 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     return NOTHING
 
 
+def _adjective(tokens: list[Token], draft: Draft) -> Token | None:
+    """ "Reported higher net income of"."""
+    word, verb = at(tokens, draft.metric_at - 1), at(tokens, draft.metric_at - 2)
+    is_its_own = draft.metric_at + 2 == draft.index and verb.text in {"reported", "posted"}
+    return word if is_its_own and word.text in {"higher", "lower"} else None
+
+
 def _is_an_adverb(token: Token, after_a_level: bool) -> bool:
     if not after_a_level:
         return token.kind == "glue"
@@ -131,7 +141,7 @@ def _is_an_adverb(token: Token, after_a_level: bool) -> bool:
     return token.kind in {"glue", "just"} and not ends_clause(token)
 
 
-def _compared_with_what_follows(tokens: list[Token], index: int) -> Token | None:
+def _compared_with_what_follows(tokens: list[Token], index: int, is_a_loss: bool) -> Token | None:
     """ "$359B, up from $365B" and "1.8%로 누리화학의 6.3%보다 높다" say which of the two is larger."""
     passed_baseline = False
     for position, token in enumerate(tokens[index + 1 : index + 12], index + 1):
@@ -147,6 +157,7 @@ def _compared_with_what_follows(tokens: list[Token], index: int) -> Token | None
         linking = (
             token.kind in SKIPPABLE
             or token.kind in {"than", "comma", "at"}
+            or (token.kind == "loss" and token.text.endswith("폭") and is_a_loss)
             or (token.kind == "period" and not token.korean)
         )
         if not (linking or token.baseline) or ends_clause(token):

@@ -1,0 +1,103 @@
+"""What is said of a stated figure's past: a record, a first time, a streak, a turn, or no change."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from dartlab.checker.reading.claims import Claim, History
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.movements import PROFITS
+from dartlab.checker.reading.neighbours import METRICS, at, beside, ends_clause, has, words
+from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.ways import way
+
+TELLING = words("record 사상 역대 first flat unchanged 비슷 보합 straight consecutive 연속 swung flipped") | {
+    "사상 처음"
+}
+_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_HIGHEST = words("최대 최고 최대치 최고치") | {"최대 실적"}
+_SHORT_OF_IT = words("near than against over under passing period number")
+_NOT_STATED = words("negation forecast assume")
+_MOST_BETWEEN = 10  # tokens
+
+
+def histories(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> Iterator[Claim]:
+    if any(token.kind in _NOT_STATED for token in tokens):
+        return
+    stated = [
+        (draft, claim)
+        for draft, claim in zip(drafts, claims, strict=True)
+        if claim.operation == "level" and len(claim.subjects) == 1 and not draft.token.baseline
+        if draft.token.value.is_amount
+    ]
+    for index, token in enumerate(tokens):
+        if token.text not in TELLING or token.baseline:
+            continue
+        said = _in_korean(tokens, index) if token.korean else _in_english(tokens, index)
+        near = [pair for pair in stated if said and _go_together(tokens, index, pair[0], said[0])]
+        if said and len({claim.subjects for _, claim in near}) == 1:
+            figure = near[-1][1]
+            yield Claim(
+                token.start,
+                token.end,
+                subjects=figure.subjects,
+                between=(figure, figure),
+                history=said[0],
+                streak=said[1],
+                direction=said[2],
+            )
+
+
+def _in_korean(tokens: list[Token], index: int) -> tuple[History, int, int] | None:
+    token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
+    if token.text == "사상 처음":
+        return ("first", 0, 0) if before.text != "분기" else None
+    if token.text in {"사상", "역대"} and after.text in _HIGHEST:
+        rest = takewhile(lambda each: each.kind not in {"comma", "stop"}, tokens[index + 2 : index + 5])
+        is_of_another = after.particle.endswith(("던", "에", "보다")) or any(
+            each.kind in _SHORT_OF_IT or each.kind in METRICS for each in rest
+        )
+        return None if is_of_another else ("record", 0, 0)
+    if token.text == "연속" and before.kind == "period" and after.kind in {"up", "down"}:
+        return "streak", before.value.length, way(after)
+    is_on_last_year = before.kind == "period" and before.baseline and before.value.years_back == 1
+    return ("steady", 0, 0) if token.text in {"비슷", "보합"} and is_on_last_year else None
+
+
+def _in_english(tokens: list[Token], index: int) -> tuple[History, int, int] | None:
+    token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
+    if token.text == "record":
+        is_an_adjective = before.text not in {"to", "will", "previous", "prior", "near"}
+        return ("record", 0, 0) if is_an_adjective and after.kind in {"metric", "number"} else None
+    if token.text == "first":
+        rest = tokens[index + 2 : index + 5]
+        is_limited = any(
+            each.text == "since" or (each.kind == "period" and each.value.length) for each in rest
+        )
+        return ("first", 0, 0) if after.text == "time" and not is_limited else None
+    if token.text in {"straight", "consecutive"} and before.text in _ORDINALS and after.text == "year":
+        moves = [each for each in tokens if each.kind in {"up", "down"}]
+        return ("streak", _ORDINALS.index(before.text) + 2, way(moves[0])) if len(moves) == 1 else None
+    if token.text in {"swung", "flipped"}:
+        return ("turn", 0, 0) if after.kind == "to" else None
+    return ("steady", 0, 0) if token.text in {"flat", "unchanged"} and after.text == "at" else None
+
+
+def _go_together(tokens: list[Token], index: int, draft: Draft, history: History) -> bool:
+    """Whether the word and the figure are in one clause, with no other subject between them."""
+    first, last = sorted((index, draft.index))
+    between = tokens[first + 1 : last]
+    if len(between) > _MOST_BETWEEN or any(map(ends_clause, tokens[first:last])):
+        return False
+    if history == "first":
+        return draft.token.value.bound in {"over", "just_over"} and not has(between, "number")
+    if tokens[index].korean:
+        others = any(
+            each.kind in (*METRICS, "company") and not each.baseline for each in tokens[draft.tail : index]
+        )
+        return draft.index < index and not others and not draft.token.value.bound
+    if history == "turn" and (
+        has(between, "comma") or not draft.scene.metric or draft.scene.metric.accounts[0] not in PROFITS
+    ):
+        return False
+    is_next = index < draft.index and not has(between, "number") and not draft.token.value.bound
+    return is_next and (history == "streak" or beside(tokens, draft.index, -1).kind != "comma")
