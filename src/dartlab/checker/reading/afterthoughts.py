@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -19,7 +20,7 @@ _ALL_SEPARATE = re.compile(
 _POINTERS = words("이 이는 위 이상 상기 모두 모든 that this these those all above")
 _IN_A_NOTE = _POINTERS | words("수치 숫자 값 실적 입니다 이다 is are was were figure figures number numbers")
 _FRAME = SCOPES | words("period company glue open close colon comma at of")
-_NOTED = ("괄호", "증감", "parenthes", "bracket")
+_NOTED = ("괄호", "증감", "비교한", "parenthes", "bracket")
 _IN_A_METHOD = _FRAME | words("plain word part owners")
 _CURRENCIES = {"원화": "KRW", "달러": "USD"}
 _MOST_NOTED = 200  # figures that one note speaks for
@@ -87,6 +88,12 @@ def doubt_disowned(reading: Reading) -> None:
         inline = before.passage is remark.passage
         if base := _base_of_brackets(remark):
             _doubt_other_bases(claims, remark, base)
+        if word := _counts_otherwise(remark):
+            last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
+            first = bisect_left(starts, before.passage.source_span(*before.span)[0])
+            for claim in claims[max(first, last - _MOST_NOTED) : last]:
+                if not (word.kind == "metric" and all(_is_the_owners(subject) for subject in claim.subjects)):
+                    claim.doubt = f'a later note says "{word.text}", which may change what it measures'
         if not (_only_frames(remark) or _says_how_it_is_counted(remark)):
             continue
         last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
@@ -128,6 +135,37 @@ def _only_frames(remark: Remark) -> bool:
     )
 
 
+def _counts_otherwise(remark: Remark) -> Token | None:
+    """이는 반도체 부문만의 수치다, "This excludes subsidiaries"."""
+    tokens = remark.tokens
+    if len(tokens) > 8 or remark.leads_in or remark.context.in_table:
+        return None
+    if tokens[0].text.lower() in _POINTERS and any(
+        token.text in {"excludes", "exclude"} for token in tokens[:3]
+    ):
+        return (
+            tokens[-1]
+            if remark.context.scope != "separate" and tokens[-1].kind in {"metric", "part"}
+            else None
+        )
+    if tokens[-1].text not in {"수치", "금액"} or has(tokens, "number") or has(tokens, "separate"):
+        return None
+    for token, after in pairwise(tokens):
+        widens = (
+            token.kind == "metric"
+            and after.text in {"포함", "합친", "더한"}
+            and "nci" not in token.value.accounts[0]
+        )
+        if widens or token.kind == "part" or (token.kind == "negation" and has(tokens, "consolidated")):
+            return token
+    return None
+
+
+def _is_the_owners(subject: Subject) -> bool:
+    account = subject.metric.accounts[0] if subject.metric else ""
+    return account.endswith("_parent") or account.startswith("eps_")
+
+
 def _says_how_it_is_counted(remark: Remark) -> bool:
     """이는 지배주주 몫만 따진 것이다, 모두 1~9월을 합친 수치다."""
     tokens = remark.tokens
@@ -141,8 +179,7 @@ def _says_how_it_is_counted(remark: Remark) -> bool:
 
 def _agrees(token: Token, subject: Subject) -> bool:
     if token.kind == "owners":
-        account = subject.metric.accounts[0] if subject.metric else ""
-        return account.endswith("_parent") or account.startswith("eps_")
+        return _is_the_owners(subject)
     if token.kind == "separate":
         return subject.scope == "separate"
     if token.kind == "company":

@@ -5,18 +5,29 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.lexicon import Metric, terms_of
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import TOPICS, at, beside, has, particle_of
+from dartlab.checker.reading.neighbours import METRICS, SIGNS, TOPICS, at, beside, has, particle_of
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
 _TOPICS = ("은", "는", "이란", "란")
+_THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
+_TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
 
 def carry_periods(
     tokens: list[Token], context: Context, scene: Scene, drafts: list[Draft], claims: list[Claim]
 ) -> None:
+    opening = next((token for token in tokens[:3] if token.kind == "period"), None)
+    looks_back = opening and opening.looks_back and not opening.baseline and opening.value.year
+    context.looked_back = opening.value if opening and looks_back else None
+    if not claims and context.looked_back and not any(token.kind in _TELLING for token in tokens):
+        context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
+        return
+    if not claims and (base := _base_named(tokens)):
+        context.whens, context.baseline = _latest_named(tokens, scene), Subject(when=base)
+        return
     if not claims and scene.whens == context.whens and len(scene.whens) == 1 and not scene.whens[0].since:
         return  # a remark that names no other period
     stated = [draft for draft, claim in zip(drafts, claims, strict=True) if not claim.exempt]
@@ -57,6 +68,24 @@ def carry_periods(
             if not context.listing or (now != previous and not context.baseline)
             else context.baseline
         )
+
+
+def _base_named(tokens: list[Token]) -> When | None:
+    """2020년과 비교해 보자, 전분기보다 좋아졌다: the changes that follow are on that period."""
+    bases = [token for token in tokens if token.baseline and token.kind == "period"]
+    if len(bases) != 1 or has(tokens, "metric"):
+        return None
+    return (
+        bases[0].value
+        if bases[0].value.quarters_back or (bases[0].text[0].isdigit() and bases[0].value.year)
+        else None
+    )
+
+
+def point_back(tokens: list[Token], context: Context) -> None:
+    """당시 and "that year", after a sentence about the year before."""
+    if context.looked_back and any(token.text.lower() in _THEN for token in tokens[:4]):
+        context.whens = (context.looked_back,)
 
 
 def _latest_named(tokens: list[Token], scene: Scene) -> tuple[When, ...]:

@@ -79,6 +79,7 @@ class Context(Struct):
     whens: tuple[When, ...] = ()
     scope: Scope | None = None
     span: When | None = None  # the last stretch of time spoken of, for 같은 기간
+    looked_back: When | None = None  # what the last sentence said "a year earlier" of
     named_span: When | None = None  # the last that was written as a range
     baseline: Subject | None = None
     operation: Operation | Literal["gap", ""] = ""

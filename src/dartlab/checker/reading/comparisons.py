@@ -8,15 +8,18 @@ from msgspec.structs import replace
 from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline, against, find_baselines, nearest_baseline
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.cues import cue
+from dartlab.checker.reading.histories import ORDINALS
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside, has
+from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, NOTHING, REACH, at, beside, has
 from dartlab.checker.reading.periods import When, is_comparison, place
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Entity
 
 _MOST_SUBJECTS = 24
+_THAN_THAT = ("이보다", "그보다")
+_SINCE = ("since", "risen", "fallen", "grown")
 _MOVES = DIRECTIONS | {"from", "to", "cagr", "change"}
 
 
@@ -192,6 +195,8 @@ class Comparisons:
         scene = draft.scene
         if total := self._years_totalled(draft):
             scene = replace(scene, whens=(total,))
+        elif draft.token.value.bound and len(scene.whens) == 1 and (years := self._years_in_a_row(draft)):
+            scene = replace(scene, whens=tuple(scene.whens[0].earlier(years=back) for back in range(years)))
         if len(scene.companies) == len(scene.metrics) == len(scene.whens) == 1 and not scene.whens[0].since:
             return (scene.subject(),)
         whens: list[When] = []
@@ -212,6 +217,16 @@ class Comparisons:
             )
         combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
         return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
+
+    def _years_in_a_row(self, draft: Draft) -> int:
+        """3년 연속 300조 원을 넘었다, "above $3B for a second straight year"."""
+        near = self._tokens[max(draft.index - 3, 0) : draft.index + 7]
+        for count, word, noun in zip(near, near[1:], [*near[2:], NOTHING], strict=False):
+            if word.text == "연속" and count.kind == "period" and count.start < draft.token.start:
+                return min(int(count.value.length), _MOST_SUBJECTS)
+            if word.text in {"straight", "consecutive"} and count.text in ORDINALS and noun.text == "year":
+                return ORDINALS.index(count.text) + 2
+        return 0
 
     def _years_totalled(self, draft: Draft) -> When | None:
         """After each of three years, 3년간 총 6조 원."""
@@ -303,7 +318,7 @@ class Comparisons:
             other = Subject(when=context.span.since) if context.span else None
             if context.span and not draft.dated_here:
                 subject = replace(subject, when=context.span)
-        elif other is None and (moved_from := self._years_later(draft)):
+        elif other is None and (moved_from := self._years_later(draft) or self._last_stated(draft, subject)):
             other = moved_from
         elif (
             other is None
@@ -373,6 +388,31 @@ class Comparisons:
         periods = [token for token in lead if token.kind == "period"]
         moved_on = len(periods) == 1 and periods[0].text.endswith(("뒤", "후", "years later"))
         return Subject(when=self._context.when) if moved_on and self._context.when else None
+
+    def _last_stated(self, draft: Draft, subject: Subject) -> Subject | None:
+        """The last sentence's figure, where 이보다, "since" or the very next quarter goes on from it."""
+        if (
+            not self._context.recent
+            or self._context.in_table
+            or (last := self._context.recent[-1]) == subject
+        ):
+            return None
+        tokens, index = self._tokens, draft.index
+        pointed_at = any(
+            token.text in _THAN_THAT or (token.kind == "against" and after.text in {"that", "this"})
+            for token, after in pairwise([*tokens[max(index - 1, 0) : index + 4], NOTHING])
+        )
+        if pointed_at:
+            return last if self._drafts[0] is draft else None
+        if not (last.when and subject.when and replace(last, when=subject.when) == subject):
+            return None
+        has_since = any(
+            token.text in {"has", "had"} and after.text in _SINCE
+            for token, after in pairwise(tokens[: min(index, 8)])
+        )
+        is_next = subject.when.part == "quarter" and subject.when.earlier(quarters=1) == last.when
+        goes_on = has_since or (is_next and draft.metric_at < 0 and not self._context.listing)
+        return last if goes_on and last.when.order < subject.when.order else None
 
     def _is_a_remark_on(self, draft: Draft, other: Draft) -> bool:
         """In "rose 5% to $9B, far below the $12B of 2021" the rise is not on 2021."""

@@ -67,7 +67,11 @@ _NARROWING = words("other lost korea korean term financial 본사 단독")
 def is_unknown(token: Token) -> bool:
     if token.kind == "part":
         return not token.passing
-    return token.kind == "word" and not is_verb(token) and not token.text.endswith("ly")
+    if token.kind != "word" or token.text.endswith("ly"):
+        return False
+    return not is_verb(token) or (
+        token.particle == "는" and token.text[-1] == "이" and sounds_foreign(token.text)
+    )
 
 
 def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = True) -> tuple[str, ...]:
@@ -91,11 +95,14 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
         korean = draft.token.korean or suspects[-1].korean
         found += _before_in_korean(tokens, draft) if korean else _before_in_english(tokens, draft)
         found += _subjects(tokens, draft) if korean else _reporting_parts(tokens, draft)
+        found += _sources(tokens, draft) if korean else ()
         stands_apart = draft.token.baseline or (draft.token.depth > 0 and "company" in draft.named)
         restating = _RESTATING - SUMMING if stands_apart else _RESTATING
         if "metric" in draft.named and any(map(ends_clause, tokens[tokens.index(suspects[-1]) : metric_at])):
             restating -= AVERAGES
         found += (token for token in suspects if token.text.lower() in restating and not token.depth)
+    if has_unknowns and draft.token.korean:
+        found += _source_afterwards(tokens, draft)
     if at(tokens, metric_at).kind == "vague":
         found.append(tokens[metric_at])
     if "metric" not in draft.named and not draft.token.baseline:
@@ -112,6 +119,19 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
 def _is_so_anyway(word: Token, draft: Draft) -> bool:
     metric = draft.scene.metric
     return word.text.lower() in _AFTER_TAX and metric is not None and metric.accounts[0].startswith(_NET)
+
+
+def qualifiers_of_the_account(tokens: list[Token]) -> tuple[str, ...]:
+    """In a sentence with no figure: 반도체 매출은 크게 늘었다."""
+    named = [index for index, token in enumerate(tokens) if token.kind == "metric" and not token.passing]
+    is_the_topic = len(named) == 1 and (
+        tokens[named[0]].particle in {"은", "는"} or not tokens[named[0]].korean
+    )
+    return (
+        tuple(each.text for each in _modifiers(tokens, named[0]) if each.kind == "part")
+        if is_the_topic
+        else ()
+    )
 
 
 def is_average(tokens: list[Token], index: int, headers: tuple[str, ...]) -> bool:
@@ -411,6 +431,29 @@ def _reporting_parts(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             return
         if token.kind == "part" or (token.kind == "word" and tokens[position + 1].text in _LINES):
             yield token
+
+
+def _sources(tokens: list[Token], draft: Draft) -> Iterator[Token]:
+    """반도체 사업에서 매출 3조 원, 아이폰으로 3조 원의 매출."""
+    start = min(draft.index, draft.metric_at) if "metric" in draft.named else draft.index
+    position = step(tokens, start, -1, _FRAME | {"comma"})
+    place, before = at(tokens, position), at(tokens, position - 1)
+    if place.kind == "part" and place.particle in {"으로", "로"} and place.text not in _RESTATING:
+        yield place
+    elif place.text == "사업" and place.particle in _CONFINING and before.kind in {"part", "word"}:
+        yield before
+
+
+def _source_afterwards(tokens: list[Token], draft: Draft) -> Iterator[Token]:
+    """매출 3조 원을 중국에서 올렸다."""
+    if tokens[draft.tail - 1].particle in {"을", "를", "이", "가", "은", "는"}:
+        place = list(
+            takewhile(
+                lambda each: each.kind in {"part", "word", "plain"}, tokens[draft.tail : draft.tail + 2]
+            )
+        )
+        if any(each.particle in _CONFINING for each in place):
+            yield from (each for each in place if each.kind == "part")
 
 
 def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:

@@ -13,7 +13,7 @@ from dartlab.checker.reading.ways import way
 TELLING = words("record 사상 역대 first flat unchanged 비슷 보합 straight consecutive 연속 swung flipped") | {
     "사상 처음"
 }
-_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _HIGHEST = words("최대 최고 최대치 최고치") | {"최대 실적"}
 _SHORT_OF_IT = words("near than against over under passing period number")
 _NOT_STATED = words("negation forecast assume")
@@ -74,9 +74,9 @@ def _in_english(tokens: list[Token], index: int) -> tuple[History, int, int] | N
             each.text == "since" or (each.kind == "period" and each.value.length) for each in rest
         )
         return ("first", 0, 0) if after.text == "time" and not is_limited else None
-    if token.text in {"straight", "consecutive"} and before.text in _ORDINALS and after.text == "year":
+    if token.text in {"straight", "consecutive"} and before.text in ORDINALS and after.text == "year":
         moves = [each for each in tokens if each.kind in {"up", "down"}]
-        return ("streak", _ORDINALS.index(before.text) + 2, way(moves[0])) if len(moves) == 1 else None
+        return ("streak", ORDINALS.index(before.text) + 2, way(moves[0])) if len(moves) == 1 else None
     if token.text in {"swung", "flipped"}:
         return ("turn", 0, 0) if after.kind == "to" else None
     return ("steady", 0, 0) if token.text in {"flat", "unchanged"} and after.text == "at" else None

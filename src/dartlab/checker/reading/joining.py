@@ -123,6 +123,8 @@ def _heads_several_years(tokens: list[Token], periods: list[tuple[int, Token]]) 
 def _runs_to(first: Token, end: Token) -> bool:
     if first.kind != "period" or first.value.year or first.value.quarter in (1, 4) or first.value.relative:
         return False
+    if first.value.part == "ytd" and first.value.quarter and first.value.quarter == end.value.quarter:
+        return True  # "the nine months to Q3"
     return bool(end.value.year) if first.value.length > 1 else bool(first.value.part and end.value.month)
 
 

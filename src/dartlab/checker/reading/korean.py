@@ -32,7 +32,7 @@ _ENDS_AS_A_NOUN = re.compile(
 )
 _VERB_LIKE = re.compile(r"(?:[고아어진린친긴낸든쓴맨]|[어아]나|[나가라와워]서|[어아]\w은|^\w[은는]|나면)$")
 _FOREIGN = re.compile(
-    r"^[라-맇]|[그느드르므브스즈츠트프흐네데레메베에체테페헤넥넷덴델렉렌멘벤벨센셀엔엘젠텍텐텔펜펙티디터퍼머더러버샤쇼팜뱅씨]"
+    r"^[라-맇]|[웨그느드르므브스즈츠트프흐네데레메베에체테페헤넥넷덴델렉렌멘벤벨센셀엔엘젠텍텐텔펜펙티디터퍼머더러버샤쇼팜뱅씨]"
 )
 _NIEUN, _RIEUL = 4, 8  # as the last sound of a syllable
 _KHIEUKH = 15  # as the first

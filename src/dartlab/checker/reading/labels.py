@@ -38,7 +38,9 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
     for index, token in enumerate(tokens):
         if token.kind == "period" and token.value.length and not token.value.year:
             baseline.whens = baseline.whens or (
-                (When(years_back=token.value.length, length=token.value.length),) if "cagr" in kinds else ()
+                (When(years_back=token.value.length, length=token.value.length),)
+                if kinds & {"cagr", "change"}
+                else ()
             )
         elif token.kind == "units":
             label.units = _with(label.units, token.value)
@@ -118,6 +120,8 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
         context.baseline = replace(label.baseline, company=None, metric=None)
     title = [token for token in tokens if token.kind not in {"colon", "code", "open", "close", "cite"}]
     parts = [token.text for index, token in enumerate(tokens) if _qualifies(tokens, index)]
+    if is_title and has(tokens, "owners") and not label.scene.metrics:
+        parts += [token.text for token in tokens if token.kind == "owners"]
     # A title of one or two words that we do not know may be a segment, a product or another company.
     if 0 < len(title) <= 2 and all(map(is_unknown, title)) and title[0].particle not in {"에서", "부터"}:
         parts = [token.text for token in title]

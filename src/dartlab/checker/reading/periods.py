@@ -208,7 +208,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"(first|final) three months|last three months(?= of)", lambda which: _quarter(which or "4")),
     (r"first three quarters", lambda: _months_long("9")),
     (r"(?:twelve|12)[ -]months(?= ended)|5[23][ -]weeks?(?= ended)", lambda: When(part="year")),
-    (r"TTM|LTM|(?:trailing|last)[ -](?:twelve|12|four)[ -](?:month|quarter)s?|(?:최근|직전) ?"
+    (r"(?<=ver )(?:twelve|12) months|TTM|LTM|(?:trailing|last)[ -](?:twelve|12|four)[ -](?:month|quarter)s?"
+     r"|(?:최근|직전) ?"
      r"(?:12개월|4개 ?분기)",
      lambda: When(part="ttm", latest=True)),
     (r"(?:[석세] ?달|3개월|한 분기|1개 ?분기) ?(?:만에|새)", lambda: When(quarters_back=1)),
@@ -219,7 +220,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"[석세] ?달(?: ?치)?|당분기|한 분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
      r"|quarter(?![ -](?:(?:over|on)[ -]quarter|earlier|ago))",
      lambda: When(part="some_quarter")),
-    (r"[두세] 분기(?= ?(?:동안|간))|누적|누계|YTD|year[ -]to[ -]date|cumulative(?:ly)?",
+    (r"연초 ?(?:부터|이후)|[두세] 분기(?= ?(?:동안|간))|누적|누계|YTD|year[ -]to[ -]date|cumulative(?:ly)?",
      lambda: When(part="ytd")),
     (rf"(?:FY ?|fiscal[ -](?:year )?|회계 ?연도 ?)({_YEAR}){_NO_AMOUNT}A?", lambda year: When(_year(year))),
     (rf"({_Y4}|['’‘][0-9]{{2}}|(?:1[5-9]|2[0-9])(?=년(?! ?(?:간|동안|연속|만에|째|전|새))))"
@@ -245,9 +246,10 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later"
      r"|year after(?! year)|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
-    (rf"({_COUNT})[ -]years later|([2-9])년 (?:뒤|후)|({_NATIVE}) 해 (?:뒤|후)",
+    (rf"({_COUNT})[ -]years (?:later|on(?=,))|([2-9])년 (?:뒤|후)|({_NATIVE}) 해 (?:뒤|후)",
      lambda a, b, c: When(years_back=-_count(a or b or c))),
     (r"(?:작년|지난 ?해) (?:동기|같은 (?:기간|분기))", lambda: When(years_back=1)),
+    (r"today(?=,)", lambda: When(latest=True)),
     (r"재작년", lambda: When(from_today=2)),
     (r"작년|지난 ?해|last (?:fiscal )?year", lambda: When(from_today=1)),
     (r"올해|금년|this (?:fiscal )?year", lambda: When(from_today=0)),

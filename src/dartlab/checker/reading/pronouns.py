@@ -11,6 +11,7 @@ _TIMES = words("year quarter period half")
 _BOTH = ("양사", "양 사")
 _PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
 _PRONOUNS = _FIRMS | {*_BOTH, *_PLACES, "their"}
+_DEEDS = words("had posted reported generated earned made")
 _MOST_FOLLOWED = 4
 
 
@@ -28,6 +29,9 @@ def resolve_pronouns(lines: list[list[Token]]) -> None:
                 and (meant := _meant(tokens, index, named))
             ):
                 token.kind, token.value = "company", tuple(meant)
+            elif token.text in {"former", "latter"} and at(tokens, index - 1).text == "The":
+                is_an_account = token.text == "latter" and at(tokens, index + 1).text not in _DEEDS
+                token.kind = token.kind if is_an_account else "part"  # of two that are not both known
 
 
 def _contrasted(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]:

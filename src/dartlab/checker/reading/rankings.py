@@ -106,6 +106,8 @@ def _rank(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
 def _rank_between(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
     for position in range(first.tail, second.index):
         word, rest = tokens[position], tokens[position + 1 : second.index]
+        if word.text == "improvement on":
+            return replace(word, kind="better")
         if word.text in _PACES and rest and rest[0].text == "than" and first.token.value.kind == "percent":
             return replace(word, kind=_PACES[word.text]) if has(tokens[: first.index][-4:], "up") else None
         if word.kind in _RANKS or (word.kind == "against" and word.value):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.afterthoughts import doubt_disowned, fill_in, note_currency
 from dartlab.checker.reading.asides import introduce_company, introduce_period
+from dartlab.checker.reading.carrying import point_back
 from dartlab.checker.reading.claims import Claim, Context, Reading, Remark, Subject
 from dartlab.checker.reading.familiar import RememberingLexer
 from dartlab.checker.reading.figures import settle_numbers
@@ -139,6 +140,7 @@ class Reader:
         return tokens
 
     def _sentence(self, passage: Passage, tokens: list[Token], context: Context) -> None:
+        point_back(tokens, context)
         if not context.whens:
             introduce_period(tokens)
         if has(tokens, "period"):
@@ -265,7 +267,19 @@ class Reader:
         first = claims[0].subjects[0] if claims else None
         self._scopes_listed |= {claim.subjects[0].scope for claim in claims}
         self._item_set_scope = first is None or first.scope == context.scope
-        if first and first.when and first.when == before:
+        above = self._lists[-1].when
+        is_a_part = first and first.when and first.when.quarter and above and not above.quarter
+        if (
+            is_a_part
+            and above == before
+            and not self._lists[-1].metrics
+            and self._listed_since is None
+            and len(self._scopes_listed)
+            and context.recent[-2:-1]
+            and context.recent[-2].when == above
+        ):
+            context.whens = self._lists[-1].whens  # one line on a quarter, among the year's
+        elif first and first.when and first.when == before:
             context.whens = (first.when,)
         elif (
             first

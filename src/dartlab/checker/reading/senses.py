@@ -219,6 +219,8 @@ def _read_after_a_name(tokens: list[Token], index: int) -> None:
     after, inside = at(tokens, index + 1), at(tokens, index + 2)
     if _extends_the_name(after, inside):
         tokens[index].kind = "word"
+    elif after.text == "Group's":
+        after.kind = "part"  # several listed companies
     elif _is_a_product(after):
         after.kind = "word"
     elif (

@@ -282,6 +282,12 @@ class Sentence:
         named = (
             bisect_left(self._subjects, draft.index) > 0 and not context.in_table and "whole" in self._kinds
         )
+        if (
+            self._tokens[0].text == "Total"
+            and not self._subjects
+            and len({each.company for each in context.recent[-2:]}) > 1
+        ):
+            return ("Total",)  # it may be of both
         inherited = () if named or "whole" in self._kinds else context.unknown
         if draft.metric_at < 0:
             inherited += context.qualifiers
@@ -320,8 +326,10 @@ class Sentence:
         context, scene, tokens = self._context, self._scene, self._tokens
         carry_periods(tokens, context, scene, self._drafts, claims)
         if scene.metrics != context.metrics or not self._kinds.isdisjoint(METRICS):
-            context.operation, context.qualifiers = "", claims[-1].unknown if claims else ()
-            context.qualifiers = tuple(word for word in context.qualifiers if word not in SUMMING)
+            words = claims[-1].unknown if claims else ()
+            if not claims and "part" in self._kinds:
+                words = doubts.qualifiers_of_the_account(tokens)
+            context.operation, context.qualifiers = "", tuple(word for word in words if word not in SUMMING)
         if self._strangers:
             self._strangers = [index for index in self._strangers if strangers.takes_over(tokens, index)]
         context.stranger = self._stranger_at(len(tokens))

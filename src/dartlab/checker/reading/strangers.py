@@ -31,6 +31,8 @@ _OTHER_DEEDS = words(
 )
 _AFTER_A_SUBJECT = words("plain glue earned open up down colon period vague loss") | {""}
 _UNITS = words("부문 사업부 자회사 법인")
+_LINES = words("사업 부문 사업부 사업부문 business segment division unit arm")
+_RELATED = words("자회사 계열사 경쟁사")
 _OWNED = METRICS | {"period", "loss", "number"}
 
 
@@ -38,8 +40,29 @@ def strangers(tokens: list[Token]) -> list[int]:
     return [
         index
         for index, token in enumerate(tokens)
-        if token.kind in {"word", "part"} and _may_be_a_name(token.text) and is_a_stranger(tokens, index)
+        if token.kind in {"word", "part"}
+        and ((_may_be_a_name(token.text) and is_a_stranger(tokens, index)) or _is_a_segment(tokens, index))
     ]
+
+
+def _is_a_segment(tokens: list[Token], index: int) -> bool:
+    """As the subject: 반도체 사업은, 자회사 하만도, "its data center business boomed"."""
+    token, head = tokens[index], at(tokens, index + 1)
+    if token.depth:
+        return False
+    if at(tokens, index - 1).text in _RELATED and not tokens[index - 1].particle:
+        return token.kind == "word" and token.particle in {"은", "는", "도", "이", "가"}
+    if head.text not in _LINES or token.particle:
+        return False
+    after = at(tokens, index + 2)
+    if head.korean:
+        is_a_topic = head.particle in {"은", "는"} or after.text.startswith(
+            ("경우", "살펴", "보면", "보겠", "보자")
+        )
+        return is_a_topic and may_be_a_business(token)
+    owner = beside(tokens, index, -1, ("word", "part"))
+    opens = step(tokens, index, -1, ("word", "part", "glue", "company", "stop")) < 0
+    return opens and (owner.particle == "'s" or owner.text in {"Its", "The"}) and after.text.islower()
 
 
 @lru_cache(maxsize=8192)
@@ -99,7 +122,7 @@ def takes_over(tokens: list[Token], index: int) -> bool:
         and has(tokens[:index], "company")
     ):
         return False  # 할부금융 자산 증가가
-    acts = after.text.lower() in _COMPANIES_DO or after.kind == "earned"
+    acts = after.text in _LINES or after.text.lower() in _COMPANIES_DO or after.kind == "earned"
     return (
         token.korean
         or after.korean
@@ -112,6 +135,8 @@ def takes_over(tokens: list[Token], index: int) -> bool:
 
 def new_topic(tokens: list[Token]) -> str:
     """The opening subject of a remark, unless it is plainly no name: 르노는 달랐다, "Renault struggled"."""
+    if len(tokens) < 3 and all(token.kind == "part" for token in tokens):
+        return tokens[0].text  # a title, with no mark of one
     index = step(tokens, -1, 1, ("stop", "comma", "period", "glue"))
     if at(tokens, index).kind == "plain" and not tokens[index].particle and tokens[index].korean:
         index += 1  # 반대로, 참고로
