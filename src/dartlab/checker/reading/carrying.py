@@ -19,9 +19,10 @@ _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌
 def carry_periods(
     tokens: list[Token], context: Context, scene: Scene, drafts: list[Draft], claims: list[Claim]
 ) -> None:
-    opening = next((token for token in tokens[:3] if token.kind == "period"), None)
-    looks_back = opening and opening.looks_back and not opening.baseline and opening.value.year
-    context.looked_back = opening.value if opening and looks_back else None
+    context.looked_back = None
+    for token in tokens[:3]:
+        if token.looks_back and token.kind == "period" and not token.baseline and token.value.year:
+            context.looked_back = token.value
     if not claims and context.looked_back and not any(token.kind in _TELLING for token in tokens):
         context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
         return

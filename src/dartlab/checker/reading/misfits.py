@@ -20,18 +20,12 @@ from dartlab.checker.reading.neighbours import (
     words,
 )
 from dartlab.checker.reading.tokens import Token
-from dartlab.data.accounts import ACCOUNTS
 
 _TAKEN_IN = words(
     "revenue gross_profit operating_income pretax_income net_income net_income_parent ebitda "
     "operating_cash_flow free_cash_flow retained_earnings total_assets total_equity"
 )
-_BEFORE_AN_OWNER = words("comma plain glue of owners open")
-_KINDS_OF_PERIOD = {"ttm": ("ttm",), "ytd": ("ytd", "year", ""), "some_quarter": ("quarter", "some_quarter")}
 _POINTING_BACK = words("이 그 이것 그것 그때 that this it")
-_IN_A_PREDICATE = words("plain glue cite comma period separate part")
-_OF_ITS_OWN = words("number comma stop")
-_EACH_QUARTER = ("매 분기", "매분기", "분기마다")
 _EXTREMES = words("peak trough best worst highest lowest")
 _FIRMS = words("회사 기업 종목 companies")
 _SEVERAL = words("두 세 네 both two three four")
@@ -42,8 +36,6 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
     """Why a level cannot be judged as it was read, if it cannot."""
     if not draft.token.baseline and (other := _named_afterwards(tokens, draft)):
         return f'it may be said of "{other}", which follows it'
-    if not draft.token.baseline and (word := _unheeded(tokens, draft, claim)):
-        return f'the text says "{word}", but it does not read as that'
     if draft.token.baseline or draft.metric_at < 0:
         return ""
     account = tokens[draft.metric_at]
@@ -65,59 +57,6 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
     if not (claim.direction or claim.merit) and _is_repeated(tokens, draft):
         return "it is said of a second account as well"
     return ""
-
-
-def _unheeded(tokens: list[Token], draft: Draft, claim: Claim) -> str:
-    """A length of time or an owner that is named beside the figure, and that its reading has not taken in."""
-    subject = claim.subjects[0] if claim.subjects else draft.scene.subject()
-    if not (subject.metric and subject.when) or draft.token.depth:
-        return ""
-    account = ACCOUNTS.get(subject.metric.accounts[0])
-    if account and account.id in {"net_income", "total_equity"}:
-        following = takewhile(
-            lambda token: token.kind in _BEFORE_AN_OWNER, tokens[draft.tail : draft.tail + 8]
-        )
-        owner = next((token for token in following if token.kind == "owners"), None)
-        if owner and not has(tokens[draft.index + 1 :][:16], "number"):
-            return owner.text
-    rest = _rest_of_the_clause(tokens, draft)
-    if subject.scope != "separate" and (
-        basis := next((each for each in rest if each.kind == "separate"), None)
-    ):
-        return basis.text
-    if not account or account.statement == "BS" or claim.direction or not draft.token.value.is_amount:
-        return ""
-    clause = takewhile(
-        lambda token: token.kind not in _OF_ITS_OWN, reversed(tokens[max(draft.index - 10, 0) : draft.index])
-    )
-    for part in (*clause, *rest):
-        if part.text in _EACH_QUARTER and not subject.when.quarter:
-            return part.text
-        if part.kind == "period" and not (part.baseline or part.passing or "placed" in draft.named):
-            is_heeded = subject.when.part in _KINDS_OF_PERIOD.get(part.value.part, (subject.when.part,))
-            is_beside = part is at(tokens, draft.metric_at - 1) or subject.when.quarter == part.value.quarter
-            if is_beside and not is_heeded and not part.particle.startswith("까지만"):
-                return part.text
-    lead = takewhile(
-        lambda each: tokens[each].kind not in {"number", "comma"},
-        range(draft.index - 1, max(draft.index - 8, -1), -1),
-    )
-    for position in lead if not (subject.when.is_a_total or "placed" in draft.named) else ():
-        span = tokens[position]
-        lasts = (
-            span.kind == "period" and not span.value.year and at(tokens, position + 1).text in {"간", "동안"}
-        )
-        if lasts and span.value.length > (not subject.when.quarter):
-            return span.text
-    return ""
-
-
-def _rest_of_the_clause(tokens: list[Token], draft: Draft) -> list[Token]:
-    """What a Korean sentence says after its last figure, if it names nothing new."""
-    rest = tokens[draft.tail : draft.tail + 6]
-    is_plain = all(token.kind in _IN_A_PREDICATE and not token.baseline for token in rest)
-    is_closed = any(map(ends_clause, tokens[draft.index : draft.tail + len(rest) - 1]))
-    return rest if draft.token.korean and is_plain and not is_closed and len(rest) < 6 else []
 
 
 def _named_afterwards(tokens: list[Token], draft: Draft) -> str:

@@ -5,7 +5,7 @@ from itertools import chain, dropwhile
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.afterthoughts import doubt_disowned, fill_in, note_currency
+from dartlab.checker.reading.afterthoughts import fill_in, note_currency
 from dartlab.checker.reading.asides import introduce_company, introduce_period
 from dartlab.checker.reading.carrying import point_back
 from dartlab.checker.reading.claims import Claim, Context, Reading, Remark, Subject
@@ -15,6 +15,7 @@ from dartlab.checker.reading.labels import read_label, set_frame
 from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
 from dartlab.checker.reading.lexicon import Lexicon, Metric
 from dartlab.checker.reading.neighbours import has
+from dartlab.checker.reading.notes import doubt_disowned
 from dartlab.checker.reading.openings import look_ahead, noted_units
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.placing import place_periods

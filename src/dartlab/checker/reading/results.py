@@ -3,6 +3,7 @@
 It is false only if it holds for neither operating income nor net income.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -24,17 +25,15 @@ _REPORTING = words("posted reported booked recorded")
 _IN_ITS_CLAUSE = SKIPPABLE | SCOPES | SIGNS | words("company period comma stop than at to")
 _KOREAN_VERBS = ("냈", "기록", "유지", "지켰", "이어")
 _ADVERBS = words("네 드디어 마침내 결국 아직 나란히 간신히 끝내 연속")
-_TELLING = SIGNS | {"profit", "metric"}
-
-
-def may_state_a_result(token: Token) -> bool:
-    return token.kind in _TELLING or token.text in _ADJECTIVES
+_TELLING = re.compile("흑자|적자|profit|loss|in the (?:black|red)")
 
 
 def results(tokens: list[Token], taken: set[int], context: Context) -> Iterator[Claim]:
     """`taken` holds the starts of the words that are already checked as movements."""
+    if not _TELLING.search(" ".join([token.text for token in tokens])):
+        return
     for index, token in enumerate(tokens):
-        if not may_state_a_result(token) or token.baseline or token.start in taken:
+        if token.baseline or token.start in taken:
             continue
         sign, turned = _in_korean(tokens, index) if token.korean else _in_english(tokens, index)
         if sign and is_stated(tokens, context) and (claim := _claim(tokens, index, context, turned)):

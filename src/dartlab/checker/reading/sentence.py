@@ -46,6 +46,7 @@ from dartlab.checker.reading.sharing import (
 )
 from dartlab.checker.reading.signs import as_earned, is_a_deduction, is_cash_used, is_earned
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.unheeded import may_go_unheeded, unheeded
 from dartlab.checker.reading.walk import COUNT, walk
 from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
@@ -76,6 +77,7 @@ class Sentence:
             if token.kind == "company" and not token.passing and not token.baseline and not token.depth
         ]
         self._may_excuse = bool(self._drafts and (asked or context.assumed or stances.may_excuse(tokens)))
+        self._may_go_unheeded = bool(self._drafts) and may_go_unheeded(tokens)
         self._is_directed = not self._kinds.isdisjoint(_DIRECTING)
         self._may_change = bool(
             self._is_directed or context.operation or not self._kinds.isdisjoint(("change", "gap"))
@@ -246,7 +248,7 @@ class Sentence:
             if spans_years(tokens, draft):
                 claim.doubt = "it is said of several years at once"
         if claim.operation == "level":
-            claim.doubt = claim.doubt or misfit(tokens, draft, claim)
+            claim.doubt = claim.doubt or misfit(tokens, draft, claim) or self._unheeded(draft, claim)
         elif claim.operation == "change" and baseline is None:
             claim.doubt = claim.doubt or unknown_base(tokens, draft)
         if self._has_unknowns and not (claim.direction or claim.merit or token.value.sign):
@@ -275,6 +277,12 @@ class Sentence:
                 tokens, draft, claim, context, self._asked, denied=denied, follows_a_figure=number > 0
             )
         return claim
+
+    def _unheeded(self, draft: Draft, claim: Claim) -> str:
+        if not (self._may_go_unheeded and claim.subjects):
+            return ""
+        word = unheeded(self._tokens, draft, claim.subjects[0], has_moved=bool(claim.direction))
+        return f'the text says "{word.text}", but it does not read as that' if word else ""
 
     def _unknown(self, draft: Draft) -> tuple[str, ...]:
         context = self._context
