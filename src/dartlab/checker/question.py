@@ -6,10 +6,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.doubts import is_unknown
 from dartlab.checker.reading.lexicon import Lexicon, Metric
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Scene, mention
+from dartlab.checker.reading.modifiers import is_unknown
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity

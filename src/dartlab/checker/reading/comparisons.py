@@ -1,181 +1,34 @@
-"""What each figure of a sentence is said of, and what it is set against."""
+"""What a change, a rate or a share is set against."""
 
 from bisect import bisect_left
-from itertools import islice, pairwise, product
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline, against, find_baselines, nearest_baseline
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.cues import cue
-from dartlab.checker.reading.histories import ORDINALS
-from dartlab.checker.reading.lists import each_period
+from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, NOTHING, REACH, at, beside, has
-from dartlab.checker.reading.periods import When, is_comparison, place
+from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, beside, has
+from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
-from dartlab.data.model import Entity
 
-_MOST_SUBJECTS = 24
 _THAN_THAT = ("이보다", "그보다")
 _SINCE = ("since", "risen", "fallen", "grown")
-_MOVES = DIRECTIONS | {"from", "to", "cagr", "change"}
 
 
 class Comparisons:
     def __init__(
         self, tokens: list[Token], drafts: list[Draft], scene: Scene, context: Context, this_year: int
     ) -> None:
-        self._tokens, self._drafts, self._scene = tokens, drafts, scene
-        self._context, self._this_year = context, this_year
+        self._tokens, self._drafts, self._context = tokens, drafts, context
         self.baselines = find_baselines(tokens, drafts, context)
+        self._starts = Starts(tokens, drafts, self.baselines, scene, context, this_year)
         for number, draft in enumerate(drafts):
             if draft.token.baseline:
-                self._date_baseline(number)
-
-    def _around(self, number: int) -> list[Draft]:
-        """The other figures of the sentence, nearest first and those that follow before those that lead."""
-        drafts = self._drafts
-        return [
-            *drafts[number + 1 : number + NEIGHBOURS],
-            *reversed(drafts[max(number - NEIGHBOURS, 0) : number]),
-        ]
-
-    def _date_baseline(self, number: int) -> None:
-        """ "From X to Y" and "X에서 Y로" seldom say when X was."""
-        draft = self._drafts[number]
-        share = beside(self._tokens, draft.index, 1)
-        if (
-            draft.token.particle == "의"
-            and "metric" in draft.named
-            and share.kind == "number"
-            and share.value.kind == "percent"
-        ):
-            return  # the whole, of the same period as its part
-        accounts = [metric.accounts for metric in draft.scene.metrics]
-        partners = [
-            other
-            for other in self._around(number)
-            if not other.token.baseline and [metric.accounts for metric in other.scene.metrics] == accounts
-        ]
-        follows = self._drafts[number - 1] if number and self._goes_with_the_last(number) else None
-        partners.sort(
-            key=lambda other: (other.token.value.kind != draft.token.value.kind, other is not follows)
-        )
-        partner = partners[0] if partners else None
-        own = draft.scene.subject().when
-        if partner and own and own.year and "period" in draft.named and "period" not in partner.named:
-            self._date_by_length(number, own)
-        when = (partner.scene.subject().when if partner else None) or self._scene.subject().when
-        if partner and not draft.named and (rival := self._rival_of(partner, draft)):
-            draft.scene.companies = (rival,)
-        elif partner and len(draft.scene.whens) == 2 and draft.scene.whens == partner.scene.whens:
-            earlier, later = sorted(draft.scene.whens, key=lambda when: when.order)
-            draft.scene.whens, partner.scene.whens = (earlier,), (later,)
-        elif own and own.since and partner:
-            draft.scene.whens = (own.since,)
-        elif own and own.relative and not own.year:
-            draft.scene.whens = (
-                place(own, when and replace(when, since=None), self._this_year, baseline=True),
-            )
-        elif (
-            "placed" in draft.named
-            or any(
-                token.kind == "period" and token.baseline and not is_comparison(token.text)
-                for token in self._own_words(draft)
-            )
-            or (
-                partner
-                and (
-                    draft.scene.companies != partner.scene.companies
-                    or draft.scene.scope != partner.scene.scope
-                )
-            )
-            or (not partner and draft.scene.companies != self._scene.companies)
-            or (partner and draft.dated_here and own and when and own.order < when.order)
-        ):
-            return
-        elif partner or "metric" not in draft.named or draft.scene.subject() in self._context.recent:
-            floating = [
-                item.subject.when
-                for item in self.baselines
-                if not (item.draft or item.subject.metric) and item.subject.when
-            ]
-            start = (
-                (when and when.since)
-                or self._start_given_before(number, when)
-                or (floating and floating[-1])
-                or self._usual_baseline(when)
-            )
-            draft.scene.whens = (
-                place(start, when and replace(when, since=None), self._this_year, baseline=True),
-            )
-
-    def _date_by_length(self, number: int, start: When) -> None:
-        """2022년 904억 원이던 이익은 두 해 만에 3,446억 원이 됐다."""
-        index = self._drafts[number].index
-        for token in self._tokens[index : index + 8]:
-            if token.kind == "period" and token.value.length and not (token.value.year or start.quarter):
-                end = start.earlier(years=-token.value.length)
-                for later in self._drafts[number + 1 : number + NEIGHBOURS]:
-                    if not later.token.baseline and later.scene.whens in ((), (start,)):
-                        later.scene.whens = (end,)
-                return
-
-    def _goes_with_the_last(self, number: int) -> bool:
-        """8,095억 원으로 전년(1.6조 원)보다, "$5B, against $4B"."""
-        last, draft = self._drafts[number - 1 : number + 1]
-        between = self._tokens[last.index + 1 : draft.index]
-        if beside(self._tokens, last.index, -1).kind == "to" and has(between, "from"):
-            return all(token.baseline or token.kind in {"from", "at", "period", "glue"} for token in between)
-        return (last.token.particle.endswith("로") or has(between, "against")) and all(
-            token.baseline or token.kind in {"comma", "against", "glue", "cite"} for token in between
-        )
-
-    def _start_given_before(self, number: int, end: When | None) -> When | None:
-        """A second "from X to Y" runs between the same periods as the first."""
-        earlier = self._drafts[max(number - NEIGHBOURS, 0) : number]
-        for first, second in reversed(list(pairwise(earlier))):
-            start, reached = first.scene.subject().when, second.scene.subject().when
-            if first.token.baseline and start and start.year and reached and end:
-                return start if start.order < reached.order == end.order else None
-        return None
-
-    def _rival_of(self, first: Draft, second: Draft) -> Entity | None:
-        """ "Apple is larger ($416B vs. $403B)", where one other company is spoken of."""
-        tokens = self._tokens[max(first.index - REACH, 0) : second.index + REACH]
-        if beside(self._tokens, second.index, -1).kind != "against" or len(first.scene.companies) != 1:
-            return None
-        named = [company for token in tokens if token.kind == "company" for company in token.value]
-        others = {*named, *self._context.companies, *self._context.rivals} - {*first.scene.companies}
-        lead = self._tokens[max(first.index - REACH, 0) : first.index]
-        others = others or {each.company for each in self._context.recent[-2:] if each.company} - {
-            *first.scene.companies
-        }
-        ranked = self._context.rivals or any(
-            token.kind in {"higher", "lower"}
-            or token.text in {"faster", "slower"}
-            or (token.kind == "company" and token.baseline)
-            for token in lead
-        )
-        dated = any(token.kind == "period" and token.baseline and token.value.relative for token in tokens)
-        return others.pop() if len(others) == 1 and ranked and not dated else None
-
-    def _own_words(self, draft: Draft) -> list[Token]:
-        start = draft.index
-        while at(self._tokens, start - 1).baseline and at(self._tokens, start - 1).kind != "number":
-            start -= 1
-        return self._tokens[start : draft.tail]
-
-    def _usual_baseline(self, when: When | None) -> When:
-        carried = self._context.baseline
-        last = self._context.whens[-1] if self._context.whens else None
-        same_period = not (when and last) or (when.order, bool(when.quarter)) == (
-            last.order,
-            bool(last.quarter),
-        )
-        return carried.when if carried and carried.when and same_period else A_YEAR_EARLIER
+                self._starts.date_baseline(number)
 
     def baseline_of(self, draft: Draft) -> Baseline | None:
         if not self.baselines:
@@ -189,65 +42,6 @@ class Comparisons:
         return next(
             (item for item in self.baselines if figure.start < self._tokens[item.start].start < word.start),
             None,
-        )
-
-    def each_subject(self, draft: Draft) -> tuple[Subject, ...]:
-        scene = draft.scene
-        if total := self._years_totalled(draft):
-            scene = replace(scene, whens=(total,))
-        elif draft.token.value.bound and len(scene.whens) == 1 and (years := self._years_in_a_row(draft)):
-            scene = replace(scene, whens=tuple(scene.whens[0].earlier(years=back) for back in range(years)))
-        if len(scene.companies) == len(scene.metrics) == len(scene.whens) == 1 and not scene.whens[0].since:
-            return (scene.subject(),)
-        whens: list[When] = []
-        carried = len(scene.whens) > 1 and not draft.dated_here and not draft.token.value.bound
-        for when in [max(scene.whens, key=lambda when: when.order)] if carried else scene.whens:
-            if when.since and self._is_summed(draft):
-                when = replace(when, part="ytd")
-            throughout = when.since and (
-                draft.token.value.bound
-                or (self._names_a_range() and not any(token.kind in _MOVES for token in self._tokens))
-            )
-            whens += (
-                [when]
-                if when.is_a_total
-                else each_period(when)
-                if throughout
-                else [replace(when, since=None)]
-            )
-        combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
-        return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
-
-    def _years_in_a_row(self, draft: Draft) -> int:
-        """3년 연속 300조 원을 넘었다, "above $3B for a second straight year"."""
-        near = self._tokens[max(draft.index - 3, 0) : draft.index + 7]
-        for count, word, noun in zip(near, near[1:], [*near[2:], NOTHING], strict=False):
-            if word.text == "연속" and count.kind == "period" and count.start < draft.token.start:
-                return min(int(count.value.length), _MOST_SUBJECTS)
-            if word.text in {"straight", "consecutive"} and count.text in ORDINALS and noun.text == "year":
-                return ORDINALS.index(count.text) + 2
-        return 0
-
-    def _years_totalled(self, draft: Draft) -> When | None:
-        """After each of three years, 3년간 총 6조 원."""
-        years, last = beside(self._tokens, draft.index, -1), draft.scene.subject().when
-        if years.kind != "period" or years.value.length < 2 or years.value.year or not (last and last.year):
-            return None
-        is_a_sum = at(self._tokens, draft.index - 1).text == "총" and not (last.quarter or last.since)
-        return When(last.year, "ytd", since=When(last.year - years.value.length + 1)) if is_a_sum else None
-
-    def _is_summed(self, draft: Draft) -> bool:
-        """One exact amount for several years is their total: "the $29B lost over 2022-23"."""
-        quantity, when = draft.token.value, draft.scene.whens[-1]
-        moves = any(token.kind in _MOVES for token in self._tokens[max(draft.index - 6, 0) : draft.tail + 2])
-        return (
-            "period" in draft.named and quantity.is_amount and not (quantity.bound or when.quarter or moves)
-        )
-
-    def _names_a_range(self) -> bool:
-        return len(self._drafts) == 1 and any(
-            token.kind == "period" and token.value.since and any(map(str.isdigit, token.text))
-            for token in self._tokens
         )
 
     def compare(self, number: int, claim: Claim, baseline: Baseline | None, *, ranks: bool) -> None:
@@ -323,16 +117,22 @@ class Comparisons:
         elif (
             other is None
             and not self._is_dated_again(number)
-            and (start := self._start_given_before(number, subject.when))
+            and (start := self._starts.start_given_before(number, subject.when))
         ):
             other = Subject(when=start)
         elif other is None and context.baseline and (context.in_table or context.baseline.when):
-            other = context.baseline if context.in_table else Subject(when=self._usual_baseline(subject.when))
+            other = (
+                context.baseline
+                if context.in_table
+                else Subject(when=self._starts.usual_baseline(subject.when))
+            )
         subject = replace(subject, when=subject.when and replace(subject.when, since=None))
         alone = len(draft.scene.companies) < 2 or (other is not None and other.company is not None)
         alone = alone and not any(token.text == "both" for token in self._tokens[draft.index : draft.tail])
         claim.subjects = (
-            (subject,) if (alone and len(draft.scene.metrics) < 2) or is_gap else self.each_subject(draft)
+            (subject,)
+            if (alone and len(draft.scene.metrics) < 2) or is_gap
+            else each_subject(self._tokens, draft)
         )
         quarterly = subject.when is not None and subject.when.part == "quarter"
         if other is None and (claim.operation == "cagr" or (claim.operation == "level" and quarterly)):
@@ -367,7 +167,7 @@ class Comparisons:
         if not draft.token.baseline:
             starts = (
                 each
-                for each in self._around(number)
+                for each in self._starts.around(number)
                 if each.token.baseline and each.token.value.kind == "percent"
             )
             start = next((each.scene.subject().when for each in starts), None)

@@ -7,18 +7,23 @@ from itertools import takewhile
 
 from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.implied import SUMMING
-from dartlab.checker.reading.korean import may_be_a_verb, sounds_foreign
+from dartlab.checker.reading.korean import sounds_foreign
 from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.modifiers import (
+    FRAME,
+    POINTING_BACK,
+    RESTATING,
+    SUBJECTS,
+    completions,
+    is_a_predicate,
+    is_unknown,
+    modifiers,
+)
 from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
-    METRICS,
     REACH,
-    SCOPES,
-    SIGNS,
-    SKIPPABLE,
     TOPICS,
     at,
-    beside,
     ends_clause,
     has,
     is_verb,
@@ -29,49 +34,18 @@ from dartlab.checker.reading.strangers import TRADES, may_be_a_business
 from dartlab.checker.reading.tokens import Token
 
 AVERAGES = words("평균 average averaged avg mean")
-_FRAME = SKIPPABLE | SCOPES | SIGNS | words("period whole units owners diluted per_share variant code colon")
-_THE_ACCOUNT_ITSELF = words(
-    "장부가액 장부금액 장부가 "
-    "총액 총계 자체 성적 성적표 성과 추이 흐름 추세 현황 상황 덩치 체급 부담 면 측면 쪽 등 확정"
-)
 _COPULAS = words("is are was were stood stands totaled totalled reached hit")
-_POINTING_BACK = words(
-    "we group it that this they these those there both figure figures number numbers "
-    "result results ratio rate level balance value amount metric measure "
-    "answer company peak high low trough has have had then now again "
-    "actually line haul tally equivalent "
-    "배수 비중 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
-    "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
-)
 _OBLIQUE = words("로 으로 에 에도 을 를 에게 처럼")
 _CONFINING = words("에서 에서는 에서만 만 만의 으로만 로만 만으로")
-_PAYING = words("paid spent returned invested cost costs owed 집행 지급 지출 투입 쓴")
-_SUBJECTS = words("it It they They company")
 _CAUSING = words(
     "took pushed drove lifted left leaving sent helped dragged propelled tipped pulled swung fueled fuelled"
 )
-_RESTATING = words(
-    "adjusted non-gaap excluding combined together average averaged "
-    "averaging calendar 제외 빼면 빼고 합산 합쳐 합치 더하면 합하 환산 평균"
-) | {"constant currency", "pro forma"}
 _REPORTING = words(
     "posted reported generated recorded booked delivered had made earned logged produced contributed saw"
 )
 _LINES = words("business businesses arm operations line")
 _AFTER_TAX = ("after tax", "after-tax", "세후")
 _NET = ("net_income", "net_margin", "eps_")
-# Harmless elsewhere, but not as the word before an account.
-_NARROWING = words("other lost korea korean term financial 본사 단독")
-
-
-def is_unknown(token: Token) -> bool:
-    if token.kind == "part":
-        return not token.passing
-    if token.kind != "word" or token.text.endswith("ly"):
-        return False
-    return not is_verb(token) or (
-        token.particle == "는" and token.text[-1] == "이" and sounds_foreign(token.text)
-    )
 
 
 def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = True) -> tuple[str, ...]:
@@ -79,7 +53,7 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
     is_labelled = draft.token.korean and 0 <= metric_at == step(tokens, index, -1)  # 매출 26조 원의 사업기반
     found = [
         token
-        for token in _after(tokens, index)
+        for token in completions(tokens, index)
         if token.kind != "word" or not (token.baseline or (is_labelled and not sounds_foreign(token.text)))
     ]
     if (
@@ -97,7 +71,7 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
         found += _subjects(tokens, draft) if korean else _reporting_parts(tokens, draft)
         found += _sources(tokens, draft) if korean else ()
         stands_apart = draft.token.baseline or (draft.token.depth > 0 and "company" in draft.named)
-        restating = _RESTATING - SUMMING if stands_apart else _RESTATING
+        restating = RESTATING - SUMMING if stands_apart else RESTATING
         if "metric" in draft.named and any(map(ends_clause, tokens[tokens.index(suspects[-1]) : metric_at])):
             restating -= AVERAGES
         found += (token for token in suspects if token.text.lower() in restating and not token.depth)
@@ -108,9 +82,9 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
     if "metric" not in draft.named and not draft.token.baseline:
         found += _new_subject(tokens, draft)
     if 0 <= metric_at < len(tokens):
-        found += _modifiers(tokens, metric_at)
+        found += modifiers(tokens, metric_at)
         if metric_at < index or tokens[metric_at].particle != "의":  # 3조 원에 달했던 손실의 고리
-            found += _after(tokens, metric_at)
+            found += completions(tokens, metric_at)
     return (
         tuple(dict.fromkeys(each.text for each in found if not _is_so_anyway(each, draft))) if found else ()
     )
@@ -128,7 +102,7 @@ def qualifiers_of_the_account(tokens: list[Token]) -> tuple[str, ...]:
         tokens[named[0]].particle in {"은", "는"} or not tokens[named[0]].korean
     )
     return (
-        tuple(each.text for each in _modifiers(tokens, named[0]) if each.kind == "part")
+        tuple(each.text for each in modifiers(tokens, named[0]) if each.kind == "part")
         if is_the_topic
         else ()
     )
@@ -138,7 +112,7 @@ def is_average(tokens: list[Token], index: int, headers: tuple[str, ...]) -> boo
     lead = takewhile(
         lambda token: token.kind not in {"number", "comma"}, reversed(tokens[max(index - 6, 0) : index])
     )
-    named = (*headers, *(token.text for token in (*lead, *_after(tokens, index))))
+    named = (*headers, *(token.text for token in (*lead, *completions(tokens, index))))
     return not AVERAGES.isdisjoint(" ".join(named).lower().replace(")", " ").split())
 
 
@@ -157,11 +131,6 @@ def _clause_before(tokens: list[Token], draft: Draft) -> Iterator[tuple[int, Tok
         yield position, token
 
 
-def _is_a_predicate(token: Token) -> bool:
-    written = token.text + token.particle
-    return is_verb(token) or (token.kind == "plain" and may_be_a_verb(written, governed=False))
-
-
 def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     """The noun that a figure is given to: 수주잔고 3조 원, 센서가 3조 원, 베트남에서 3조 원의 매출."""
     adjacent, is_topic = True, "metric" in draft.named and at(tokens, draft.metric_at).particle in TOPICS
@@ -171,7 +140,7 @@ def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             yield from (each for each in lead if each.kind == "part" and each.particle.startswith("에서"))
             return
         if token.kind in ("word", "plain", "part", "vague", *DIRECTIONS) and (
-            _is_a_predicate(token) or token.particle in _OBLIQUE or token.text == "덕에"
+            is_a_predicate(token) or token.particle in _OBLIQUE or token.text == "덕에"
         ):
             yield from [token] if token.kind == "part" and is_verb(token) else ()
             return
@@ -183,7 +152,7 @@ def _before_in_korean(tokens: list[Token], draft: Draft) -> Iterator[Token]:
         ):
             yield token
         adjacent = adjacent and (
-            token.kind in _FRAME or token.baseline or token.kind in {"than", "word", "open"}
+            token.kind in FRAME or token.baseline or token.kind in {"than", "word", "open"}
         )
 
 
@@ -196,7 +165,7 @@ def _before_in_english(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     position, in_one_clause = index, 0 <= draft.metric_at < index
     for position, token in _clause_before(tokens, draft):
         after, before = tokens[position + 1], at(tokens, position - 1)
-        if token.text in _SUBJECTS or (named_later and token.kind == "company"):
+        if token.text in SUBJECTS or (named_later and token.kind == "company"):
             yield from (each for each in waiting if each.kind == "part" or draft.metric_at < 0)
             return
         if (token.text == "and" and after.kind == "plain") or (
@@ -231,186 +200,14 @@ def _describes(before: Token, token: Token, after: Token) -> bool:
 def _new_subject(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     """An account carries on only to a clause whose subject, if it has one, points back: "it", 이 수치."""
     for position, token in _clause_before(tokens, draft):
-        if position < draft.index - 11 or (token.korean and token.text != "돈" and _is_a_predicate(token)):
+        if position < draft.index - 11 or (token.korean and token.text != "돈" and is_a_predicate(token)):
             return
-        if token.kind not in {"plain", "numbered"} or token.text.lower() in _POINTING_BACK:
+        if token.kind not in {"plain", "numbered"} or token.text.lower() in POINTING_BACK:
             continue
         if (token.korean and token.particle in {"은", "는", "이", "가"}) or (
             not token.korean and tokens[position + 1].text.lower() in _COPULAS and not is_verb(token)
         ):
             yield token
-
-
-def _modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
-    """반도체 부문의 2024년 매출, "adjusted operating income"."""
-    for position in range(index - 1, max(index - 10, -1), -1):
-        token = tokens[position]
-        if (
-            token.kind == "word"
-            and token.depth > tokens[index].depth
-            and _explains_a_period(tokens, position)
-        ):
-            continue
-        if (
-            token.text == "단독"
-            and (period := at(tokens, position - 1)).kind == "period"
-            and period.value.quarter
-        ):
-            continue  # the quarter alone
-        if position == index - 1 and _narrows(token, tokens[index]):
-            yield token
-            return
-        if (
-            token.kind == "open"
-            and at(tokens, index + 1).kind == "close"
-            and tokens[position - 1].kind == "word"
-        ):
-            return  # the bracket says what the words before it are
-        if (
-            token.kind == "open"
-            and position
-            and tokens[position - 1].kind == "word"
-            and not may_be_a_business(tokens[position - 1])
-        ):
-            return  # 자본 축적(순이익 4조 원)
-        if token.text in {"the", "a", "an", "its"} and at(tokens, position - 1).kind == "word":
-            return  # a noun phrase starts here
-        if token.kind == "colon":
-            yield from _label(tokens, position)
-            return
-        if token.kind == "part" and (
-            token.particle in {"", "의", "'s", "에서", "에서의", "향"} or is_verb(token)
-        ):
-            yield token
-        elif token.particle not in {"", "의", "'s", "향"} and token.kind not in (*SCOPES, "glue"):
-            if token.kind == "period" and at(tokens, position - 1).kind == "part":
-                continue
-            if (
-                token.kind == "plain"
-                and is_verb(token)
-                and at(tokens, position - 1).particle in {"에서", "로부터"}
-            ):
-                yield from filter(is_unknown, tokens[position - 1 : position])  # 미국에서 올린 매출
-            return
-        elif token.kind == "word" and token.text.endswith("ed") and _follows_a_subject(tokens, position):
-            return  # its verb
-        elif (
-            is_unknown(token)
-            or (
-                token.kind == "vague"
-                and not is_verb(token)
-                and token.text not in _PAYING
-                and not token.text.endswith("ing")
-            )
-            or (token.kind == "company" and token.passing and token.particle == "향")
-        ):
-            yield token
-        elif token.kind == "code" and token.text.endswith("사"):
-            return  # 손보 3사
-        elif (
-            token.kind not in _FRAME
-            and token.kind not in {"open", "close"}
-            and token.text not in {"사업", "business", "net"}
-        ):
-            return
-
-
-def _explains_a_period(tokens: list[Token], index: int) -> bool:
-    """1분기(연말 쇼핑 시즌)."""
-    opening = step(tokens, index, -1, ("word", "plain", "glue", "period"))
-    return at(tokens, opening).kind == "open" and at(tokens, opening - 1).kind == "period"
-
-
-def _follows_a_subject(tokens: list[Token], index: int) -> bool:
-    before = at(tokens, index - 1)
-    return (
-        before.text in _SUBJECTS
-        or before.text.endswith("ly")
-        or before.text == "we"
-        or (before.kind == "company" and not before.particle)
-    )
-
-
-def _narrows(token: Token, account: Token) -> bool:
-    """A word that we know, but not as the one before an account: "other income", "inventory sales"."""
-    if token.particle:
-        return False
-    if token.kind == account.kind == "metric":
-        return token.value.accounts != account.value.accounts and not (token.baseline or token.value.loose)
-    return token.text.lower() in _NARROWING or (token.text.lower() == "new" and token.kind == "plain")
-
-
-def _label(tokens: list[Token], colon: int) -> Iterator[Token]:
-    """What stands before a colon counts if it names a part, or says nothing that we know."""
-    last = tokens[colon - 1]
-    if colon <= 5 or last.korean or last.kind == "part":
-        label = [each for each in tokens[max(colon - 4, 0) : colon] if each.kind not in _FRAME]
-        is_a_name = all(map(is_unknown, label)) and tokens[0].text != "The"
-        yield from (each for each in label if is_a_name or (each.kind == "part" and each in label[-2:]))
-
-
-def _after(tokens: list[Token], index: int) -> Iterator[Token]:
-    """ "Revenue from services", "$5B in iPhone sales", 매출 비중, 매출(국내)."""
-    head = tokens[index]
-    if head.particle not in {"", "의"}:
-        return
-    linked, is_figure = False, head.kind == "number"
-    for position, token in enumerate(tokens[index + 1 : index + 10], index + 1):
-        if token.kind == "open" and _opens_a_remark(tokens, position):
-            return
-        if token.kind in {"of", "at", "from", "open"}:
-            linked = True
-        elif token.kind == "vague" and not is_verb(token) and (linked or not is_figure or token.korean):
-            if token.text.lower() not in _PAYING:
-                yield token
-        elif (linked and not is_figure and token.text == "Korea") or (
-            head.kind == "metric" and position == index + 1 and _heads_a_compound(token)
-        ):
-            yield token
-        elif is_unknown(token):
-            is_its_verb = (
-                token.kind == "word"
-                and not linked
-                and token.text.islower()
-                and token.text.endswith(("ed", "ing"))
-            )
-            if is_its_verb:
-                return
-            yield token
-        elif token.kind == "company" and not is_figure and beside(tokens, position, -1).kind == "from":
-            yield token
-        elif (
-            (token.kind == "colon" or token.kind not in _FRAME)
-            and not (token.kind in METRICS and is_figure)
-            and token.text not in {"중", "가운데"}
-        ):
-            return
-        if token.particle not in {"", "의", "'s"}:
-            return
-
-
-def _opens_a_remark(tokens: list[Token], index: int) -> bool:
-    """53조 원(물건을 팔아 들어온 돈), "liabilities (largely deposits)"."""
-    inside = list(takewhile(lambda token: token.kind != "close", tokens[index + 1 : index + 12]))
-    if inside and inside[0].text in {"largely", "mostly", "mainly", "including", "대부분", "주로"}:
-        return True
-    predicates = (
-        token.korean and (_is_a_predicate(token) or token.text in {"돈", "반영", "영향"})
-        for token in inside
-        if token.kind != "part"
-    )
-    return any(predicates) and not any(token.text.lower() in _RESTATING for token in inside)
-
-
-def _heads_a_compound(token: Token) -> bool:
-    """영업이익 한계는 is about a limit, however harmless the word is elsewhere."""
-    return (
-        token.kind == "plain"
-        and token.particle in TOPICS
-        and not is_verb(token)
-        and token.text not in _POINTING_BACK
-        and token.text not in _THE_ACCOUNT_ITSELF
-    )
 
 
 def _reporting_parts(tokens: list[Token], draft: Draft) -> Iterator[Token]:
@@ -422,12 +219,12 @@ def _reporting_parts(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     ):
         yield from tokens[1:2] if draft.index < REACH and not has(tokens[: draft.index], "whole") else ()
     start = min(draft.index, draft.metric_at if draft.metric_at >= 0 else draft.index)
-    verb = step(tokens, start, -1, _FRAME | {"over", "under", "near"})
+    verb = step(tokens, start, -1, FRAME | {"over", "under", "near"})
     if at(tokens, verb).text not in _REPORTING:
         return
     for position in range(verb - 1, max(verb - 6, -1), -1):
         token = tokens[position]
-        if token.kind not in {"part", "word", "plain", "glue"} or token.text in _SUBJECTS:
+        if token.kind not in {"part", "word", "plain", "glue"} or token.text in SUBJECTS:
             return
         if token.kind == "part" or (token.kind == "word" and tokens[position + 1].text in _LINES):
             yield token
@@ -436,9 +233,9 @@ def _reporting_parts(tokens: list[Token], draft: Draft) -> Iterator[Token]:
 def _sources(tokens: list[Token], draft: Draft) -> Iterator[Token]:
     """반도체 사업에서 매출 3조 원, 아이폰으로 3조 원의 매출."""
     start = min(draft.index, draft.metric_at) if "metric" in draft.named else draft.index
-    position = step(tokens, start, -1, _FRAME | {"comma"})
+    position = step(tokens, start, -1, FRAME | {"comma"})
     place, before = at(tokens, position), at(tokens, position - 1)
-    if place.kind == "part" and place.particle in {"으로", "로"} and place.text not in _RESTATING:
+    if place.kind == "part" and place.particle in {"으로", "로"} and place.text not in RESTATING:
         yield place
     elif place.text == "사업" and place.particle in _CONFINING and before.kind in {"part", "word"}:
         yield before
@@ -465,7 +262,7 @@ def _subjects(tokens: list[Token], draft: Draft) -> Iterator[Token]:
             return
         if token.kind in DIRECTIONS and token.particle.endswith("서"):  # 연료값은 내려서
             return
-        verb = verb or _is_a_predicate(token) or token.particle in {"로", "으로", "에"}
+        verb = verb or is_a_predicate(token) or token.particle in {"로", "으로", "에"}
         if token.particle in TOPICS and is_unknown(token) and token.depth <= draft.token.depth:
             is_harmless = position < draft.metric_at and not may_be_a_business(token)
             if (token.particle in {"은", "는", "도"} or not verb) and not is_harmless:

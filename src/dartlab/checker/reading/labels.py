@@ -4,8 +4,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context, Operation, Subject
-from dartlab.checker.reading.doubts import is_unknown
 from dartlab.checker.reading.mentions import Scene, mention
+from dartlab.checker.reading.modifiers import is_unknown
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Units

@@ -10,6 +10,7 @@ from dartlab.checker.reading.clauses import attach_heads
 from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.equations import SIGNS, read_equations
+from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.figures import is_precise, read_bound, relate
 from dartlab.checker.reading.histories import TELLING, histories
 from dartlab.checker.reading.implied import (
@@ -244,7 +245,7 @@ class Sentence:
                 ranks=word.kind in {"higher", "lower"} and not cue(tokens, draft, ("change",)).kind,
             )
         else:
-            claim.subjects = comparisons.each_subject(draft)
+            claim.subjects = each_subject(tokens, draft)
             if spans_years(tokens, draft):
                 claim.doubt = "it is said of several years at once"
         if claim.operation == "level":

@@ -1,0 +1,73 @@
+"""The companies, accounts and periods that one figure is said of: one, each of several, or their total."""
+
+from itertools import islice, product
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.claims import Subject
+from dartlab.checker.reading.histories import ORDINALS
+from dartlab.checker.reading.lists import each_period
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, at, beside
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.tokens import Token
+
+_MOST_SUBJECTS = 24
+_MOVES = DIRECTIONS | {"from", "to", "cagr", "change"}
+
+
+def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
+    scene = draft.scene
+    if total := _years_totalled(tokens, draft):
+        scene = replace(scene, whens=(total,))
+    elif draft.token.value.bound and len(scene.whens) == 1 and (years := _years_in_a_row(tokens, draft)):
+        scene = replace(scene, whens=tuple(scene.whens[0].earlier(years=back) for back in range(years)))
+    if len(scene.companies) == len(scene.metrics) == len(scene.whens) == 1 and not scene.whens[0].since:
+        return (scene.subject(),)
+    whens: list[When] = []
+    carried = len(scene.whens) > 1 and not draft.dated_here and not draft.token.value.bound
+    for when in [max(scene.whens, key=lambda when: when.order)] if carried else scene.whens:
+        if when.since and _is_summed(tokens, draft):
+            when = replace(when, part="ytd")
+        throughout = when.since and (
+            draft.token.value.bound
+            or (_names_a_range(tokens) and not any(token.kind in _MOVES for token in tokens))
+        )
+        whens += (
+            [when] if when.is_a_total else each_period(when) if throughout else [replace(when, since=None)]
+        )
+    combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
+    return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
+
+
+def _years_in_a_row(tokens: list[Token], draft: Draft) -> int:
+    """3년 연속 300조 원을 넘었다, "above $3B for a second straight year"."""
+    near = tokens[max(draft.index - 3, 0) : draft.index + 7]
+    for count, word, noun in zip(near, near[1:], [*near[2:], NOTHING], strict=False):
+        if word.text == "연속" and count.kind == "period" and count.start < draft.token.start:
+            return min(int(count.value.length), _MOST_SUBJECTS)
+        if word.text in {"straight", "consecutive"} and count.text in ORDINALS and noun.text == "year":
+            return ORDINALS.index(count.text) + 2
+    return 0
+
+
+def _years_totalled(tokens: list[Token], draft: Draft) -> When | None:
+    """After each of three years, 3년간 총 6조 원."""
+    years, last = beside(tokens, draft.index, -1), draft.scene.subject().when
+    if years.kind != "period" or years.value.length < 2 or years.value.year or not (last and last.year):
+        return None
+    is_a_sum = at(tokens, draft.index - 1).text == "총" and not (last.quarter or last.since)
+    return When(last.year, "ytd", since=When(last.year - years.value.length + 1)) if is_a_sum else None
+
+
+def _is_summed(tokens: list[Token], draft: Draft) -> bool:
+    """One exact amount for several years is their total: "the $29B lost over 2022-23"."""
+    quantity, when = draft.token.value, draft.scene.whens[-1]
+    moves = any(token.kind in _MOVES for token in tokens[max(draft.index - 6, 0) : draft.tail + 2])
+    return "period" in draft.named and quantity.is_amount and not (quantity.bound or when.quarter or moves)
+
+
+def _names_a_range(tokens: list[Token]) -> bool:
+    return sum(token.kind == "number" for token in tokens) == 1 and any(
+        token.kind == "period" and token.value.since and any(map(str.isdigit, token.text)) for token in tokens
+    )
