@@ -8,6 +8,7 @@ from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Fact
 
 _CLOSE = Decimal("0.1")  # "nearly" and "just over" mean within a tenth
+_MOST_TIMES = 10  # "a current ratio above 1" is in times, and "above 100" in percent
 _AS_MULTIPLES = frozenset(
     {"debt_ratio", "borrowings_to_equity", "current_ratio", "quick_ratio", "cash_ratio", "net_debt_to_equity"}
 )
@@ -55,7 +56,14 @@ def values_of(quantity: Quantity, fact: Fact) -> list[Decimal]:
     values = [fact.value] if quantity.kind in _KINDS[fact.unit] else []
     as_multiple = fact.account in _AS_MULTIPLES or ("/" in fact.account and quantity.kind == "times")
     if fact.unit == "percent" and as_multiple and quantity.kind in {"times", "bare"}:
-        values.append(fact.value / 100)
+        is_a_multiple = quantity.bound and quantity.size < _MOST_TIMES
+        values = (
+            [fact.value / 100]
+            if is_a_multiple
+            else values
+            if quantity.bound and values
+            else [*values, fact.value / 100]
+        )
     if fact.unit == "times" and quantity.kind == "percent":
         values.append(fact.value * 100)
     return values

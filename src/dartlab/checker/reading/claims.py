@@ -90,6 +90,8 @@ class Context(Struct):
     forecast: bool = False
     assumed: bool = False
     variants: frozenset[str] = frozenset()
+    forms: frozenset[str] = frozenset()  # that a title gives the accounts under it: see narrowings.py
+    falling: bool = False  # under a header such as 감소율
     listing: bool = False  # in the items of a list
     unknown: tuple[str, ...] = ()  # from a heading or a header, for all that stands under it
     qualifiers: tuple[str, ...] = ()  # of the account that carries on

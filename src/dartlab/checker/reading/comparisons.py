@@ -77,7 +77,8 @@ class Comparisons:
             elif not _is_a_balance(subject):
                 claim.doubt = "it sets a whole year against the quarter before"
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
-        claim.unsigned = is_gap and not claim.direction
+        is_signed = context.in_table and draft.token.value.sign and context.baseline and context.baseline.when
+        claim.unsigned = is_gap and not (claim.direction or is_signed)
         pair = self._pair(number, subject, is_gap, claim.operation == "cagr")
         if ranks and other is None and (rivals := self._pair(number, subject, True, False)):
             others = [each for each in rivals if each.company != subject.company]
@@ -98,7 +99,7 @@ class Comparisons:
                 if span and fits and (span is subject.when or claim.operation == "cagr")
                 else other
             )
-        if pair and baseline and baseline.draft and claim.operation == "cagr":
+        if pair and baseline and claim.operation == "cagr" and (baseline.draft or _is_a_length(baseline)):
             other = None  # of a series, the first and the last
         if other is None and subject.when and subject.when.since:
             other = Subject(when=subject.when.since)
@@ -302,3 +303,7 @@ def _sets_a_year_against_a_quarter(subject: Subject, other: Subject | None) -> b
 def _is_a_balance(subject: Subject) -> bool:
     account = ACCOUNTS.get(subject.metric.accounts[0]) if subject.metric else None
     return bool((subject.when and subject.when.closing) or (account and account.statement == "BS"))
+
+
+def _is_a_length(baseline: Baseline) -> bool:
+    return bool(baseline.subject.when and baseline.subject.when.length)

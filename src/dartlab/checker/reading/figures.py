@@ -245,6 +245,8 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
 
 
 def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], earlier: bool) -> bool:
+    if at(tokens, index + 1).kind == "threshold" and not word.korean:
+        return False
     if (
         word.kind in {"over", "under", "than"}
         and earlier

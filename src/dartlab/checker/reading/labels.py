@@ -14,6 +14,8 @@ from dartlab.checker.reading.tokens import Token
 _RESULTS = words(
     "results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치"
 )
+_GENERIC = words("profit income liabilities assets 이익 부채 자산")
+_RATES = words("증감률 증가율 감소율 성장률")
 _PARTS = words("% share percent percentage")
 _BEFORE_A_HEAD = words("part word period glue consolidated separate and")
 _FIRMS = words("업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
@@ -26,6 +28,8 @@ class Label(Struct):
     units: Units | None = None
     forecast: bool = False
     assumed: bool = False
+    falling: bool = False
+    is_generic: bool = False  # "Profit" or "Liabilities", which a title may have narrowed
     unknown: tuple[str, ...] = ()
     names_metric: bool = False
 
@@ -86,6 +90,10 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
     )
     label.unknown = tuple(word for word in label.unknown if word not in {"E", "F"})
     label.assumed = "assume" in kinds
+    label.falling = "down" in kinds and "up" not in kinds and len(tokens) < 4
+    label.is_generic = bool(tokens) and tokens[0].text.lower() in _GENERIC
+    if not label.units and any(token.text + token.particle in _RATES for token in tokens):
+        label.units = Units("percent")
     return label
 
 
@@ -120,8 +128,6 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
         context.baseline = replace(label.baseline, company=None, metric=None)
     title = [token for token in tokens if token.kind not in {"colon", "code", "open", "close", "cite"}]
     parts = [token.text for index, token in enumerate(tokens) if _qualifies(tokens, index)]
-    if is_title and has(tokens, "owners") and not label.scene.metrics:
-        parts += [token.text for token in tokens if token.kind == "owners"]
     # A title of one or two words that we do not know may be a segment, a product or another company.
     if 0 < len(title) <= 2 and all(map(is_unknown, title)) and title[0].particle not in {"에서", "부터"}:
         parts = [token.text for token in title]

@@ -42,6 +42,8 @@ _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
 _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
 _ENDS_IN_AN_EMOJI = re.compile("(?:[요다죠] |.[요다죠])[\u2600-\u26ff\u2728\U0001f300-\U0001faff]")
+_ARROWS = {**dict.fromkeys("⬆↗📈🔺", "up"), **dict.fromkeys("⬇↘📉🔻", "down")}
+_BESIDE_A_RATE = re.compile(r"(?<=%).|(?<=[%p] ).(?= ?\)| ?$)|. ?[0-9.]{1,6}%")  # elsewhere they only adorn
 _CONSTANT = re.compile(
     r"(?P<glue>[×*] ?(?:100|365)(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
     r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이을])))"
@@ -70,7 +72,7 @@ _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
         "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매첫두네여일",
     ),
     ("number", read_spelled, may_open_spelled, "수한두세네다여일아열스서마쉰예갑반절이삼사오육칠팔구십백천"),
-    ("units", read_units, may_open_units, "십백천만억조원달미불대엔위유파홍캐호싱"),
+    ("units", read_units, may_open_units, "배회십백천만억조원달미불대엔위유파홍캐호싱"),
 )
 
 
@@ -139,6 +141,8 @@ class Lexer:
             return token
         if letter in _STARTS_A_NUMBER and self._may_be_sign(start) and (token := self._number(start)):
             return token
+        if letter in _ARROWS and _BESIDE_A_RATE.match(text, start):
+            return Token(_ARROWS[letter], letter, start, start + 1)
         if letter >= "\u2600" and _ENDS_IN_AN_EMOJI.match(text, max(start - 2, 0), start + 1):
             return Token("end", letter, start, start + 1)
         if letter.isnumeric():

@@ -67,7 +67,9 @@ def movements(
         return
     for index in found[:_MOST]:
         if context.in_table and len(tokens) == 1:
-            subject = only_subject(context) if context.operation == "change" else None
+            subject = (
+                only_subject(context) if context.operation == "change" or tokens[0].kind in SIGNS else None
+            )
             claim = subject and _claim(tokens, index, subject, context.baseline)
         else:
             claim = _in_a_clause(tokens, index, baselines, context)

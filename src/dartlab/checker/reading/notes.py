@@ -4,15 +4,20 @@ from bisect import bisect_left
 from itertools import pairwise
 
 from dartlab.checker.reading.afterthoughts import POINTERS
-from dartlab.checker.reading.bases import A_YEAR_EARLIER
 from dartlab.checker.reading.claims import Claim, Reading, Remark, Subject
+from dartlab.checker.reading.narrowings import forms_named, narrow
 from dartlab.checker.reading.neighbours import SCOPES, has, words
+from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
-_IN_A_NOTE = POINTERS | words("수치 숫자 값 실적 입니다 이다 is are was were figure figures number numbers")
-_FRAME = SCOPES | words("period company glue open close colon comma at of")
+_IN_A_NOTE = POINTERS | words(
+    "출처 손익계산서 재무상태표 재무제표 "
+    "수치 숫자 값 실적 입니다 이다 is are was were figure figures number numbers"
+)
+_FRAME = SCOPES | words("period company glue open close colon comma at of each")
 _NOTED = ("괄호", "증감", "비교한", "parenthes", "bracket")
 _IN_A_METHOD = _FRAME | words("plain word part owners")
+_BALANCES = words("total_equity total_assets")
 _LONGEST_NOTE = 12  # tokens
 _MOST_NOTED = 200  # figures that one note speaks for
 
@@ -27,6 +32,14 @@ def doubt_disowned(reading: Reading) -> None:
         inline = before.passage is remark.passage
         if base := _base_of_brackets(remark):
             _doubt_other_bases(claims, remark, base)
+        if (
+            not (remark.leads_in or remark.context.in_table)
+            and _is_a_note(remark.tokens)
+            and (forms := forms_named(remark.tokens))
+        ):
+            last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
+            _narrow_earlier(claims[max(last - _MOST_NOTED, 0) : last], remark.tokens, forms)
+            continue
         if word := _counts_otherwise(remark):
             last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
             first = bisect_left(starts, before.passage.source_span(*before.span)[0])
@@ -51,27 +64,55 @@ def doubt_disowned(reading: Reading) -> None:
 
 
 def _base_of_brackets(remark: Remark) -> Token | None:
-    """괄호 안은 전 분기 대비다."""
+    """괄호 안은 전 분기 대비다, 증감률은 2022년 대비."""
     tokens = remark.tokens
-    if len(tokens) > 10 or not any(token.text.lower().startswith(_NOTED) for token in tokens):
-        return None
     bases = [token for token in tokens if token.kind == "period" and token.baseline]
-    return (
-        bases[0] if len(bases) == 1 and bases[0].value.quarters_back and not has(tokens, "number") else None
-    )
+    is_a_note = len(bases) == 1 and any(token.text.lower().startswith(_NOTED) for token in tokens)
+    return bases[0] if is_a_note and not remark.leads_in else None
 
 
 def _doubt_other_bases(claims: list[Claim], remark: Remark, base: Token) -> None:
     last = bisect_left(claims, remark.passage.source_span(*remark.span)[0], key=lambda claim: claim.start)
-    for claim in claims[max(last - _MOST_NOTED, 0) : last]:
-        if claim.operation == "change" and claim.against and claim.against.when == A_YEAR_EARLIER:
-            claim.doubt = f'a later note says "{base.text}", but it reads as a change on the year before'
+    changes = [claim for claim in claims[max(last - _MOST_NOTED, 0) : last] if claim.operation == "change"]
+    if not any(_is_against(claim, base.value) for claim in changes):
+        for claim in changes:
+            claim.doubt = f'a later note says "{base.text}", but it reads as a change on another period'
+
+
+def _is_against(claim: Claim, base: When) -> bool:
+    when, start = claim.subjects[0].when, claim.against and claim.against.when
+    if not (when and when.year and start):
+        return True
+    dated = (
+        each if each.year else when.earlier(each.years_back, each.quarters_back) for each in (start, base)
+    )
+    return len({each.order for each in dated}) == 1
 
 
 def _only_frames(remark: Remark) -> bool:
     return not (remark.leads_in or remark.context.in_table) and all(
         token.kind in _FRAME or token.text.lower() in _IN_A_NOTE for token in remark.tokens
     )
+
+
+def _is_a_note(tokens: list[Token]) -> bool:
+    """순이익은 지배주주 기준입니다, "All per-share figures are diluted"."""
+    is_short = tokens[0].kind == "owners" or tokens[-1].text.endswith(("기준", "금액", "수치", "것"))
+    return is_short or any(token.text in {"is", "are"} for token in tokens[:6])
+
+
+def _narrow_earlier(claims: list[Claim], note: list[Token], forms: frozenset[str]) -> None:
+    """Unless the text has given both forms, and the note only explains one."""
+    if "owners" in forms and any(
+        _is_the_owners(subject) and subject.metric and subject.metric.unit == "amount"
+        for claim in claims
+        for subject in claim.subjects
+    ):
+        return
+    named = {token.value.accounts[0] for token in note if token.kind == "metric"} - _BALANCES
+    for claim in claims:
+        if not named or any(each.metric and each.metric.accounts[0] in named for each in claim.subjects):
+            narrow(claim, forms)
 
 
 def _counts_otherwise(remark: Remark) -> Token | None:
@@ -87,6 +128,12 @@ def _counts_otherwise(remark: Remark) -> Token | None:
             if remark.context.scope != "separate" and tokens[-1].kind in {"metric", "part"}
             else None
         )
+    if (
+        tokens[0].text in {"종속회사", "자회사"}
+        and tokens[-1].kind == "negation"
+        and tokens[-2].text == "포함"
+    ):
+        return None if remark.context.scope == "separate" else tokens[0]
     if tokens[-1].text not in {"수치", "금액"} or has(tokens, "number") or has(tokens, "separate"):
         return None
     for token, after in pairwise(tokens):

@@ -111,7 +111,7 @@ _CLOSING = re.compile(
     r"(?P<band>대(?![비로])|여(?![서도]))|(?P<plus>\+(?![0-9]))| ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
 )
 _UNITS = re.compile(
-    r"(?P<points>%p|pp)|(?P<percent>%)|"
+    r"(?P<points>%p|pp)|(?P<percent>%)|(?P<times>(?:(?<=\()|(?<=: ))(?:배|회|x|times)(?=\)))|"
     rf"(?:(?P<symbol>{_SYMBOL}|W(?=bn|tn|mn))[ ,]*(?:in )?)?"
     rf"(?:(?P<korean>[십백천]?[만억조]|천)|(?P<english>{_SCALE})(?![a-z])|(?P<zeros>'?000s?))?"
     rf"(?:,? ?(?:of )?(?P<name>{_CURRENCY})(?! ?[-(]?[0-9]))?(?![a-z0-9가-힣])",
@@ -136,6 +136,8 @@ def read_units(text: str, start: int) -> tuple[Units, int] | None:
     match = _UNITS.match(text, start)
     if not match or not match[0]:
         return None
+    if match["times"]:
+        return Units("times"), match.end()
     if match["percent"] or match["points"]:
         return Units("percent" if match["percent"] else "points"), match.end()
     currency = _CURRENCIES.get((match["symbol"] or match["name"] or "").lower())
@@ -295,6 +297,7 @@ _SPELLED = re.compile(
     r"(?:ed|es|ing|e(?![ -](?:check|count|edge)))"
     r"(?![a-z])|twice|갑절)"
     r"|수(?P<several>[십백천]?[조억])(?= ?(?:원|달러))"
+    r"|(?P<manifold>수[십백](?= ?배))"
     r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감|절반(?=이 [되됐된]))"
     r"|(?P<half>절반|half(?= of | the | that| its | an? [mbt]r?illion)(?! of (?:fiscal|fy|the year|20)))"
     rf"|(?!four quarters)(?P<parts>an?|{_WORD})[ -](?P<whole>{'|'.join(_FRACTIONS)})s?(?= of | the |[.,;]|$)"
@@ -335,6 +338,10 @@ def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
         end = _read_unit(text, end, quantity)
         quantity.bound, quantity.upper = "band", 10 * unit
         return quantity, end
+    if match["manifold"]:
+        unit = Decimal(_KOREAN[word[1]])
+        quantity = Quantity(2 * unit, unit, bound="band", upper=10 * unit)
+        return quantity, _read_unit(text, end, quantity)
     if match["halved"]:
         return Quantity(Decimal(50), Decimal(20), "percent", trend=-1), end
     if match["half"] or match["whole"] or match["below"]:

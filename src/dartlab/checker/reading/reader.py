@@ -14,6 +14,7 @@ from dartlab.checker.reading.figures import settle_numbers
 from dartlab.checker.reading.labels import read_label, set_frame
 from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
 from dartlab.checker.reading.lexicon import Lexicon, Metric
+from dartlab.checker.reading.narrowings import forms_named, is_cumulative
 from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.notes import doubt_disowned
 from dartlab.checker.reading.openings import look_ahead, noted_units
@@ -110,6 +111,9 @@ class Reader:
                     tokens is found[max(len(found) - 2, 0)] and found[-1][0].kind == "open"
                 )
                 set_frame(self.context, tokens, is_title=line.kind == "heading", leads_in=leads_in and last)
+                if line.kind == "heading" or (leads_in and last):
+                    cumulative = {"cumulative"} if is_cumulative(line.passage.text, tokens) else set()
+                    self.context.forms |= forms_named(tokens) | cumulative
             elif units := next(
                 (token.value for token in tokens if token.kind == "units" and token.value.scale > 1), None
             ):
@@ -343,4 +347,4 @@ class Reader:
             frame.assumed,
             frame.unknown,
         )
-        self.context.variants = frame.variants
+        self.context.variants, self.context.forms = frame.variants, frame.forms

@@ -53,7 +53,7 @@ _AMBIGUOUS = BOUNDS | {
 }
 _MENTIONS = words("company period metric vague loss profit")
 _WITH_A_ROLE = _AMBIGUOUS | _MENTIONS | {"word"}
-_TELLING = _EXTENTS | {"것"}
+_TELLING = _EXTENTS | {"것", "단독"}
 
 
 def settle_senses(tokens: list[Token]) -> None:
@@ -76,6 +76,12 @@ def _assign(tokens: list[Token], index: int) -> None:
         if token.kind == "period":
             token.value = _meant_by(tokens, index)
         token.passing = token.passing or is_passing(tokens, index)
+    elif token.text == "단독":
+        last = at(tokens, index - 1)
+        is_a_basis = at(tokens, index + 1).text == "기준" and not (
+            last.kind == "period" and last.value.quarter
+        )
+        token.kind = "separate" if is_a_basis else token.kind
     elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
         token.kind = "forecast"
     elif token.text in _EXTENTS and token.particle in TOPICS and at(tokens, index - 1).kind in {"up", "down"}:
@@ -217,7 +223,10 @@ def _meant_by(tokens: list[Token], index: int) -> When:
 
 def _read_after_a_name(tokens: list[Token], index: int) -> None:
     after, inside = at(tokens, index + 1), at(tokens, index + 2)
-    if _extends_the_name(after, inside):
+    is_coded = after.kind == "open" and inside.kind == "company" and at(tokens, index + 3).kind == "close"
+    if is_coded and inside.text.upper() == inside.value[0].code and not _are_alike(tokens[index], inside):
+        tokens[index].kind = inside.kind = "part"  # the name and the code are of two companies
+    elif _extends_the_name(after, inside):
         tokens[index].kind = "word"
     elif after.text == "Group's":
         after.kind = "part"  # several listed companies
@@ -230,6 +239,16 @@ def _read_after_a_name(tokens: list[Token], index: int) -> None:
         and at(tokens, index + 3).kind == "close"
     ):
         inside.kind = "glue"  # its initials
+
+
+def _are_alike(name: Token, code: Token) -> bool:
+    """A code may say which company a short name means: Samsung (006400)."""
+    is_short = (
+        name.text.isascii() and " " not in name.text and name.value[0].market == code.value[0].market == "KR"
+    )
+    return (
+        is_short or name.value[0].market != code.value[0].market or not set(name.value).isdisjoint(code.value)
+    )
 
 
 def _read_before_a_name(tokens: list[Token], index: int) -> None:

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 
+from msgspec.structs import replace
+
 from dartlab.checker.reading import doubts, stances, strangers
 from dartlab.checker.reading.carrying import carried_accounts, carried_companies, carry_periods
 from dartlab.checker.reading.changes import operation_of
@@ -29,6 +31,7 @@ from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_base, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
+from dartlab.checker.reading.narrowings import RETURNS, balances_named, narrow
 from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, NEIGHBOURS, NOTHING, at, beside
 from dartlab.checker.reading.paces import pace_of, rate_before
 from dartlab.checker.reading.periods import months_in
@@ -131,13 +134,14 @@ class Sentence:
         if len(claims) > 2 and not self._words.isdisjoint(SIGNS):
             read_equations(tokens, drafts, claims, self._context)
             self._scene.metrics = drafts[-1].scene.metrics
+        self._narrow(claims)
         if "cite" in self._kinds:
             self._attach_citations(claims)
         if claims and not self._context.in_table:
             read_otherwise(tokens, drafts, claims, self._context)
         moves: list[Claim] = []
         if not self._strangers:
-            if len(claims) > 1 and self._is_directed and not self._context.in_table:
+            if len(claims) > 1 and self._is_directed:
                 moves += rankings(tokens, drafts, claims, self._directed)
             if not self._kinds.isdisjoint(MOVING) or not self._kinds.isdisjoint(BOUNDS):
                 moves += movements(tokens, comparisons.baselines, self._directed, self._context)
@@ -146,6 +150,17 @@ class Sentence:
         moves += self._results(moves)
         self._carry_on(claims)
         return claims, moves
+
+    def _narrow(self, claims: list[Claim]) -> None:
+        forms = self._context.forms
+        if "everyone" in self._kinds or "whole" in self._kinds:
+            forms -= {"owners"}
+        for draft, claim in zip(self._drafts, claims, strict=True):
+            if (metric := draft.scene.metric) and metric.accounts[0] in RETURNS:
+                label = [replace(NOTHING, text=self._context.row)]
+                narrow(claim, balances_named([*label, *self._tokens]) or forms)
+            elif forms:
+                narrow(claim, forms)
 
     def _results(self, moves: list[Claim]) -> list[Claim]:
         if self._strangers or self._context.in_table:
@@ -234,6 +249,8 @@ class Sentence:
         if word.kind in {"better", "worse"}:
             claim.merit = way(word)
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
+        if context.falling and not (claim.direction or claim.merit or token.value.sign):
+            claim.direction = -1
         claim.sinks = claim.direction < 0 and ("metric" in draft.trailing or draft.sign < 0)
         if pace:
             comparisons.compare_rates(number, claim, way(pace) * (claim.direction or 1))

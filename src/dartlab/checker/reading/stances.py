@@ -42,6 +42,8 @@ _SPEAKERS = words("we i you we're i'm you're please")
 _HOLDING_TRUE = words(
     "think believe say see find confirm agree accept claim get make have earn report reach hit sure"
 )
+_OWNING = words("its their current 현재")
+_STAYING = words("remains stays holds remain stay")
 _SCREENED = frozenset({"기업", "회사", "종목", "companies"})
 _HEARSAY = (
     "라는",
@@ -177,6 +179,10 @@ def is_denied(tokens: list[Token], draft: Draft) -> bool:
 
 def _is_assumed(tokens: list[Token], draft: Draft) -> bool:
     index = draft.index
+    link = at(tokens, index - 1)
+    stays = link.kind == "at" and at(tokens, index - 2).text in _STAYING
+    if (link.text in _OWNING or stays) and not draft.token.value.bound:
+        return False  # "if its 35% margin holds" says that it is 35%
     move = beside(tokens, index, 1)
     if move.kind in {"up", "down"} and move.particle.endswith("면"):  # 금리가 1%p 오르면
         return True
@@ -214,6 +220,13 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
         at(tokens, index + 1).kind == "of" and tokens[index + 1].baseline
     ):
         return False  # a share of something on record
+    if (
+        quantity.bound
+        and draft.scene.companies
+        and at(tokens, index - 1).kind == "threshold"
+        and draft.token.korean
+    ):
+        return False  # 양호하다고 보는 200%를 넘는다
     start = next(
         (
             at

@@ -8,13 +8,18 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
-from dartlab.checker.reading.lexicon import combined, metric_of
+from dartlab.checker.reading.lexicon import Metric, combined, metric_of
 from dartlab.checker.reading.mentions import Scene
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.quantities import read_quantity
 from dartlab.checker.reading.tokens import Token
 
 Cell = list[Token]
+_WIDER = {
+    **dict.fromkeys(("gross_profit", "operating_income", "pretax_income", "net_income_parent"), "net_income"),
+    "current_assets": "total_assets",
+    "current_liabilities": "total_liabilities",
+}
 _QUARTERS = ("first", "second", "third", "fourth")
 _MARGINS = {"gross": "gross_margin", "operating": "operating_margin", "net": "net_margin"}
 _DESCRIPTIVE = frozenset(
@@ -289,6 +294,8 @@ def _merged(first: Label, second: Label) -> Label:
         first.units if keeps_units else second.units or first.units,
         first.forecast or second.forecast,
         first.assumed or second.assumed,
+        first.falling or second.falling,
+        second.is_generic if second.names_metric else first.is_generic,
         first.unknown + second.unknown,
         first.names_metric or second.names_metric,
     )
@@ -318,7 +325,8 @@ def _context_of(base: Context, labels: tuple[Label, ...], anchor: When | None, t
         )
     if scene.companies:
         context.companies, context.stranger = scene.companies, ""
-    if label.names_metric:
+    context.falling = label.falling and label.operation == "change"
+    if label.names_metric and not (label.is_generic and _is_narrower(base.metrics, scene.metrics)):
         context.metrics, context.qualifiers = scene.metrics, ()
     elif not label.operation:
         context.operation = base.operation
@@ -339,6 +347,11 @@ def _context_of(base: Context, labels: tuple[Label, ...], anchor: When | None, t
     context.forecast, context.assumed = base.forecast or label.forecast, base.assumed or label.assumed
     context.unknown = base.unknown + label.unknown
     return context
+
+
+def _is_narrower(titled: tuple[Metric, ...], headed: tuple[Metric, ...]) -> bool:
+    accounts = [metric.accounts[0] for metric in (*titled, *headed)]
+    return len(accounts) == 2 and _WIDER.get(accounts[0]) == accounts[1]
 
 
 def _carry_on(context: Context, used: list[Context]) -> None:

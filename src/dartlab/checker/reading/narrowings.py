@@ -1,0 +1,78 @@
+"""Words that say which of an account's forms is meant: the owners' share, diluted, on average equity, 누적.
+
+They may stand in a figure's sentence, in a title above it, or in a note below.
+"""
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.neighbours import DIRECTIONS, has, words
+from dartlab.checker.reading.tokens import Token
+
+_FORMS: dict[str, dict[str, tuple[str, ...]]] = {
+    "owners": {"net_income": ("net_income_parent",), "total_equity": ("equity_parent",)},
+    "basic": {"eps_basic": ("eps_basic",)},
+    "diluted": {"eps_basic": ("eps_diluted",)},
+    "closing": {"roe": ("roe", "net_income_parent / equity_parent"), "roa": ("roa",)},
+    "average": {"roe": ("roe_average", "roe_parent"), "roa": ("roa_average",)},
+}
+_CLOSING = ("기말", "연말", "year-end", "closing", "ending", "period-end", "ye ")
+_AVERAGE = ("평균", "average")
+_BALANCES = ("자본", "자산", "지분", "equity", "assets", "balance", "잔액")
+_CUMULATIVE = words("누적 누계 cumulative ytd year-to-date")
+_NO_NOTE = DIRECTIONS | words("negation assume forecast and than against")
+_LONGEST_TITLE = 10  # tokens
+RETURNS = ("roe", "roa")
+
+
+def balances_named(tokens: list[Token]) -> frozenset[str]:
+    """Whether a return is said to be on closing or on average balances. Not if both are named."""
+    text = " ".join(token.text for token in tokens).lower()
+    named = {
+        form
+        for form, marks in (("closing", _CLOSING), ("average", _AVERAGE))
+        for mark in marks
+        for rest in text.split(mark)[1:4]
+        if any(balance in rest[:24] for balance in _BALANCES)
+    }
+    return frozenset(named) if len(named) == 1 else frozenset()
+
+
+def forms_named(tokens: list[Token]) -> frozenset[str]:
+    """By a title or a note, which has no figure and sets no form against another."""
+    if any(token.kind in _NO_NOTE or token.particle.endswith("면") for token in tokens):
+        return frozenset()
+    named = {"owners"} if has(tokens, "owners") and len(tokens) <= _LONGEST_TITLE else set()
+    for token in tokens:
+        if token.kind == "diluted":
+            named.add("basic" if "basic" in token.text.lower() or "기본" in token.text else "diluted")
+    return balances_named(tokens) | named
+
+
+def is_cumulative(text: str, tokens: list[Token]) -> bool:
+    """A title over quarters that each count from the start of the year."""
+    periods = [token.value for token in tokens if token.kind == "period"]
+    says_so = any(when.part == "ytd" for when in periods) and any(
+        word in text.lower() for word in _CUMULATIVE
+    )
+    return (
+        says_so
+        and not any(when.quarter for when in periods)
+        and not any(token.kind in _NO_NOTE for token in tokens)
+    )
+
+
+def narrow(claim: Claim, forms: frozenset[str]) -> None:
+    claim.subjects = tuple(_narrowed(subject, forms) for subject in claim.subjects)
+    claim.against = claim.against and _narrowed(claim.against, forms)
+
+
+def _narrowed(subject: Subject, forms: frozenset[str]) -> Subject:
+    metric, when = subject.metric, subject.when
+    for form in forms - {"cumulative"}:
+        is_open = metric and (form == "owners" or len(metric.accounts) > 1) and subject.scope != "separate"
+        if metric and is_open and (accounts := _FORMS[form].get(metric.accounts[0])):
+            metric = replace(metric, accounts=accounts)
+    if "cumulative" in forms and when and when.part == "quarter":
+        when = replace(when, part="ytd")
+    return replace(subject, metric=metric, when=when)
