@@ -13,6 +13,19 @@ from dartlab.engines import measures
 from dartlab.engines.formula import Gap
 
 
+def doubtful_direction(claim: Claim, subject: Subject, fact: Fact, calculator: Calculator) -> str:
+    """A quarter "rose" on the year or on the quarter. One says no, and the other is not at hand."""
+    if claim.against or not fact.period.quarter or not (claim.direction or claim.merit):
+        return ""
+    if _pairs(claim, subject, fact, calculator):
+        return ""
+    each_way = (
+        replace(claim, against=Subject(when=when)) for when in (When(years_back=1), When(quarters_back=1))
+    )
+    wrong = next(filter(None, (wrong_direction(each, subject, fact, calculator) for each in each_way)), "")
+    return wrong and f"on the one earlier period at hand, {wrong}"
+
+
 def wrong_direction(claim: Claim, subject: Subject, fact: Fact, calculator: Calculator) -> str:
     """ "Rose to X" must have risen."""
     as_loss = bool(subject.metric and subject.metric.loss)

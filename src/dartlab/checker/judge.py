@@ -7,7 +7,14 @@ from msgspec.structs import replace
 
 from dartlab.checker import citations, explain
 from dartlab.checker.compare import matches, values_of
-from dartlab.checker.directions import wrong_direction, wrong_loss, wrong_movement, wrong_pace, wrong_ranking
+from dartlab.checker.directions import (
+    doubtful_direction,
+    wrong_direction,
+    wrong_loss,
+    wrong_movement,
+    wrong_pace,
+    wrong_ranking,
+)
 from dartlab.checker.evidence import Conversation, Evidence
 from dartlab.checker.history import wrong_history
 from dartlab.checker.quotations import quoted_from
@@ -239,6 +246,10 @@ class Judge:
         edition, fact = found[0]
         if claim.operation == "level" and (wrong := wrong_direction(claim, subject, fact, self._calculator)):
             return self._figure(claim, "contradicted", wrong, edition)
+        if claim.operation == "level" and (
+            doubt := doubtful_direction(claim, subject, fact, self._calculator)
+        ):
+            return self._figure(claim, "unsupported", doubt, edition)
         if claim.operation != "level" and (wrong := wrong_loss(subject, edition)):
             return self._figure(claim, "contradicted", wrong, edition)
         if claim.pace and (wrong := wrong_pace(claim, subject, fact, self._calculator)):

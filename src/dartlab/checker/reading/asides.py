@@ -85,7 +85,12 @@ def _company(tokens: list[Token], index: int) -> bool:
         after.text == "등" and at(tokens, index + 2).kind in {"part", "consolidated"}
     ):
         return True
-    if _describes_another(tokens, index):
+    if _describes_another(tokens, index) or (
+        at(tokens, index - 1).text == "and"
+        and at(tokens, index - 2).kind == "company"
+        and tokens[index - 2].passing
+        and beside(tokens, index - 2, -1).kind == "to"
+    ):
         return True
     if token.particle == "'s":
         return False

@@ -72,7 +72,9 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         _mark_preceding(tokens, index)
     elif token.kind == "number" and _is_a_starting_point(tokens, index):
         later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
-        turns = at(tokens, index + 1).particle == "에서" and at(tokens, index + 2).kind in SIGNS
+        turns = (at(tokens, index + 1).particle == "에서" and at(tokens, index + 2).kind in SIGNS) or (
+            token.particle == "에서" and beside(tokens, index, 1).kind in DIRECTIONS
+        )
         later = later or (turns and has(tokens[:index][-16:], "number"))  # 전년 469억 원 적자에서 흑자로
         token.baseline |= later
         for each in tokens[max(index - 4, 0) : index] if later and not token.korean else ():
@@ -129,7 +131,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         if dated and at(tokens, following).kind == "of" and not tokens[following + 1].particle:
             return  # "the 20% of 2022"
         if at(tokens, following).kind == "of" or (
-            token.value.kind == "times"
+            (token.value.kind == "times" or token.text == "half")
             and not is_a_verb_of_size(token)
             and not _is_a_ratio(at(tokens, following))
             and at(tokens, following).kind in ("company", "period", "plain", "number", *METRICS)

@@ -90,8 +90,9 @@ def _is_a_further_remark(tokens: list[Token], item: Baseline, draft: Draft) -> b
     has_a_verb = beside(tokens, draft.index, -1).kind in {"to", "by", "up", "down"}
     return (
         has_a_verb
-        and ranking.kind == "against"
+        and ranking.kind in {"against", "number"}
         and bool(ranking.value)
+        and ranking is not draft.token
         and has(tokens[draft.index : item.start], "comma")
     )
 
@@ -124,7 +125,14 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
         later[0].taken = True
         return later[0]
     for item in earlier[:1]:
-        breaks = ("comma", "number", "stop", "close", *(("metric",) if tokens[item.start].depth else ()))
+        breaks = (
+            "comma",
+            "number",
+            "stop",
+            "close",
+            "aside",
+            *(("metric",) if tokens[item.start].depth else ()),
+        )
         if not item.taken and fits(item) and unbroken(item.end, index, breaks):
             return item
     for item in later[:1]:

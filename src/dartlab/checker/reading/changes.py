@@ -36,7 +36,7 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     if token.value.trend or before.kind in {"change", "gap"} or moved_by or before.value == "noun":
         return True
     if before.kind in DIRECTIONS and not before.korean:
-        return True
+        return at(tokens, index - 1).text not in {"above", "below", "past", "beyond"}
     if before.kind == "than" and after.kind == "comma" and not token.particle:
         return True  # 전년보다 2,552억 원, 비율로는 14% 늘었다
     same = step(tokens, position, -1, ("comma", "cite")) if before.text == "or" else -1

@@ -70,6 +70,14 @@ class Comparisons:
             other = (
                 replace(other, metric=None) if other.when or other.company else None
             )  # "grew faster than sales"
+        if (
+            claim.operation == "level"
+            and baseline
+            and baseline.draft
+            and draft.token.value.is_amount
+            and baseline.draft.token.value.kind == "percent"
+        ):
+            other = None  # "grew to $5B, against a 10% rise in sales"
         if baseline and _sets_a_year_against_a_quarter(subject, other):
             between = self._tokens[min(baseline.end, draft.index + 1) : max(baseline.start, draft.index)]
             if has(between, "metric"):

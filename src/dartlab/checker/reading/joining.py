@@ -82,7 +82,8 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
     periods = [
         (index, token)
         for index, token in enumerate(tokens)
-        if token.kind == "period" and not is_comparison(token.text)
+        if token.kind == "period"
+        and not (is_comparison(token.text) or (token.value.years_back > 0 and not token.korean))
     ]
     if len(periods) > 2 and _heads_several_years(tokens, periods):
         part = periods[0][1]
@@ -100,12 +101,15 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
             continue
         between = tokens[first + 1 : last]
         if (
-            len(between) > 8
+            len(between) > 10
             or not (has(between, "metric") or len(between) == 1)
             or beside(tokens, last, -1).kind not in {"at", "of"}
         ):
             continue
-        if _APART.isdisjoint(token.kind for token in between) and (both := part.value.joined(year.value)):
+        links = (
+            token.kind for index, token in enumerate(between) if beside(between, index, 1).kind != "period"
+        )
+        if _APART.isdisjoint(links) and (both := part.value.joined(year.value)):
             part.value, year.kind, year.value = both, "glue", "a date or period"
 
 

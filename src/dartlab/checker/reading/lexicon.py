@@ -31,7 +31,17 @@ _TERMS = {
     if measure.formulas
     and (terms := re.fullmatch(r"\{(\w+)\} [/-] \{(\w+)\}(?: \* 100)?", measure.formulas[0]))
 }
-_COUNTABLE = ("margin", "ratio", "flow", "profit", "balance", "expense", "buyback", "repurchase")
+_COUNTABLE = (
+    "net income",
+    "margin",
+    "ratio",
+    "flow",
+    "profit",
+    "balance",
+    "expense",
+    "buyback",
+    "repurchase",
+)
 _LEGAL_FORM = re.compile(
     r"(?:[ ,]+(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|&|/\w+/?)\.?)+$|\(주\)|주식회사"
     r"|㈜",

@@ -22,7 +22,7 @@ from dartlab.checker.reading.tokens import Token
 FRAME = SKIPPABLE | SCOPES | SIGNS | words("period whole units owners diluted per_share variant code colon")
 _THE_ACCOUNT_ITSELF = words(
     "장부가액 장부금액 장부가 "
-    "총액 총계 자체 성적 성적표 성과 추이 흐름 추세 현황 상황 덩치 체급 부담 면 측면 쪽 등 확정"
+    "총액 총계 자체 성적 성적표 성과 추이 흐름 추세 현황 상황 덩치 체급 부담 면 측면 쪽 등 확정 돈"
 )
 POINTING_BACK = words(
     "we group it that this they these those there both figure figures number numbers "

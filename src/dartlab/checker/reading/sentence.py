@@ -48,7 +48,7 @@ from dartlab.checker.reading.sharing import (
     share_trailing,
     share_verbs,
 )
-from dartlab.checker.reading.signs import as_earned, is_a_deduction, is_cash_used, is_earned
+from dartlab.checker.reading.signs import as_earned, is_a_deduction, is_called_a_loss, is_cash_used, is_earned
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.unheeded import may_go_unheeded, unheeded
 from dartlab.checker.reading.walk import COUNT, walk
@@ -219,7 +219,10 @@ class Sentence:
         is_a_ratio = token.value.kind in {"percent", "points", "times"} or self._is_a_plain_ratio(draft)
         baseline = comparisons.baseline_of(draft) if is_a_ratio else None
         claim = Claim(token.start, token.end, token.value, sign=draft.sign, variants=scene.variants)
-        if "metric" not in draft.named and is_earned(tokens, draft):
+        if token.value.sign < 0 and not is_a_ratio and is_called_a_loss(tokens, draft):
+            scene.metrics = tuple(replace(metric, loss=True) for metric in scene.metrics)
+        is_unnamed = "metric" not in draft.named or at(tokens, draft.index + 1).kind == "per_share"
+        if is_unnamed and is_earned(tokens, draft):
             before = self._drafts[number - 1].scene
             stated = (
                 number > 0

@@ -69,3 +69,12 @@ def is_a_deduction(draft: Draft) -> bool:
     token, metric = draft.token, draft.scene.metric
     bracketed = token.value.sign < 0 and token.text[0].isdigit() and token.end - token.start > len(token.text)
     return bracketed and metric is not None and metric.accounts[0] in _COSTS
+
+
+def is_called_a_loss(tokens: list[Token], draft: Draft) -> bool:
+    """-4,217억 원으로 전년보다 적자 폭이 커졌다."""
+    following = tokens[draft.index + 1 : draft.index + 10]
+    word = next(
+        (each for each in following if not each.baseline and each.kind not in {"than", "glue", "comma"}), None
+    )
+    return word is not None and word.kind == "loss" and word.text.endswith("폭")
