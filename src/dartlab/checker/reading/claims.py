@@ -99,6 +99,7 @@ class Context(Struct):
     recent: list[Subject] = field(default_factory=list)  # the last figures' subjects, for 각각
     stated: list[tuple[Quantity, Subject]] = field(default_factory=list)  # the last amounts, for workings
     last_stated: list[tuple[Metric | None, str]] = field(default_factory=list)  # account and kind of number
+    last_claims: list[Claim] = field(default_factory=list)  # of the last sentence, but for its baselines
     rivals: tuple[Entity, ...] = ()  # that the last sentence ranked the subject against, with no figure
     whole: Metric | None = None  # that the last sentence gave a share of
     ratio: Metric | None = None  # the last one spoken of

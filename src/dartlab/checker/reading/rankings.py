@@ -36,17 +36,17 @@ def rankings(
         word: Token | None
         if winner := _named_winner(tokens, *pair):
             word, is_the_first = winner
-            yield _claim(word, *(stated if is_the_first else reversed(stated)))
+            yield ranking(word, *(stated if is_the_first else reversed(stated)))
         elif word := _rank(tokens, *pair) or (_move_from(tokens, *pair) if _is_one_series(*stated) else None):
-            yield _claim(word, *stated)
+            yield ranking(word, *stated)
         elif _is_one_series(*stated) and (word := _move_to(tokens, *pair) or _every_year(tokens, *pair)):
-            yield _claim(word, *reversed(stated))
+            yield ranking(word, *reversed(stated))
         else:
             continue
         used.add(word.start)
 
 
-def _claim(word: Token, subject: Claim, other: Claim) -> Claim:
+def ranking(word: Token, subject: Claim, other: Claim) -> Claim:
     claim = Claim(word.start, word.end, subjects=subject.subjects, between=(subject, other))
     if word.kind in {"better", "worse"}:
         claim.merit = way(word)

@@ -26,6 +26,7 @@ from dartlab.checker.reading.implied import (
     return_to_amounts,
     tells_of_a_remainder,
 )
+from dartlab.checker.reading.leftovers import leftovers
 from dartlab.checker.reading.lexicon import squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
@@ -145,6 +146,9 @@ class Sentence:
                 moves += rankings(tokens, drafts, claims, self._directed)
             if not self._kinds.isdisjoint(MOVING) or not self._kinds.isdisjoint(BOUNDS):
                 moves += movements(tokens, comparisons.baselines, self._directed, self._context)
+            if self._is_directed and comparisons.baselines and not self._context.in_table:
+                taken = self._directed | {move.start for move in moves}
+                moves += leftovers(tokens, drafts, claims, taken, self._context.last_claims)
             if claims and not (self._words.isdisjoint(TELLING) or self._context.in_table):
                 moves += histories(tokens, drafts, claims)
         moves += self._results(moves)
@@ -383,6 +387,9 @@ class Sentence:
         levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
         context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent
         context.last_stated = [(draft.scene.metric, draft.token.value.kind) for draft in self._drafts]
+        context.last_claims = [
+            claim for draft, claim in zip(self._drafts, claims, strict=True) if not draft.token.baseline
+        ]
         context.rivals, context.whole = (), self._ratios.whole
         if not claims and "company" in self._kinds:
             context.rivals = next(

@@ -1,0 +1,90 @@
+"""A direction word beside a baseline, which no figure has taken: "that is down from $5B", 3조 원보다 낮다.
+
+It is said of the last figure of the same account, in this sentence or the one before.
+"""
+
+from collections.abc import Iterator
+
+from dartlab.checker.reading.claims import Claim
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, at, beside, has, step
+from dartlab.checker.reading.rankings import ranking
+from dartlab.checker.reading.tokens import Token
+
+_ADVERB_ENDINGS = ("ly", "이", "히", "게")
+_NOT_STATED = ("negation", "forecast", "assume")
+
+
+def leftovers(
+    tokens: list[Token], drafts: list[Draft], claims: list[Claim], used: set[int], earlier: list[Claim]
+) -> Iterator[Claim]:
+    if any(token.kind in _NOT_STATED for token in tokens):
+        return
+    stated = list(earlier)
+    for draft, claim in zip(drafts, claims, strict=True):
+        if not draft.token.baseline:
+            stated = [*stated[-8:], claim]
+            continue
+        word = (
+            _after(tokens, draft)
+            if draft.token.korean or at(tokens, draft.tail).korean
+            else _before(tokens, draft)
+        )
+        if word.kind and word.start not in used and (subject := _compared(stated, claim)):
+            used.add(word.start)
+            yield ranking(word, subject, claim)
+
+
+def _before(tokens: list[Token], draft: Draft) -> Token:
+    position = draft.index
+    while at(tokens, position - 1).baseline and draft.index - position < 6:
+        position -= 1
+    link = at(tokens, position - 1)
+    if link.kind == "against" and link.value and not link.text.startswith("beat"):
+        word, position = link, position - 1
+    elif link.kind == "from":
+        position -= 2 + at(tokens, position - 2).text.endswith("ly")
+        word = at(tokens, position) if at(tokens, position).kind in {"up", "down"} else NOTHING
+    else:
+        return NOTHING
+    has_its_own = beside(tokens, position, -1, ("glue", "plain", "just")).kind in {
+        "metric",
+        "company",
+        "number",
+    }
+    reaches = any(token.kind == "to" for token in tokens[draft.index : draft.tail + 2])
+    return NOTHING if has_its_own or reaches else word
+
+
+def _after(tokens: list[Token], draft: Draft) -> Token:
+    position = step(tokens, draft.tail - 1, 1, ("close", "than", "glue", "just", "cite"))
+    adverb = at(tokens, position)
+    position += adverb.kind in {"plain", "word", "higher"} and (adverb.text + adverb.particle).endswith(
+        _ADVERB_ENDINGS
+    )
+    word, lead = at(tokens, position), tokens[max(draft.index - 3, 0) : draft.index]
+    leads_on = has(tokens[position + 1 : position + 3], "number") and word.particle.endswith(
+        ("은", "는", "난", "든", "한")
+    )
+    has_its_own = any(
+        token.kind in {"metric", "company"} and token.particle in {"은", "는", "이", "가"} for token in lead
+    )
+    return word if word.kind in DIRECTIONS and not (leads_on or has_its_own) else NOTHING
+
+
+def _compared(stated: list[Claim], base: Claim) -> Claim | None:
+    if not (base.quantity and len(base.subjects) == 1 and base.operation == "level") or base.quantity.bound:
+        return None
+    other = base.subjects[0]
+    for claim in reversed(stated):
+        if not claim.quantity or claim.operation not in {"level", "share"} or len(claim.subjects) != 1:
+            continue
+        subject = claim.subjects[0]
+        is_a_share = claim.operation == "share" and base.quantity.kind == "percent"
+        if is_a_share or (
+            subject.metric and other.metric and subject.metric.accounts == other.metric.accounts
+        ):
+            is_later = subject.when and other.when and subject.when.order > other.when.order
+            is_plain = claim.quantity.is_amount == base.quantity.is_amount and not claim.quantity.bound
+            return claim if is_later and is_plain and subject.company == other.company else None
+    return None
