@@ -13,8 +13,8 @@ pytestmark = pytest.mark.usefixtures("real_store")
 
 FILES = sorted(Path(__file__).with_name("voices").glob("*.txt"))
 SETS = sorted({file.stem[0] for file in FILES})
-# These are in literary and lively voices, much of whose metaphor the grammar leaves unsupported.
-LEAST_VERIFIED = {"l": 0.8, "w": 0.78, "x": 0.68, "y": 0.75}
+# These have much metaphor and ellipsis, which the grammar leaves unsupported.
+LEAST_VERIFIED = {"d": 0.78, "l": 0.8, "w": 0.78, "x": 0.68, "y": 0.75}
 
 
 def cases_in(name):

@@ -245,7 +245,7 @@ def _period(tokens: list[Token], index: int) -> bool:
     )
     return (
         not token.particle
-        and not token.value.year
+        and not (token.value.year or token.value.from_today)
         and cause.kind in ("word", "plain", *DIRECTIONS)
         and cause.particle in {"으로", "로", "에", "에도"}
         and cause.text not in {"실적", "결산", "보고서"}

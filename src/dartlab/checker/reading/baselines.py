@@ -109,6 +109,11 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             token.particle.startswith(("와", "과", "보다", "에서"))
             or beside(tokens, index, 1).kind == "than"
             or (
+                token.particle.startswith("에")
+                and beside(tokens, index, 1, ("glue", "plain")).kind == "under"
+                and at(tokens, owner).kind == "period"
+            )
+            or (
                 beside(tokens, index, 1).kind in BOUNDS
                 and "." in token.text
                 and has(tokens[:index][-8:], "number")
@@ -149,7 +154,7 @@ def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
         return False
     if (after.kind == "metric" and after.particle == "에서" and after.value.loss) or _was_so(tokens, index):
         return True
-    link = beside(tokens, index, 1)
+    link = beside(tokens, index, 1, SKIPPABLE | {"profit", "loss"})
     if link.kind == "to" and not link.text.isalpha():
         return _runs_on(tokens, index)
     return not link.korean and beside(tokens, index, 1, _ITS_NAME).text in {"became", "turned into"}

@@ -36,7 +36,7 @@ def carry_periods(
         when.order: when
         for draft in stated
         for when in draft.scene.whens
-        if draft.dated_here or draft.token.baseline
+        if draft.dated_here or draft.token.baseline or "placed" in draft.named
     }
     previous = context.when
     context.whens = _carried_periods(scene, stated) if claims else _latest_named(tokens, scene)

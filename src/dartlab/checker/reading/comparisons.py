@@ -109,6 +109,12 @@ class Comparisons:
             )
         if pair and baseline and claim.operation == "cagr" and (baseline.draft or _is_a_length(baseline)):
             other = None  # of a series, the first and the last
+        if (
+            other is None
+            and len(draft.scene.whens) == 2
+            and any(each.text == "비교하면" for each in self._tokens[:8])
+        ):
+            other = Subject(when=min(draft.scene.whens, key=lambda when: when.order))
         if other is None and subject.when and subject.when.since:
             other = Subject(when=subject.when.since)
         if other is None and pair:

@@ -227,7 +227,7 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
     """In "300조로 전년 259조를 넘었다" the second figure is exact, and the first is said to exceed it."""
     token = tokens[index]
     word = (
-        beside(tokens, index, 1)
+        beside(tokens, index + (at(tokens, index + 1).text == "아직"), 1)
         if token.korean or beside(tokens, index, 1, ("cite",)).korean
         else beside(tokens, index, -1)
     )

@@ -118,7 +118,8 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
     if not (is_title or leads_in):
         return
     context.forecast |= label.forecast and any(
-        token.text in {"E", "F"} or (token.kind == "forecast" and token.text not in {"should", "could"})
+        token.text in {"E", "F"}
+        or (token.kind == "forecast" and token.text not in {"should", "could", "would"})
         for token in tokens[-11:]
     )
     context.assumed = label.assumed and len(tokens) < 6

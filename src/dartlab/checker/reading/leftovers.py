@@ -5,13 +5,16 @@ It is said of the last figure of the same account, in this sentence or the one b
 
 from collections.abc import Iterator
 
-from dartlab.checker.reading.claims import Claim
+from dartlab.checker.reading.bases import Baseline
+from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, at, beside, has, step
 from dartlab.checker.reading.rankings import ranking
 from dartlab.checker.reading.tokens import Token
 
 _ADVERB_ENDINGS = ("ly", "이", "히", "게")
+_RANKS = {"over": 1, "under": -1}
+_LINKING = ("comma", "stop", "plain", "glue", "just", "cite", "and")
 _NOT_STATED = ("negation", "forecast", "assume")
 
 
@@ -33,6 +36,40 @@ def leftovers(
         if word.kind and word.start not in used and (subject := _compared(stated, claim)):
             used.add(word.start)
             yield ranking(word, subject, claim)
+
+
+def against_periods(
+    tokens: list[Token], drafts: list[Draft], claims: list[Claim], baselines: list[Baseline], used: set[int]
+) -> Iterator[Claim]:
+    """ "…but remained below the 2022 result", 2022년 수준을 넘어섰다."""
+    if not drafts or any(token.kind in _NOT_STATED for token in tokens):
+        return
+    base, levels = (
+        baselines[-1],
+        [claim for claim in claims if claim.operation == "level" and not claim.doubt],
+    )
+    when, between = base.subject.when, tokens[drafts[-1].tail : base.start]
+    if (
+        base.draft
+        or base.start < drafts[-1].tail
+        or base.subject != Subject(when=when)
+        or not (when and when.year)
+    ):
+        return
+    word = at(tokens, base.end) if tokens[base.start].korean else at(tokens, base.start - 1)
+    direction = _RANKS.get(word.kind) or (word.value if word.kind == "against" else 0)
+    is_plain = all(token.kind in _LINKING or token is word for token in between)
+    if (
+        direction
+        and is_plain
+        and word.start not in used
+        and len(levels) == 1
+        and len(levels[0].subjects) == 1
+    ):
+        subject = levels[0].subjects[0]
+        yield Claim(
+            word.start, word.end, subjects=(subject,), against=Subject(when=when), direction=direction
+        )
 
 
 def _before(tokens: list[Token], draft: Draft) -> Token:

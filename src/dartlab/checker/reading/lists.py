@@ -103,7 +103,7 @@ def _is_a_run_of_quarters(tokens: list[Token], first: Draft) -> bool:
 
 def _is_a_year_by_quarters(when: When, lead: list[Token]) -> bool:
     named = any(token.text.lower().endswith(("quarters", "quarterly", "분기별")) for token in lead)
-    return named and bool(when.year) and not when.quarter
+    return (named or when.part == "some_quarter") and bool(when.year) and not when.quarter
 
 
 def _follow_earlier(

@@ -179,6 +179,8 @@ def unknown_move(tokens: list[Token], draft: Draft, operation: str) -> str:
         verb = beside(tokens, draft.index, 1)
         moves = not particle_of(tokens, draft.index) and is_verb(verb)
     else:
-        verb = beside(tokens, draft.index, -1, ("glue", "by"))
-        moves = operation == "change" and verb.text.endswith("ed")
+        link = step(tokens, draft.index, -1, ("glue", "by"))
+        is_reached = operation == "level" and at(tokens, link).text == "to"
+        verb = at(tokens, link - is_reached)
+        moves = (operation == "change" or is_reached) and verb.text.endswith("ed")
     return f'"{verb.text}" may be a rise or a fall' if moves and verb.kind == "word" else ""

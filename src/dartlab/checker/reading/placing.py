@@ -8,7 +8,7 @@ from dartlab.checker.reading.neighbours import at, beside
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
 
-_INCLUDING = ("including", "includes", "incl.")
+_INCLUDING = ("including", "includes", "incl.", "despite")
 
 
 def place_periods(tokens: list[Token], anchor: When | None, span: When | None, this_year: int) -> None:

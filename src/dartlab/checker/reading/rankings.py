@@ -114,6 +114,8 @@ def _rank_between(tokens: list[Token], first: Draft, second: Draft) -> Token | N
             is_a_comparative = word.kind in {"higher", "lower"} and not word.text.endswith(
                 ("ed", "s", "ing", "beat")
             )
+            if is_a_comparative and rest and rest[0].kind in {"vague", "metric", "word"}:
+                return None  # "as higher costs outweighed"
             is_parted = (
                 has(rest, "comma") or has(rest, "and") or (is_a_comparative and not second.token.baseline)
             )

@@ -86,6 +86,8 @@ def _follow_the_last_two(tokens: list[Token], claims: list[Claim], context: Cont
 
 
 def _may_differ(draft: Draft, claim: Claim) -> bool:
+    if "placed" in draft.named and not claim.against and "period" not in draft.named:
+        return False
     return len(claim.subjects) == 1 and not claim.pace and bool(claim.against or draft.token.baseline)
 
 

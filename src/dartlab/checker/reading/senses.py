@@ -137,7 +137,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             else SKIPPABLE,
         ).kind in ("company", "period", *METRICS) and word not in {"top", "clear"}:
             token.kind, token.value = "against", {"over": 1, "under": -1}.get(token.kind, 0)
-        elif before.kind == "number" and word.endswith("than"):
+        elif before.kind == "number" and (word.endswith("than") or _is_a_margin(before, token)):
             token.kind, token.value = "against", {"over": 1, "under": -1}[token.kind]
         elif after.kind not in BOUNDS and before.kind != "number":
             token.kind = "plain"
@@ -190,6 +190,16 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and len(tokens) > 6
     ):
         token.kind = "plain"
+
+
+def _is_a_margin(figure: Token, word: Token) -> bool:
+    """ "39% below it", "8 points shy of"."""
+    return figure.value.kind in {"percent", "points"} and word.text in {
+        "above",
+        "below",
+        "shy of",
+        "short of",
+    }
 
 
 def _follows_a_margin(tokens: list[Token], index: int) -> bool:

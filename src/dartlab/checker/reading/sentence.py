@@ -26,7 +26,7 @@ from dartlab.checker.reading.implied import (
     return_to_amounts,
     tells_of_a_remainder,
 )
-from dartlab.checker.reading.leftovers import leftovers
+from dartlab.checker.reading.leftovers import against_periods, leftovers
 from dartlab.checker.reading.lexicon import squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
@@ -149,6 +149,7 @@ class Sentence:
             if self._is_directed and comparisons.baselines and not self._context.in_table:
                 taken = self._directed | {move.start for move in moves}
                 moves += leftovers(tokens, drafts, claims, taken, self._context.last_claims)
+                moves += against_periods(tokens, drafts, claims, comparisons.baselines, taken)
             if claims and not (self._words.isdisjoint(TELLING) or self._context.in_table):
                 moves += histories(tokens, drafts, claims)
         moves += self._results(moves)

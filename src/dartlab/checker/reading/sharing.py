@@ -148,6 +148,15 @@ def _is_flow_out(tokens: list[Token], draft: Draft, later: Draft) -> bool:
     )
 
 
+def _has_the_same_sign(tokens: list[Token], first: Draft, second: Draft) -> bool:
+    """ "The outflow was $6B in 2025 and $5B in 2024"."""
+    return (
+        at(tokens, first.index - 2).text.startswith(("outflow", "inflow"))
+        and "metric" not in second.named
+        and [token.kind for token in tokens[first.tail : second.index]] == ["and"]
+    )
+
+
 def _is_added_too(tokens: list[Token], first: Draft, second: Draft) -> bool:
     """ "Added $8B of sales and $3B of profit"."""
     return (
@@ -167,6 +176,8 @@ def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -
         ):
             later.operation, later.direction = "change", claim.direction
             later.against = claim.against and Subject(when=claim.against.when)
+        if claim.sign and not later.sign and _has_the_same_sign(tokens, first, second):
+            later.sign = claim.sign
     for number in reversed(range(len(drafts) - 1)):
         draft, claim, later = drafts[number], claims[number], claims[number + 1]
         if later.sign < 0 and _is_flow_out(tokens, draft, drafts[number + 1]):

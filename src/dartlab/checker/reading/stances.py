@@ -23,6 +23,7 @@ from dartlab.checker.reading.tokens import Token
 _MODALS = frozenset({"would", "could", "should", "may", "might"})  # after a figure, they do not touch it
 _TAKING_FOR_GRANTED = (
     "cover",
+    "enough",
     "take",
     "come",
     "offset",

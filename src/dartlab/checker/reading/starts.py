@@ -122,7 +122,8 @@ class Starts:
         if beside(self._tokens, last.index, -1).kind == "to" and has(between, "from"):
             return all(token.baseline or token.kind in {"from", "at", "period", "glue"} for token in between)
         return (last.token.particle.endswith("로") or has(between, "against")) and all(
-            token.baseline or token.kind in {"comma", "against", "glue", "cite"} for token in between
+            token.baseline or token.kind in {"comma", "against", "glue", "cite"}
+            for token in self._tokens[last.tail : draft.index]
         )
 
     def start_given_before(self, number: int, end: When | None) -> When | None:

@@ -11,6 +11,7 @@ from dartlab.checker.reading.neighbours import (
     TOPICS,
     at,
     beside,
+    ends_clause,
     has,
     is_verb,
     words,
@@ -39,7 +40,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
     aside: list[int] = []  # mentions that belong to a baseline figure, if one follows
     metric_at, sign, dated, skip_until, looking_back = -1, 0, False, 0, False
     for index, token in enumerate(tokens):
-        if looking_back and _ends_a_contrast(at(tokens, index - 1)) and index >= skip_until:
+        if looking_back and _ends_a_contrast(tokens, index - 1) and index >= skip_until:
             scene.whens, looking_back = carried_whens or scene.whens, False
         kind = token.kind
         if kind not in _IN_A_WALK:
@@ -126,7 +127,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         elif token.baseline:
             aside += [index] if token.kind in MENTIONS and not is_comparison(token.text) else []
         elif token.kind in {"negative", "positive"} and beside(tokens, index, -1).kind != "number":
-            sign = -1 if token.kind == "negative" else 1
+            sign = 0 if ends_clause(token) else -1 if token.kind == "negative" else 1
         elif token.kind == "vague" and token.text.startswith(_PAYING) and _is_paid_out(scene):
             continue  # "It pays a dividend, and handed out $7B"
         elif token.kind == "vague" and at(tokens, index + 1).kind == "comma":
@@ -197,7 +198,10 @@ def _is_per_share(metrics: tuple[Metric, ...]) -> bool:
     return any(metric.unit == "per_share" for metric in metrics)
 
 
-def _ends_a_contrast(token: Token) -> bool:
+def _ends_a_contrast(tokens: list[Token], index: int) -> bool:
+    token = at(tokens, index)
+    if token.text == "and":
+        return at(tokens, index - 1).kind == "comma" and at(tokens, index + 1).kind == "metric"
     return token.text == "but" or (token.text + token.particle).endswith(("는데", "지만", "으나"))
 
 
