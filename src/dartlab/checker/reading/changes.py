@@ -77,10 +77,15 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     return (
         after.kind in DIRECTIONS | {"change", "gap"}
         and before.kind not in {"to", "from"}
-        and not (before.kind == "of" and noun.kind in METRICS and after.kind in {"higher", "lower"})
+        and not (before.kind == "of" and noun.kind in METRICS and _is_a_predicate(after))
         and beside(tokens, step(tokens, index, 1), 1).kind
         not in ("number", "from") + (("against",) if after.kind in {"up", "down"} else ())
     )
+
+
+def _is_a_predicate(word: Token) -> bool:
+    """ "Sales of $5B rose" gives the level, where "a $5B rise" gives the change."""
+    return word.kind in {"higher", "lower"} or word.text.endswith(("ed", "rose", "fell", "grew"))
 
 
 def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: Baseline | None) -> Operation:
