@@ -14,7 +14,7 @@ from dartlab.checker.reading.tokens import Token
 
 _ADVERB_ENDINGS = ("ly", "이", "히", "게")
 _RANKS = {"over": 1, "under": -1}
-_LINKING = ("comma", "stop", "plain", "glue", "just", "cite", "and")
+_LINKING = ("comma", "stop", "plain", "glue", "just", "cite", "and", "up", "down")
 _NOT_STATED = ("negation", "forecast", "assume")
 
 
@@ -58,7 +58,7 @@ def against_periods(
         return
     word = at(tokens, base.end) if tokens[base.start].korean else at(tokens, base.start - 1)
     direction = _RANKS.get(word.kind) or (word.value if word.kind == "against" else 0)
-    is_plain = all(token.kind in _LINKING or token is word for token in between)
+    is_plain = all(token.kind in _LINKING or token is word or token.text.endswith("ly") for token in between)
     if (
         direction
         and is_plain
