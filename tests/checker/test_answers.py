@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dartlab.library.verification import verify
-from tests.support.checked import assert_judged, faults, unmarked
+from tests.support.checked import assert_judged, digits_without_a_verdict, faults, unmarked
 from tests.support.needs import shared
 from tests.support.real_store import real_store  # noqa: F401
 
@@ -35,8 +35,7 @@ def test_changing_any_figure_of_a_right_answer_costs_the_badge(invented):
 def test_every_digit_is_inside_something_that_has_a_verdict(invented):
     for answer in ANSWERS:
         text = unmarked(answer)[0]
-        covered = {at for figure in verify(text).figures for at in range(figure.start, figure.end)}
-        assert not [(at, text) for at, letter in enumerate(text) if letter.isdigit() and at not in covered]
+        assert not digits_without_a_verdict(text, verify(text)), text
 
 
 def test_the_reference_answers_about_real_filings(real_store):  # noqa: F811

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from dartlab.library.verification import verify
+from tests.support.checked import digits_without_a_verdict
 from tests.support.real_store import real_store  # noqa: F401
 from tests.support.voices import case_of, templates_in
 
@@ -19,11 +20,6 @@ LEAST_VERIFIED = {"d": 0.78, "l": 0.8, "w": 0.78, "x": 0.68, "y": 0.75}
 
 def cases_in(name):
     return [case_of(template) for file in FILES if file.stem[0] == name for template in templates_in(file)]
-
-
-def digits_without_a_verdict(text, result):
-    covered = {at for figure in result.figures for at in range(figure.start, figure.end)}
-    return [at for at, letter in enumerate(text) if letter.isdigit() and at not in covered]
 
 
 @pytest.mark.parametrize("name", SETS)

@@ -109,6 +109,11 @@ def faults(checked):
     return [figure for figure in checked.figures if figure.verdict in ("contradicted", "unsupported")]
 
 
+def digits_without_a_verdict(text, result):
+    covered = {at for figure in result.figures for at in range(figure.start, figure.end)}
+    return [at for at, letter in enumerate(text) if letter.isdigit() and at not in covered]
+
+
 def assert_judged(marked, check):
     """The marked figures fail, and no others do."""
     text, spans = unmarked(marked)

@@ -56,14 +56,10 @@ def values_of(quantity: Quantity, fact: Fact) -> list[Decimal]:
     values = [fact.value] if quantity.kind in _KINDS[fact.unit] else []
     as_multiple = fact.account in _AS_MULTIPLES or ("/" in fact.account and quantity.kind == "times")
     if fact.unit == "percent" and as_multiple and quantity.kind in {"times", "bare"}:
-        is_a_multiple = quantity.bound and quantity.size < _MOST_TIMES
-        values = (
-            [fact.value / 100]
-            if is_a_multiple
-            else values
-            if quantity.bound and values
-            else [*values, fact.value / 100]
-        )
+        if quantity.bound and quantity.size < _MOST_TIMES:
+            values = [fact.value / 100]
+        elif not (quantity.bound and values):
+            values.append(fact.value / 100)
     if fact.unit == "times" and quantity.kind == "percent":
         values.append(fact.value * 100)
     return values

@@ -19,9 +19,7 @@ def doubtful_direction(claim: Claim, subject: Subject, fact: Fact, calculator: C
         return ""
     if _pairs(claim, subject, fact, calculator):
         return ""
-    each_way = (
-        replace(claim, against=Subject(when=when)) for when in (When(years_back=1), When(quarters_back=1))
-    )
+    each_way = (replace(claim, against=base) for base in usual_bases(fact))
     wrong = next(filter(None, (wrong_direction(each, subject, fact, calculator) for each in each_way)), "")
     return wrong and f"on the one earlier period at hand, {wrong}"
 
@@ -102,11 +100,16 @@ def wrong_movement(claim: Claim, fact: Fact, calculator: Calculator) -> str:
     return ""
 
 
+def usual_bases(fact: Fact) -> list[Subject]:
+    """The year before, and for a quarter the quarter before as well."""
+    whens = [When(years_back=1), *([When(quarters_back=1)] if fact.period.quarter else [])]
+    return [Subject(when=when) for when in whens]
+
+
 def _pairs(claim: Claim, subject: Subject, fact: Fact, calculator: Calculator) -> list[tuple[Fact, Fact]]:
     """The fact with each thing that it may be compared with; none if any of them is missing."""
-    whens = [When(years_back=1), *([When(quarters_back=1)] if fact.period.quarter else [])]
     found = []
-    for baseline in [claim.against] if claim.against else [Subject(when=when) for when in whens]:
+    for baseline in [claim.against] if claim.against else usual_bases(fact):
         pair = next(
             (each for each in calculator.pairs(subject, baseline) if each[1].account == fact.account), None
         )

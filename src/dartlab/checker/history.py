@@ -6,7 +6,7 @@ Where the evidence does not reach back, nothing is said.
 from decimal import Decimal
 from itertools import pairwise
 
-from dartlab.checker.directions import stated
+from dartlab.checker.directions import stated, usual_bases
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.periods import When
 from dartlab.checker.recompute import Calculator, editions
@@ -17,22 +17,22 @@ _STEADY = Decimal("0.1")  # more than a tenth either way is not flat
 
 
 def wrong_history(claim: Claim, fact: Fact, calculator: Calculator) -> str:
-    def earlier(when: When) -> Fact | None:
-        pairs = calculator.pairs(claim.subjects[0], Subject(when=when))
+    def earlier(base: Subject) -> Fact | None:
+        pairs = calculator.pairs(claim.subjects[0], base)
         return next(
             (first for first, _ in pairs if (first.account, first.scope) == (fact.account, fact.scope)), None
         )
 
     if claim.history in {"steady", "turn"}:
-        whens = [When(years_back=1), *([When(quarters_back=1)] if fact.period.quarter else [])]
-        befores = [before for when in whens if (before := earlier(when))]
+        bases = usual_bases(fact)
+        befores = [before for base in bases if (before := earlier(base))]
         belies = _has_moved if claim.history == "steady" else _has_the_same_sign
-        is_false = len(befores) == len(whens) and all(belies(before, fact) for before in befores)
+        is_false = len(befores) == len(bases) and all(belies(before, fact) for before in befores)
         return f"it does not hold: {stated(befores[0])}, and {stated(fact)}" if is_false else ""
     if fact.value <= 0:
         return ""  # a loss "grows" either way
     years = range(1, (claim.streak or _YEARS_BACK) + 1)
-    past = [earlier(When(years_back=back)) for back in years]
+    past = [earlier(Subject(when=When(years_back=back))) for back in years]
     if claim.history == "streak":
         steps = [(new, old) for new, old in pairwise([fact, *past]) if new and old and old.value > 0]
         broken = (pair for pair in steps if (pair[0].value - pair[1].value) * claim.direction <= 0)

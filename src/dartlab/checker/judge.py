@@ -106,7 +106,8 @@ class Judge:
                         if claim.history
                         else wrong_ranking(claim, first, second)
                     )
-                    yield from [self._figure(claim, "contradicted", wrong, first)] if wrong else []
+                    if wrong:
+                        yield self._figure(claim, "contradicted", wrong, first)
                 continue
             facts = [
                 fact

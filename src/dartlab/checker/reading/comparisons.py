@@ -9,11 +9,11 @@ from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline, against, fin
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.extents import each_subject
+from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.mentions import Draft, Scene
 from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, beside, has
 from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
-from dartlab.data.accounts import ACCOUNTS
 
 _THAN_THAT = ("이보다", "그보다")
 _SINCE = ("since", "risen", "fallen", "grown")
@@ -82,7 +82,7 @@ class Comparisons:
             between = self._tokens[min(baseline.end, draft.index + 1) : max(baseline.start, draft.index)]
             if has(between, "metric"):
                 other = None  # "sequentially" was said of a quarter
-            elif not _is_a_balance(subject):
+            elif not (is_a_balance(subject.metric) or (subject.when and subject.when.closing)):
                 claim.doubt = "it sets a whole year against the quarter before"
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         is_signed = context.in_table and draft.token.value.sign and context.baseline and context.baseline.when
@@ -312,11 +312,6 @@ def _sets_a_year_against_a_quarter(subject: Subject, other: Subject | None) -> b
     return bool(
         base and base.quarters_back and when and when.year and when.part in {"", "year"} and not when.month
     )
-
-
-def _is_a_balance(subject: Subject) -> bool:
-    account = ACCOUNTS.get(subject.metric.accounts[0]) if subject.metric else None
-    return bool((subject.when and subject.when.closing) or (account and account.statement == "BS"))
 
 
 def _is_a_length(baseline: Baseline) -> bool:

@@ -5,10 +5,10 @@ from itertools import islice, product
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Subject
-from dartlab.checker.reading.histories import ORDINALS
+from dartlab.checker.reading.histories import years_in_a_row
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, at, beside
+from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -20,7 +20,7 @@ def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
     scene = draft.scene
     if total := _years_totalled(tokens, draft):
         scene = replace(scene, whens=(total,))
-    elif draft.token.value.bound and len(scene.whens) == 1 and (years := _years_in_a_row(tokens, draft)):
+    elif draft.token.value.bound and len(scene.whens) == 1 and (years := _streak_beside(tokens, draft)):
         scene = replace(scene, whens=tuple(scene.whens[0].earlier(years=back) for back in range(years)))
     if len(scene.companies) == len(scene.metrics) == len(scene.whens) == 1 and not scene.whens[0].since:
         return (scene.subject(),)
@@ -40,14 +40,12 @@ def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
     return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
 
 
-def _years_in_a_row(tokens: list[Token], draft: Draft) -> int:
+def _streak_beside(tokens: list[Token], draft: Draft) -> int:
     """3년 연속 300조 원을 넘었다, "above $3B for a second straight year"."""
-    near = tokens[max(draft.index - 3, 0) : draft.index + 7]
-    for count, word, noun in zip(near, near[1:], [*near[2:], NOTHING], strict=False):
-        if word.text == "연속" and count.kind == "period" and count.start < draft.token.start:
-            return min(int(count.value.length), _MOST_SUBJECTS)
-        if word.text in {"straight", "consecutive"} and count.text in ORDINALS and noun.text == "year":
-            return ORDINALS.index(count.text) + 2
+    for index in range(draft.index - 2, draft.index + 6):
+        years = years_in_a_row(tokens, index)
+        if years is not None and (index <= draft.index or tokens[index].text != "연속"):
+            return min(years, _MOST_SUBJECTS)
     return 0
 
 

@@ -6,22 +6,21 @@ from itertools import takewhile
 from dartlab.checker.reading.claims import Claim, History
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.movements import PROFITS
-from dartlab.checker.reading.neighbours import METRICS, at, beside, ends_clause, has, words
+from dartlab.checker.reading.neighbours import METRICS, at, beside, ends_clause, has, is_hedged, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 
 TELLING = words("record 사상 역대 first flat unchanged 비슷 보합 straight consecutive 연속 swung flipped") | {
     "사상 처음"
 }
-ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _HIGHEST = words("최대 최고 최대치 최고치") | {"최대 실적"}
 _SHORT_OF_IT = words("near than against over under passing period number")
-_NOT_STATED = words("negation forecast assume")
 _MOST_BETWEEN = 10  # tokens
 
 
 def histories(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> Iterator[Claim]:
-    if any(token.kind in _NOT_STATED for token in tokens):
+    if is_hedged(tokens):
         return
     stated = [
         (draft, claim)
@@ -33,18 +32,35 @@ def histories(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> 
         if token.text not in TELLING or token.baseline:
             continue
         said = _in_korean(tokens, index) if token.korean else _in_english(tokens, index)
-        near = [pair for pair in stated if said and _go_together(tokens, index, pair[0], said[0])]
-        if said and len({claim.subjects for _, claim in near}) == 1:
-            figure = near[-1][1]
+        if said is None:
+            continue
+        history, streak, direction = said
+        near = [claim for draft, claim in stated if _go_together(tokens, index, draft, history)]
+        if len({claim.subjects for claim in near}) == 1:
+            figure = near[-1]
             yield Claim(
                 token.start,
                 token.end,
                 subjects=figure.subjects,
                 between=(figure, figure),
-                history=said[0],
-                streak=said[1],
-                direction=said[2],
+                history=history,
+                streak=streak,
+                direction=direction,
             )
+
+
+def years_in_a_row(tokens: list[Token], index: int) -> int | None:
+    """Where the word is the 연속 of 3년 연속, or the "straight" of "a third straight year"."""
+    word, count = at(tokens, index), at(tokens, index - 1)
+    if word.text == "연속" and count.kind == "period":
+        return int(count.value.length)
+    if (
+        word.text in {"straight", "consecutive"}
+        and count.text in _ORDINALS
+        and at(tokens, index + 1).text == "year"
+    ):
+        return _ORDINALS.index(count.text) + 2
+    return None
 
 
 def _in_korean(tokens: list[Token], index: int) -> tuple[History, int, int] | None:
@@ -57,8 +73,8 @@ def _in_korean(tokens: list[Token], index: int) -> tuple[History, int, int] | No
             each.kind in _SHORT_OF_IT or each.kind in METRICS for each in rest
         )
         return None if is_of_another else ("record", 0, 0)
-    if token.text == "연속" and before.kind == "period" and after.kind in {"up", "down"}:
-        return "streak", before.value.length, way(after)
+    if (years := years_in_a_row(tokens, index)) is not None and after.kind in {"up", "down"}:
+        return "streak", years, way(after)
     is_on_last_year = before.kind == "period" and before.baseline and before.value.years_back == 1
     return ("steady", 0, 0) if token.text in {"비슷", "보합"} and is_on_last_year else None
 
@@ -74,9 +90,9 @@ def _in_english(tokens: list[Token], index: int) -> tuple[History, int, int] | N
             each.text == "since" or (each.kind == "period" and each.value.length) for each in rest
         )
         return ("first", 0, 0) if after.text == "time" and not is_limited else None
-    if token.text in {"straight", "consecutive"} and before.text in ORDINALS and after.text == "year":
+    if years := years_in_a_row(tokens, index):
         moves = [each for each in tokens if each.kind in {"up", "down"}]
-        return ("streak", ORDINALS.index(before.text) + 2, way(moves[0])) if len(moves) == 1 else None
+        return ("streak", years, way(moves[0])) if len(moves) == 1 else None
     if token.text in {"swung", "flipped"}:
         return ("turn", 0, 0) if after.kind == "to" else None
     return ("steady", 0, 0) if token.text in {"flat", "unchanged"} and after.text == "at" else None

@@ -34,7 +34,7 @@ def name_implied(tokens: list[Token], context: Context) -> None:
     for index, token in enumerate(tokens):
         if token.kind == "of" and at(tokens, index - 1).kind == "number":
             _name_whole(tokens, index, context)
-        elif token.kind == "of" and token.text.lower().startswith("as a") and at(tokens, index + 1).kind:
+        elif token.kind == "of" and token.text.lower().startswith("as a"):
             _name_share_of(tokens, index, context)
         elif token.kind == "than" and at(tokens, index + 1).text in {"비중", "비율"}:
             _name_share(tokens, index, context)
@@ -147,12 +147,7 @@ def _name_share(tokens: list[Token], index: int, context: Context) -> None:
     whole, share = at(tokens, index - 1), tokens[index + 1]
     parts = [each for each in _accounts_before(tokens, index) if each != whole.value][-1:]
     parts = parts or list(context.metrics)
-    if (
-        whole.kind == "metric"
-        and len(parts) == 1
-        and parts[0] != whole.value
-        and parts[0].unit == whole.value.unit == "amount"
-    ):
+    if _make_a_ratio(parts, whole):
         share.kind, share.value = "metric", ratio_of(parts[0], whole.value)
         for token in takewhile(lambda each: each.baseline or each.kind == "than", tokens[index::-1]):
             token.baseline = False
@@ -164,14 +159,20 @@ def _name_share_of(tokens: list[Token], index: int, context: Context) -> None:
     whole = beside(tokens, index, 1)
     parts = _accounts_before(tokens, index)[-1:] or list(context.metrics)
     if (
-        whole.kind == "metric"
+        _make_a_ratio(parts, whole)
         and at(tokens, index - 1).kind in {"", "stop", "comma", "and"}
-        and len(parts) == 1
-        and parts[0] != whole.value
-        and parts[0].unit == whole.value.unit == "amount"
         and beside(tokens, step(tokens, index, 1), 1, ("comma",)).text in _WHOLES
     ):
         whole.value, tokens[index].kind = ratio_of(parts[0], whole.value), "glue"
+
+
+def _make_a_ratio(parts: list[Metric], whole: Token) -> bool:
+    return (
+        whole.kind == "metric"
+        and len(parts) == 1
+        and parts[0] != whole.value
+        and parts[0].unit == whole.value.unit == "amount"
+    )
 
 
 def _become_one_ratio(tokens: list[Token], index: int, whole: Token) -> bool:

@@ -8,20 +8,19 @@ from collections.abc import Iterator
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, at, beside, has, step
+from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, at, beside, has, is_hedged, step
 from dartlab.checker.reading.rankings import ranking
 from dartlab.checker.reading.tokens import Token
 
 _ADVERB_ENDINGS = ("ly", "이", "히", "게")
 _RANKS = {"over": 1, "under": -1}
 _LINKING = ("comma", "stop", "plain", "glue", "just", "cite", "and", "up", "down")
-_NOT_STATED = ("negation", "forecast", "assume")
 
 
 def leftovers(
     tokens: list[Token], drafts: list[Draft], claims: list[Claim], used: set[int], earlier: list[Claim]
 ) -> Iterator[Claim]:
-    if any(token.kind in _NOT_STATED for token in tokens):
+    if is_hedged(tokens):
         return
     stated = list(earlier)
     for draft, claim in zip(drafts, claims, strict=True):
@@ -42,7 +41,7 @@ def against_periods(
     tokens: list[Token], drafts: list[Draft], claims: list[Claim], baselines: list[Baseline], used: set[int]
 ) -> Iterator[Claim]:
     """ "…but remained below the 2022 result", 2022년 수준을 넘어섰다."""
-    if not drafts or any(token.kind in _NOT_STATED for token in tokens):
+    if not drafts or is_hedged(tokens):
         return
     base, levels = (
         baselines[-1],

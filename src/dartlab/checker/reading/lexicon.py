@@ -176,6 +176,11 @@ def ratio_of(part: Metric, whole: Metric) -> Metric:
     return Metric((known or name,), "percent", part.loss, part.loose or whole.loose)
 
 
+def is_a_balance(metric: Metric | None) -> bool:
+    account = ACCOUNTS.get(metric.accounts[0]) if metric else None
+    return account is not None and account.statement == "BS"
+
+
 def terms_of(metric: Metric) -> tuple[Metric, Metric] | None:
     """The two accounts of a ratio or a difference."""
     terms = _TERMS.get(metric.accounts[0]) or metric.accounts[0].split(" / ")

@@ -194,7 +194,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         ):
             earnings = scene.profit and scene.profit.accounts[0].startswith("net_income")
             stale = earnings and not has_metric and account in _NEVER_PER_SHARE
-            return _modified(scene.profit if scene.profit and stale else current, _modifier(token))
+            return _modified(scene.profit if scene.profit and stale else current, form_of(token))
     for before in reversed(tokens[max(index - 5, 0) : index]):
         if before.kind in ("comma", "on", "and", "close", "aside", "stop", *METRICS) or (
             before.kind == "number" and before is not tokens[index - 1]
@@ -205,7 +205,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             and before.kind in {"per_share", "diluted", "owners"}
             and before.particle in {"", "의", "에", "한", "하면"}
         ):
-            metric = _modified(metric, _modifier(before))
+            metric = _modified(metric, form_of(before))
     return metric
 
 
@@ -221,7 +221,7 @@ def _is_operating(tokens: list[Token], index: int) -> bool:
     )
 
 
-def _modifier(token: Token) -> str:
+def form_of(token: Token) -> str:
     return "basic" if "basic" in token.text.lower() or "기본" in token.text else token.kind
 
 

@@ -6,6 +6,7 @@ They may stand in a figure's sentence, in a title above it, or in a note below.
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.mentions import form_of
 from dartlab.checker.reading.neighbours import DIRECTIONS, has, words
 from dartlab.checker.reading.tokens import Token
 
@@ -43,10 +44,7 @@ def forms_named(tokens: list[Token]) -> frozenset[str]:
     if any(token.kind in _NO_NOTE or token.particle.endswith("면") for token in tokens):
         return frozenset()
     named = {"owners"} if has(tokens, "owners") and len(tokens) <= _LONGEST_TITLE else set()
-    for token in tokens:
-        if token.kind == "diluted":
-            named.add("basic" if "basic" in token.text.lower() or "기본" in token.text else "diluted")
-    return balances_named(tokens) | named
+    return balances_named(tokens) | named | {form_of(token) for token in tokens if token.kind == "diluted"}
 
 
 def is_cumulative(text: str, tokens: list[Token]) -> bool:

@@ -24,6 +24,7 @@ DIRECTIONS = frozenset({"up", "down", "better", "worse", "higher", "lower"})
 METRICS = frozenset({"metric", "profit", "margin", "cash_flow"})
 SIGNS = frozenset({"loss", "negative", "positive"})
 TOPICS = ("은", "는", "도", "이", "가")
+_HEDGES = frozenset({"negation", "forecast", "assume"})
 _FARTHEST = 13
 _BEFORE_A_PARTICLE = SIGNS | {"glue", "cite", "close"}
 _CONNECTIVE = re.compile(
@@ -69,6 +70,10 @@ def past_brackets(tokens: list[Token], index: int, depth: int) -> int:
 
 def has(tokens: Iterable[Token], kind: str) -> bool:
     return kind in map(_kind_of, tokens)
+
+
+def is_hedged(tokens: list[Token]) -> bool:
+    return not _HEDGES.isdisjoint(map(_kind_of, tokens))
 
 
 def particle_of(tokens: list[Token], index: int) -> str:

@@ -26,35 +26,36 @@ def doubt_disowned(reading: Reading) -> None:
     """ "That was in 2023" or "※ 3분기 누적 기준", after figures of which none was read so."""
     claims = [claim for claim in reading.claims if claim.subjects and not claim.exempt]
     starts = [claim.start for claim in claims]
+
+    def claims_before(remark: Remark) -> int:
+        return bisect_left(starts, remark.passage.source_span(*remark.span)[0])
+
     for before, remark in zip(reading.remarks, reading.remarks[1:], strict=False):
         if len(remark.tokens) > _LONGEST_NOTE or has(remark.tokens, "number"):
             continue
+        last = claims_before(remark)
+        earlier = claims[max(last - _MOST_NOTED, 0) : last]
         inline = before.passage is remark.passage
         if base := _base_of_brackets(remark):
-            _doubt_other_bases(claims, remark, base)
+            _doubt_other_bases(earlier, base)
         if (
             not (remark.leads_in or remark.context.in_table)
             and _is_a_note(remark.tokens)
             and (forms := forms_named(remark.tokens))
         ):
-            last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
-            _narrow_earlier(claims[max(last - _MOST_NOTED, 0) : last], remark.tokens, forms)
+            _narrow_earlier(earlier, remark.tokens, forms)
             continue
         if word := _counts_otherwise(remark):
-            last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
-            first = bisect_left(starts, before.passage.source_span(*before.span)[0])
-            for claim in claims[max(first, last - _MOST_NOTED) : last]:
+            for claim in claims[max(claims_before(before), last - _MOST_NOTED) : last]:
                 if not (word.kind == "metric" and all(_is_the_owners(subject) for subject in claim.subjects)):
                     claim.doubt = f'a later note says "{word.text}", which may change what it measures'
         if not (_only_frames(remark) or _says_how_it_is_counted(remark)):
             continue
-        last = bisect_left(starts, remark.passage.source_span(*remark.span)[0])
         opening = remark.tokens[0]
         closes = last == len(claims) and any(token.text.endswith(("기준", "수치")) for token in remark.tokens)
         if not (closes or opening.text.lower() in POINTERS or (inline and opening.kind == "open")):
             continue  # it may be the title of what follows
-        first = bisect_left(starts, before.passage.source_span(*before.span)[0]) if inline else 0
-        noted = claims[max(first, last - _MOST_NOTED) : last]
+        noted = claims[max(claims_before(before), last - _MOST_NOTED) : last] if inline else earlier
         for token in remark.tokens:
             if token.kind in {"period", "company", "separate", "owners"} and not any(
                 _agrees(token, subject) for claim in noted for subject in claim.subjects
@@ -71,9 +72,8 @@ def _base_of_brackets(remark: Remark) -> Token | None:
     return bases[0] if is_a_note and not remark.leads_in else None
 
 
-def _doubt_other_bases(claims: list[Claim], remark: Remark, base: Token) -> None:
-    last = bisect_left(claims, remark.passage.source_span(*remark.span)[0], key=lambda claim: claim.start)
-    changes = [claim for claim in claims[max(last - _MOST_NOTED, 0) : last] if claim.operation == "change"]
+def _doubt_other_bases(claims: list[Claim], base: Token) -> None:
+    changes = [claim for claim in claims if claim.operation == "change"]
     if not any(_is_against(claim, base.value) for claim in changes):
         for claim in changes:
             claim.doubt = f'a later note says "{base.text}", but it reads as a change on another period'
@@ -134,7 +134,7 @@ def _counts_otherwise(remark: Remark) -> Token | None:
         and tokens[-2].text == "포함"
     ):
         return None if remark.context.scope == "separate" else tokens[0]
-    if tokens[-1].text not in {"수치", "금액"} or has(tokens, "number") or has(tokens, "separate"):
+    if tokens[-1].text not in {"수치", "금액"} or has(tokens, "separate"):
         return None
     for token, after in pairwise(tokens):
         widens = (

@@ -279,7 +279,6 @@ class Reader:
             and above == before
             and not self._lists[-1].metrics
             and self._listed_since is None
-            and len(self._scopes_listed)
             and context.recent[-2:-1]
             and context.recent[-2].when == above
         ):

@@ -10,6 +10,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context
+from dartlab.checker.reading.histories import years_in_a_row
 from dartlab.checker.reading.lexicon import Metric
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.movements import PROFITS, is_settled, is_stated, only_subject, turns
@@ -22,7 +23,9 @@ _ADJECTIVES = {"profitable": 1, "unprofitable": -1, "loss-making": -1, "in the b
 _BEING = words("was were remained stayed turned became")
 _MOVING_TO = words("swung returned turned slipped fell sank flipped")
 _REPORTING = words("posted reported booked recorded")
-_IN_ITS_CLAUSE = SKIPPABLE | SCOPES | SIGNS | words("company period comma stop than at to")
+_IN_ITS_PHRASE = SKIPPABLE | SCOPES | SIGNS | words("company period than at to")
+_IN_ITS_CLAUSE = _IN_ITS_PHRASE | {"comma", "stop"}
+_SAYING_SO = _BEING | _MOVING_TO | _REPORTING | {"It", "it", "company"}
 _KOREAN_VERBS = ("냈", "기록", "유지", "지켰", "이어")
 _ADVERBS = words("네 드디어 마침내 결국 아직 나란히 간신히 끝내 연속")
 _TELLING = re.compile("흑자|적자|profit|loss|in the (?:black|red)")
@@ -44,8 +47,8 @@ def results(tokens: list[Token], taken: set[int], context: Context) -> Iterator[
 
 def _streak(tokens: list[Token], index: int) -> int:
     """2년 연속 적자, 흑자 기조를 이어갔다."""
-    if at(tokens, index - 1).text == "연속" and (years := at(tokens, index - 2)).kind == "period":
-        return int(years.value.length)
+    if (years := years_in_a_row(tokens, index - 1)) is not None:
+        return years
     return 2 * any(token.text.startswith("이어") for token in tokens[index + 1 : index + 3])
 
 
@@ -85,11 +88,7 @@ def _in_english(tokens: list[Token], index: int) -> tuple[int, bool]:
 
 def _claim(tokens: list[Token], index: int, context: Context, turned: bool) -> Claim | None:
     token = tokens[index]
-    rest = (
-        ()
-        if token.korean
-        else takewhile(lambda each: each.kind in _IN_ITS_CLAUSE - {"comma", "stop"}, tokens[index + 1 :])
-    )
+    rest = () if token.korean else takewhile(lambda each: each.kind in _IN_ITS_PHRASE, tokens[index + 1 :])
     end = index + 1 + len(list(rest))
     if (
         not token.korean
@@ -122,5 +121,4 @@ def _follows_plainly(tokens: list[Token], stated: list[Draft], index: int, end: 
 def _changes_nothing(token: Token) -> bool:
     if token.kind in _IN_ITS_CLAUSE or token.baseline:
         return True
-    is_english = token.text in _BEING | _MOVING_TO | _REPORTING | {"It", "it", "company"}
-    return is_english or (token.kind == "plain" and (is_verb(token) or token.text in _ADVERBS))
+    return token.text in _SAYING_SO or (token.kind == "plain" and (is_verb(token) or token.text in _ADVERBS))

@@ -3,12 +3,12 @@
 from itertools import pairwise
 
 from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import SEPARATORS
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, beside, ends_clause, past_brackets, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
-from dartlab.data.accounts import ACCOUNTS
 
 OPENING = words("began entered started opened start beginning")
 _CLOSING = words("ended closed finished exited")
@@ -107,9 +107,8 @@ def date_opening_balances(tokens: list[Token], drafts: list[Draft]) -> None:
                 opening = (When(token.value.year - 1, closing=True),) if opens else ()
             elif token.kind in {"period", "stop"} or token.text in _CLOSING:
                 opening = ()
-        metric, start = draft.scene.metric, draft.index
-        account = ACCOUNTS.get(metric.accounts[0]) if metric else None
-        if opening and account and account.statement == "BS" and "period" not in draft.trailing:
+        start = draft.index
+        if opening and is_a_balance(draft.scene.metric) and "period" not in draft.trailing:
             draft.scene.whens = opening
 
 

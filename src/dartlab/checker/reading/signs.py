@@ -2,11 +2,10 @@
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.lexicon import Metric, metric_of
+from dartlab.checker.reading.lexicon import Metric, is_a_balance, metric_of
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import SKIPPABLE, beside
 from dartlab.checker.reading.tokens import Token
-from dartlab.data.accounts import ACCOUNTS
 
 _EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "make", "making")
 _USING = (
@@ -42,8 +41,7 @@ def is_earned(tokens: list[Token], draft: Draft) -> bool:
 
 def as_earned(metric: Metric, profit: Metric | None, *, stated: bool) -> Metric:
     """Nobody earns a balance, and what is made of sales is a profit."""
-    account = ACCOUNTS.get(metric.accounts[0])
-    if account and (account.statement == "BS" or (account.id == "revenue" and stated)):
+    if is_a_balance(metric) or (metric.accounts[0] == "revenue" and stated):
         return replace(profit or metric_of("net_income"), loose=True)
     return replace(metric, loss=False)
 
