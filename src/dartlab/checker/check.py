@@ -75,6 +75,8 @@ def check(
         filterfalse(is_in_a_document_claim, reading.claims) if starts else reading.claims
     )
     figures += judge.false_movements(reading.movements)
+    if reading.bearings:
+        figures += judge.false_bearings(reading, {figure.start for figure in figures})
     for start, end, ref_ids in reading.citations:
         if not evidence.in_conversation:
             figures.append(

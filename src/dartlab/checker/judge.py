@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from dartlab.checker import citations, explain
+from dartlab.checker.bearings import Bearings
 from dartlab.checker.compare import matches, values_of
 from dartlab.checker.directions import (
     doubtful_direction,
@@ -18,7 +19,7 @@ from dartlab.checker.directions import (
 from dartlab.checker.evidence import Conversation, Evidence
 from dartlab.checker.history import wrong_history
 from dartlab.checker.quotations import quoted_from
-from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.claims import Claim, Reading, Subject
 from dartlab.checker.reading.walk import COUNT
 from dartlab.checker.recompute import Calculator, editions
 from dartlab.checker.verdicts import Figure, Verdict
@@ -120,6 +121,13 @@ class Judge:
             faults = [wrong_movement(claim, fact, self._calculator) for fact in facts]
             if faults and all(faults):
                 yield self._figure(claim, "contradicted", faults[0], facts[0])
+
+    def false_bearings(self, reading: Reading, marked: set[int]) -> Iterator[Figure]:
+        """The words may have been misread, so a failure is a doubt and no contradiction."""
+        bearings = Bearings(reading.claims, self._calculator)
+        for bearing in reading.bearings:
+            if bearing.start not in marked and (fault := bearings.fault(bearing)):
+                yield self._figure(Claim(bearing.start, bearing.end), "unsupported", fault)
 
     def _at_once(self, claim: Claim) -> list[Figure]:
         """A cell quoted as a tool showed it, or one figure for a whole span of years, such as a CAGR."""

@@ -71,6 +71,23 @@ class Claim(Struct):
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too
 
 
+class Bearing(Struct):
+    """A direction word with no figure of its own. Where there are several of a thing, it may mean any."""
+
+    start: int
+    end: int
+    way: int
+    is_merit: bool  # improved or worsened
+    ranks: bool  # "higher" may be on a rival or another account, where "rose" is on an earlier period
+    metrics: tuple[Metric, ...]
+    companies: tuple[Entity, ...]
+    names_company: bool  # in its own clause
+    whens: tuple[When, ...]  # that its sentence names
+    usual: When | None  # the period under discussion
+    scopes: tuple[Scope | None, ...]
+    base: Subject | None
+
+
 class Context(Struct):
     """What carries on from earlier sentences, headings and table headers."""
 
@@ -134,5 +151,6 @@ class Remark(Struct):
 class Reading(Struct):
     claims: list[Claim] = field(default_factory=list)  # with offsets into the source
     movements: list[Claim] = field(default_factory=list)  # stated in words alone
+    bearings: list[Bearing] = field(default_factory=list)
     citations: list[tuple[int, int, tuple[str, ...]]] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)

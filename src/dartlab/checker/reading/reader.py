@@ -152,9 +152,13 @@ class Reader:
             place_periods(tokens, context.when, context.span, self._this_year)
         if not context.companies:
             introduce_company(tokens)
-        claims, movements = Sentence(tokens, context, self._this_year, self._asked).read()
+        sentence = Sentence(tokens, context, self._this_year, self._asked)
+        claims, movements = sentence.read()
         for claim in (*claims, *movements):
             claim.start, claim.end = passage.source_span(claim.start, claim.end)
+        for bearing in sentence.bearings:
+            bearing.start, bearing.end = passage.source_span(bearing.start, bearing.end)
+        self._reading.bearings += sentence.bearings
         self._reading.claims += claims
         self._reading.movements += movements
         # A period may run on past its first word.

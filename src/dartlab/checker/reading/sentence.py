@@ -5,9 +5,10 @@ from bisect import bisect_left
 from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts, stances, strangers
+from dartlab.checker.reading.bearings import BEARING, bearings
 from dartlab.checker.reading.carrying import carried_accounts, carried_companies, carry_periods
 from dartlab.checker.reading.changes import operation_of
-from dartlab.checker.reading.claims import Claim, Context
+from dartlab.checker.reading.claims import Bearing, Claim, Context
 from dartlab.checker.reading.clauses import attach_heads
 from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.cues import cue
@@ -57,7 +58,7 @@ from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
 
 _DIRECTING = DIRECTIONS | BOUNDS | {"against"}
-_ABOUT_SOMETHING = ("metric", "number", "than")  # without one, a rise or a fall is only a remark
+_ABOUT_SOMETHING = ("metric", "number", "than", "profit", "loss", "margin", "earned", "company")  # without one, a rise or a fall is only a remark
 _BOUNDING = BOUNDS | {"than"}
 
 
@@ -88,6 +89,7 @@ class Sentence:
             self._is_directed or context.operation or not self._kinds.isdisjoint(("change", "gap"))
         )
         self._directed: set[int] = set()  # where the direction words are that figures have taken
+        self.bearings: list[Bearing] = []
 
     def read(self) -> tuple[list[Claim], list[Claim]]:
         """The figures and the movements, with offsets into the passage. The context is brought up to date."""
@@ -152,6 +154,8 @@ class Sentence:
                 moves += against_periods(tokens, drafts, claims, comparisons.baselines, taken)
             if claims and not (self._words.isdisjoint(TELLING) or self._context.in_table):
                 moves += histories(tokens, drafts, claims)
+        if not (self._strangers or self._context.in_table or self._kinds.isdisjoint(BEARING)):
+            self.bearings += bearings(tokens, list(zip(drafts, claims, strict=True)), comparisons.baselines, self._directed, self._context)
         moves += self._results(moves)
         self._carry_on(claims)
         return claims, moves
@@ -246,7 +250,7 @@ class Sentence:
         claim.dated_here = draft.dated_here or "period" in draft.trailing or context.in_table
         word = direction_of(tokens, draft, claim.operation) if self._is_directed else NOTHING
         pace = pace_of(tokens, draft) if claim.operation == "change" else None
-        if word.kind or pace:
+        if (word.kind and claim.operation != "share") or pace:
             self._directed.add((pace or word).start)
         if pace:
             word = rate_before(tokens, draft)

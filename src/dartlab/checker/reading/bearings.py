@@ -1,0 +1,170 @@
+"""What a direction word that no figure has taken is said of: "losses narrowed", 마진은 기아가 앞선다."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from dartlab.checker.reading.bases import Baseline
+from dartlab.checker.reading.claims import Bearing, Claim, Context
+from dartlab.checker.reading.lexicon import Metric, metric_named, ratio_of
+from dartlab.checker.reading.mentions import Draft, Scene, mention
+from dartlab.checker.reading.modifiers import modifiers
+from dartlab.checker.reading.neighbours import at, beside, ends_clause, has, is_hedged, particle_of, words
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.predicates import LEFT_OUT, UNKNOWN, is_asserted, subject_of
+from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.ways import way
+
+_MOVES = words("up down better worse")
+BEARING = _MOVES | words("higher lower over under against")
+_RANKS = {"over": 1, "under": -1}
+_PROFIT = metric_named("operating_income|net_income|net_income_parent|pretax_income")
+_MARGIN = metric_named("operating_margin|net_margin|gross_margin")
+_SIZE = metric_named("revenue|total_assets")
+_MEANINGS = {
+    "profit": (_PROFIT,),
+    "earned": (_PROFIT, _MARGIN),
+    "loss": (replace(_PROFIT, loss=True),),
+    "margin": (_MARGIN,),
+    **dict.fromkeys(("수익성", "profitability", "profitable"), (_MARGIN, _PROFIT)),
+    **dict.fromkeys(("규모", "몸집", "덩치"), (_SIZE,)),
+}
+_AGENTS = ("", "은", "는", "이", "가", "도", "의", "'s")
+_FARTHEST = 16  # tokens
+_MOST = 6  # in one sentence
+_Figures = list[tuple[Draft, Claim]]
+
+
+def bearings(
+    tokens: list[Token], figures: _Figures, baselines: list[Baseline], used: set[int], context: Context
+) -> Iterator[Bearing]:
+    """`used` holds the starts of the direction words that are checked already."""
+    if context.forecast or context.assumed or context.unknown or context.stranger or context.variants:
+        return
+    free = [index for index, token in enumerate(tokens) if token.kind in BEARING and token.start not in used]
+    for index in free[:_MOST]:
+        head = subject_of(tokens, index, _names_an_account)
+        if head == UNKNOWN or not is_asserted(tokens, index):
+            continue
+        stated = [
+            (draft, claim)
+            for draft, claim in figures
+            if claim.subjects and not (draft.token.baseline or claim.exempt)
+        ]
+        metrics = _left_out(stated, index, context) if head == LEFT_OUT else _named(tokens, head, stated)
+        if metrics and (bearing := _bearing(tokens, index, metrics, stated, baselines, context)):
+            yield bearing
+
+
+def _names_an_account(token: Token) -> bool:
+    if token.kind == "metric":
+        return not token.value.loose
+    return token.kind in _MEANINGS or token.text in _MEANINGS
+
+
+def _named(tokens: list[Token], head: int, stated: _Figures) -> tuple[Metric, ...]:
+    token = tokens[head]
+    if any(modifiers(tokens, head)):
+        return ()
+    if token.kind != "metric":
+        meanings = _MEANINGS.get(token.kind) or _MEANINGS[token.text]
+        given = {claim.subjects[0].metric.accounts[0] for _, claim in stated if claim.subjects[0].metric}
+        meant = tuple(account for account in meanings[0].accounts if account in given)
+        return (replace(meanings[0], accounts=meant),) if meant and len(meanings) == 1 else meanings
+    scene = Scene()
+    mention(tokens, head, scene)
+    shares = [  # "R&D fell to 8% of sales"
+        ratio_of(scene.metrics[0], whole)
+        for draft, claim in stated
+        if claim.operation == "share" and draft.metric_at == head and claim.against
+        if (whole := claim.against.metric) and whole != scene.metrics[0]
+    ]
+    return tuple(shares) or scene.metrics
+
+
+def _left_out(stated: _Figures, index: int, context: Context) -> tuple[Metric, ...]:
+    """A clause with no subject goes on about the last figure."""
+    before = [claim for draft, claim in stated if draft.index < index] or context.last_claims
+    if not before or before[-1].operation != "level" or before[-1].unknown:
+        return ()
+    return tuple(each.metric for each in before[-1].subjects if each.metric)
+
+
+def _bearing(
+    tokens: list[Token],
+    index: int,
+    metrics: tuple[Metric, ...],
+    stated: _Figures,
+    baselines: list[Baseline],
+    context: Context,
+) -> Bearing | None:
+    word, clause = tokens[index], _clause(tokens, index)
+    direction = way(word) or _RANKS.get(word.kind) or (word.value if word.kind == "against" else 0)
+    if not direction or is_hedged(tokens[clause.start : clause.stop + 1]):
+        return None
+    own = [claim.subjects[0] for draft, claim in stated if draft.index in clause]
+    agents = [
+        tokens[each]
+        for each in range(clause.start, index)
+        if _is_spoken_of(tokens[each], "company") and particle_of(tokens, each) in _AGENTS
+    ]
+    baseline = next((item for item in reversed(baselines) if item.start in clause), None)
+    if baseline and tokens[baseline.start].kind == "metric" and any(modifiers(tokens, baseline.start)):
+        return None
+    base = baseline.named if baseline else None
+    ranks = word.kind not in _MOVES
+    if ranks and not (base or _is_a_comparative(tokens, index, agents)):
+        return None
+    named = [company for token in tokens if _is_spoken_of(token, "company") for company in token.value]
+    return Bearing(
+        word.start,
+        word.end,
+        direction,
+        is_merit=word.kind in {"better", "worse"},
+        ranks=ranks,
+        metrics=metrics,
+        companies=agents[-1].value
+        if agents
+        else tuple(each.company for each in own if each.company) or (*named, *context.companies),
+        names_company=bool(agents),
+        whens=_periods(tokens, clause)
+        or tuple(each.when for each in own if each.when)
+        or _periods(tokens, range(len(tokens))),
+        usual=context.when,
+        scopes=("separate", None) if has(tokens, "separate") or context.scope == "separate" else (None,),
+        base=base,
+    )
+
+
+def _is_a_comparative(tokens: list[Token], index: int, agents: list[Token]) -> bool:
+    """높다 is "high" as well as "higher"."""
+    word = tokens[index]
+    if word.kind not in {"higher", "lower"}:
+        return False
+    if not word.korean or at(tokens, index - 1).text in {"더", "가장", "이보다", "그보다"}:
+        return True
+    return bool(agents) and agents[-1].particle in {"이", "가"} and tokens.index(agents[-1]) >= index - 2
+
+
+def _is_spoken_of(token: Token, kind: str) -> bool:
+    return token.kind == kind and not (token.baseline or token.passing)
+
+
+def _periods(tokens: list[Token], within: range) -> tuple[When, ...]:
+    return tuple(
+        tokens[each].value
+        for each in within
+        if _is_spoken_of(tokens[each], "period") and tokens[each].value.year
+        if beside(tokens, each, -1).kind != "aside"
+    )
+
+
+def _clause(tokens: list[Token], index: int) -> range:
+    first = last = index
+    while first and index - first < _FARTHEST and not ends_clause(tokens[first - 1]):
+        first -= 1
+    while not tokens[index].korean and last - index < _FARTHEST:
+        if at(tokens, last + 1).kind in {"", "stop", "aside", "colon"}:
+            break
+        last += 1
+    return range(first, last + 1)
