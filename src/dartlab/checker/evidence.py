@@ -144,14 +144,15 @@ class Filings(Evidence):
         """`figures_of` has what the statements do not: dividends, share counts and prices."""
         super().__init__()
         self._book_of, self._figures_of, self._audit_of = book_of, figures_of, audit_of
+        self._levels_of: dict[Entity | None, Levels] = {None: self._levels}
 
     def worked_out(self, company: Entity | None) -> Levels:
-        if company is None:
-            return self._levels
-        levels = _LEVELS_OF.get(book := self._book_of(company))
-        if levels is None or len(levels) > _MOST_KEPT:
-            levels = _LEVELS_OF[book] = {}
-        return levels
+        if company is not None and company not in self._levels_of:
+            levels = _LEVELS_OF.get(book := self._book_of(company))
+            if levels is None or len(levels) > _MOST_KEPT:
+                levels = _LEVELS_OF[book] = {}
+            self._levels_of[company] = levels
+        return self._levels_of[company]
 
     def find(self, company: Entity | None, account: str, when: When, scope: Scope | None) -> list[Fact]:
         if company is None:

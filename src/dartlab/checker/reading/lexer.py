@@ -56,7 +56,9 @@ _ENDINGS = frozenset("러지기진선다고나서면던아여해함음든데난�
 _NOUNS = frozenset({"metric", "loose", "company", "period", "number", "word", "units", "close", "code"})
 _DIVIDES = re.compile("[÷/]")
 _IDENTIFIER = re.compile(r"[a-z]{3,}(?:[A-Z][a-z]+)+")  # baseRevenue, assessmentStatus
-_AMOUNT = re.compile(r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]")  # no date or code
+_AMOUNT = re.compile(  # no date or code
+    r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]|[0-9]{1,3}(?:,[0-9]{3}|\.[0-9]++(?![Qq]))|[$₩][0-9]"
+)
 _PLAIN_YEAR = re.compile(
     r"(20[0-4][0-9])년(?!도)(?= ?[가-힣]|,)"
 )  # the commonest period, and no more than it
@@ -129,7 +131,7 @@ class Lexer:
         text = self._text
         if letter == ",":
             return Token("comma", ",", start, start + 1)
-        if "0" <= letter <= "9" and not self._lexicon.labels and _AMOUNT.match(text, start):
+        if letter in "0123456789$₩" and not self._lexicon.labels and _AMOUNT.match(text, start):
             return self._number(start)
         if letter in "×^-−–*" and (constant := self._constant(start)):
             return constant

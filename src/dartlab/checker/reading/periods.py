@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -274,21 +274,6 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),
     (r"분기별|매 ?분기|분기(?![가-힣])", lambda: When(part="some_quarter")),
 ]  # fmt: skip
-
-
-def _compile() -> tuple[re.Pattern[str], dict[int, tuple[int, Callable[..., When | None]]]]:
-    builders, group = {}, 1
-    for pattern, build in _RULES:
-        inner = len(re.findall(r"\((?!\?)", pattern))
-        builders[group] = inner, build
-        group += inner + 1
-    either = "|".join(f"({pattern})" for pattern, _ in _RULES)
-    return re.compile(
-        rf"(?:{either})(?:(?<![a-z])|(?![a-z])|(?=YTD|TTM))", re.IGNORECASE | re.ASCII
-    ), builders
-
-
-_PERIOD, _BUILDERS = _compile()
 _SHORT_RANGE_END = re.compile(rf" ?[~∼–-] ?([0-9]{{2}})(?:년|{_NO_AMOUNT})")
 _DURATION = re.compile(
     rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE | re.ASCII
@@ -299,20 +284,37 @@ _COMPARISONS = re.compile(
 )
 
 
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{pattern})(?:(?<![a-z])|(?![a-z])|(?=YTD|TTM))", re.IGNORECASE | re.ASCII)
+
+
+def _may_start_with(pattern: str, opening: str) -> bool:
+    """Whether a rule has the first letters of a word: two Korean ones anywhere, or English ones in a row."""
+    if korean := re.match("[가-힣]{1,2}", opening):
+        return all(letter in pattern for letter in korean[0])
+    if english := re.fullmatch("([a-z]{3})|([a-z]{2})[ ,.]?", opening):
+        return (english[1] or english[2]) in pattern.lower()
+    return bool(re.search("[A-Za-z]{2}|[QHY]" if opening[0].isalpha() else r"[0-9]", pattern))
+
+
 @lru_cache(maxsize=8192)
+def _rules_for(opening: str) -> list[tuple[re.Pattern[str], Callable[..., When | None]]]:
+    return [(_compiled(pattern), build) for pattern, build in _RULES if _may_start_with(pattern, opening.lower())]
+
+
 def may_open_period(letters: str) -> bool:
-    """Whether some rule has a word's first letters: two Korean ones, or three English ones in a row."""
-    if letters.isascii():
-        return letters.lower() in _PERIOD.pattern.lower()
-    return any(letters[0] in pattern and letters[1] in pattern for pattern, _ in _RULES)
+    return bool(_rules_for(letters))
 
 
 def read_period(text: str, start: int) -> tuple[When, int] | None:
-    match = _PERIOD.match(text, start)
-    if not match or match.lastindex is None:
+    letter = text[start : start + 1]
+    for pattern, build in _rules_for(text[start : start + 2 + letter.isascii()] if letter.isalpha() else "0"):
+        if match := pattern.match(text, start):
+            when = build(*match.groups())
+            break
+    else:
         return None
-    inner, build = _BUILDERS[match.lastindex]
-    when = build(*match.groups()[match.lastindex : match.lastindex + inner])
     if when and when.year and not when.part and (short := _SHORT_RANGE_END.match(text, match.end())):
         last = _year(short[1])
         if last and 0 < last - when.year <= 15:

@@ -148,12 +148,13 @@ def read_units(text: str, start: int) -> tuple[Units, int] | None:
 
 
 def read_quantity(text: str, start: int) -> tuple[Quantity, int] | None:
+    if "0" <= text[start : start + 1] <= "9":
+        quantity, end = _read_groups(text, start)
+        return quantity, _read_unit(text, end, quantity)
     opening = _OPENING.match(text, start)
     if not opening:
         return None
     quantity, end = _read_groups(text, opening.end())
-    if not opening[0]:
-        return quantity, _read_unit(text, end, quantity)
     written_sign = (opening["sign"] or opening["late"] or " ")[0]
     quantity.sign = -1 if written_sign in "-−–△" else int(written_sign == "+")
     quantity.trend = -1 if written_sign in "▽▼↓" else int(written_sign in "▲↑")
@@ -185,6 +186,8 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
     while group := _GROUP.match(text, position):
         written, word = group.groups("")
         digits = Decimal(written.replace(",", ""))
+        if not (word or groups or "여" in group[0]):
+            return Quantity(digits, _step(1, len(written.partition(".")[2]))), group.end(1)
         scale = _korean_scale(word)
         large = _KOREAN[word[-1]] if word and word[-1] in "만억조경" else 1
         if groups:

@@ -213,7 +213,7 @@ class Reader:
             self._heading = " ".join(title.text for title in titles)
             context.row, first = grid.rows[row][0].text, len(self._reading.claims)
             for tokens in cells[row][column]:
-                self._sentence(grid.rows[row][column], [replace(token) for token in tokens], context)
+                self._sentence(grid.rows[row][column], list(map(replace, tokens)), context)
             for claim in (
                 self._reading.claims[first:] if len(titles) == 2 and len(cells[row][column]) == 1 else ()
             ):

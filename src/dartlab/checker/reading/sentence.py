@@ -157,7 +157,8 @@ class Sentence:
         if not (self._strangers or self._context.in_table or self._kinds.isdisjoint(BEARING)):
             self.bearings += bearings(tokens, list(zip(drafts, claims, strict=True)), comparisons.baselines, self._directed, self._context)
         moves += self._results(moves)
-        self._carry_on(claims)
+        if not (self._context.in_table and self._kinds == {"number"}):  # nothing follows it in its cell
+            self._carry_on(claims)
         return claims, moves
 
     def _narrow(self, claims: list[Claim]) -> None:
