@@ -145,9 +145,11 @@ class Calculator:
             return self.levels(subject)
         if claim.against is None:
             return []
-        return [
-            _combine(claim, earlier, later, subject) for earlier, later in self.pairs(subject, claim.against)
-        ]
+        pairs = self.pairs(subject, claim.against)
+        if claim.plus:
+            both = zip(pairs, self.pairs(claim.plus, claim.against), strict=False)
+            pairs = ((_sum(one[0], other[0]), _sum(one[1], other[1])) for one, other in both)
+        return [_combine(claim, earlier, later, subject) for earlier, later in pairs]
 
 
 @lru_cache(maxsize=1024)
@@ -193,9 +195,7 @@ def _combine(claim: Claim, earlier: Fact, later: Fact, subject: Subject) -> Fact
     kind, losses = claim.quantity.kind, earlier.value < 0 and later.value < 0
     as_loss = losses and (bool(subject.metric and subject.metric.loss) or kind == "times")
     if claim.operation == "sum":
-        return derive(
-            f"{later.account}:sum", f"{later.label}, combined", "amount", "{0} + {1}", (later, earlier)
-        )
+        return _sum(later, earlier)
     if claim.operation == "share":
         return derive(
             f"{later.account}:share",
@@ -215,6 +215,10 @@ def _combine(claim: Claim, earlier: Fact, later: Fact, subject: Subject) -> Fact
     if claim.unsigned and earlier.value > later.value:  # 두 배 차이
         earlier, later = later, earlier
     return measures.multiple(earlier, later)
+
+
+def _sum(first: Fact, second: Fact) -> Fact:
+    return derive(f"{first.account}:sum", f"{first.label}, combined", "amount", "{0} + {1}", (first, second))
 
 
 def _size_of(loss: Fact) -> Fact:

@@ -49,8 +49,11 @@ def introduce_period(tokens: list[Token]) -> None:
     named = [index for index, token in enumerate(tokens) if token.kind == "period"]
     if (
         len(named) == 1
-        and beside(tokens, named[0], -1).text in {"after", "following"}
         and not tokens[named[0]].value.day
+        and (
+            beside(tokens, named[0], -1).text in {"after", "following"}
+            or beside(tokens, named[0], -1, ("glue", "plain")).text in {"despite", "like", "amid"}
+        )
     ):
         tokens[named[0]].passing = False
 
@@ -63,6 +66,7 @@ def introduce_company(tokens: list[Token]) -> None:
         token.baseline = token.baseline and has(tokens, "number")
         if (
             token.particle in {"을", "를", "에게"}
+            or (token.particle == "처럼" and not has(tokens, "number"))
             or beside(tokens, named[0], -1).kind in {"to", "plain"}
             or at(tokens, named[0] - 1).text == "like"
         ):
@@ -168,7 +172,7 @@ def _account(tokens: list[Token], index: int) -> bool:
         return True  # 주식 수로 나눈
     if token.particle in {"이", "가"}:
         return _is_an_inner_subject(tokens, index)
-    if token.particle == "의" and after.text in _CAUSES:
+    if (token.particle == "의" and after.text in _CAUSES) or after.text.startswith("힘입"):
         return True
     if token.kind == "profit" and after.text == "누적" and after.particle == "으로":
         return True
@@ -217,6 +221,8 @@ def _period(tokens: list[Token], index: int) -> bool:
         and any(each.text.endswith(("first", "est")) for each in tokens[max(index - 6, 0) : index])
     ):
         return True  # "for the first time in four years"
+    if token.text == "연말" and token.particle == "에" and not has(tokens, "number"):
+        return True  # late in the year
     if token.particle in {"과는", "와는"} or at(tokens, index - 1).text == "not":
         return True
     if after.text in {"이후", "이래"} and token.value.year and _starts_a_change(tokens, index + 2):

@@ -103,6 +103,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         token.baseline = True
     elif token.kind == "number" and token.value.kind in {"times", "percent"}:
         owner = step(tokens, index, -1)
+        owner = step(tokens, owner, -1) if at(tokens, owner).text == "거의" else owner
         while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
             owner -= 1
         is_its_own = (
@@ -249,7 +250,8 @@ def _starts_a_move(tokens: list[Token], index: int) -> bool:
 
 def _gives_a_cause(tokens: list[Token], index: int) -> bool:
     """ "It came from capex dropping to $5B"."""
-    return at(tokens, index + 1).kind == "metric" and at(tokens, index + 2).kind in {"up", "down"}
+    moves = at(tokens, index + 2).kind in {"up", "down"} or at(tokens, index + 3).text == "which"
+    return at(tokens, index + 1).kind == "metric" and moves
 
 
 def _is_pairing(tokens: list[Token], index: int) -> bool:
@@ -273,6 +275,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
         known = (
             token.kind in _NOUN_PHRASE
             or token.kind == "number"
+            or (token.kind == "owners" and tokens[position - 1].kind == "metric")
             or (token.kind in {"plain", "vague", "colon"} and "number" not in seen)
             or (token.kind == "word" and "number" not in seen and _describes_a_figure(tokens, position))
             or ("number" in seen and _says_when_or_whose(tokens, position, seen))
@@ -280,7 +283,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
         # In "up from 2023, revenue" or "from $5B in 2023 at" a second noun of one kind starts something new.
         if (
             token.kind == "period"
-            and ("company" in seen or ("metric" in seen and tokens[position - 1].kind == "at"))
+            and ("company" in seen or ("metric" in seen and beside(tokens, position, -1).kind == "at"))
             and ("number" not in seen or tokens[position - 2].kind == "close")
             and not (token.value.relative or has(tokens[:index], "period"))
         ):

@@ -18,6 +18,8 @@ from dartlab.checker.reading.periods import When, is_comparison
 from dartlab.checker.reading.tokens import Token
 
 A_YEAR_EARLIER = When(years_back=1)
+_MOVED = ("to", "by", "up", "down", "better", "worse")
+_CONTRASTS = ("but", "though", "although", "yet")
 
 
 class Baseline(Struct):
@@ -84,17 +86,17 @@ def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
     return is_level and any(token.value.kind == kind for token in earlier)
 
 
-def _is_a_further_remark(tokens: list[Token], item: Baseline, draft: Draft) -> bool:
+def is_a_further_remark(tokens: list[Token], draft: Draft, later: int) -> bool:
     """In "rose 18% to $2B, still shy of 2022's $3B" the rise is not on 2022."""
-    ranking = beside(tokens, item.start, -1)
-    has_a_verb = beside(tokens, draft.index, -1).kind in {"to", "by", "up", "down"}
-    return (
-        has_a_verb
-        and ranking.kind in {"against", "number"}
-        and bool(ranking.value)
-        and ranking is not draft.token
-        and has(tokens[draft.index : item.start], "comma")
+    between = tokens[draft.index + 1 : later]
+    if any(each.korean and each.kind in _MOVED and ends_clause(each) for each in between[:3]):
+        return True  # 3조 원으로 늘었지만
+    if not between or beside(tokens, draft.index, -1).kind not in _MOVED:
+        return False
+    ranks = beside(tokens, later, -1).kind == "number" or any(
+        each.kind == "against" and each.value for each in between
     )
+    return (ranks and has(between, "comma")) or any(each.text in _CONTRASTS for each in between)
 
 
 def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline]) -> Baseline | None:
@@ -161,7 +163,7 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
             moved_on = (
                 _is_a_later_level(tokens, item.end, draft)
                 if item.end <= index
-                else _is_a_further_remark(tokens, item, draft)
+                else is_a_further_remark(tokens, draft, item.start)
             )
             if unbroken(*between, ("metric", "company")) and not moved_on:
                 return item

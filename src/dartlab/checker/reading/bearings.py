@@ -102,6 +102,8 @@ def _bearing(
     direction = way(word) or _RANKS.get(word.kind) or (word.value if word.kind == "against" else 0)
     if not direction or is_hedged(tokens[clause.start : clause.stop + 1]):
         return None
+    if any(each.passing and each.kind == "period" and not each.value.year for each in tokens[: clause.stop]):
+        return None  # 하반기 부진으로, 연말에
     own = [claim.subjects[0] for draft, claim in stated if draft.index in clause]
     agents = [
         tokens[each]
@@ -109,7 +111,7 @@ def _bearing(
         if _is_spoken_of(tokens[each], "company") and particle_of(tokens, each) in _AGENTS
     ]
     baseline = next((item for item in reversed(baselines) if item.start in clause), None)
-    if baseline and tokens[baseline.start].kind == "metric" and any(modifiers(tokens, baseline.start)):
+    if baseline and baseline.subject.metric and at(tokens, baseline.start - 1).kind in {"word", "part"}:
         return None
     base = baseline.named if baseline else None
     ranks = word.kind not in _MOVES

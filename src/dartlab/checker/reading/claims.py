@@ -42,6 +42,7 @@ class Claim(Struct):
     subjects: tuple[Subject, ...] = ()  # several when one figure is said of each
     operation: Operation = "level"
     against: Subject | None = None  # a relative period in it counts back from the subject's
+    plus: Subject | None = None  # a second company, where the change is that of the two together
     direction: int = 0  # rose or fell
     merit: int = 0  # improved or worsened
     pace: int = 0  # a rate of growth quickened or slowed
@@ -118,6 +119,7 @@ class Context(Struct):
     last_stated: list[tuple[Metric | None, str]] = field(default_factory=list)  # account and kind of number
     last_claims: list[Claim] = field(default_factory=list)  # of the last sentence, but for its baselines
     rivals: tuple[Entity, ...] = ()  # that the last sentence ranked the subject against, with no figure
+    on_revenue: tuple[Quantity, Metric, Quantity] | None = None  # "a profit of $1B on sales of $9B"
     whole: Metric | None = None  # that the last sentence gave a share of
     ratio: Metric | None = None  # the last one spoken of
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline, against, find_baselines, nearest_baseline
+from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline, against, find_baselines, is_a_further_remark, nearest_baseline
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.extents import each_subject
@@ -185,8 +185,9 @@ class Comparisons:
                 for each in self._starts.around(number)
                 if each.token.baseline and each.token.value.kind == "percent"
             )
-            start = next((each.scene.subject().when for each in starts), None)
-            claim.pace, claim.pace_since = pace, start
+            start = next((each.scene.subject() for each in starts), None)
+            if start is None or start.company == subject.company:
+                claim.pace, claim.pace_since = pace, start and start.when
 
     def _is_dated_again(self, number: int) -> bool:
         """A rate that names the period of the level before it is of that period alone."""
@@ -229,13 +230,6 @@ class Comparisons:
         goes_on = has_since or (is_next and draft.metric_at < 0 and not self._context.listing)
         return last if goes_on and last.when.order < subject.when.order else None
 
-    def _is_a_remark_on(self, draft: Draft, other: Draft) -> bool:
-        """In "rose 5% to $9B, far below the $12B of 2021" the rise is not on 2021."""
-        between = self._tokens[draft.index : other.index]
-        ranked = has(between, "comma") and any(each.kind == "against" and each.value for each in between)
-        moved = beside(self._tokens, draft.index, -1).kind in {"to", "by", "up", "down"}
-        return moved and (ranked or any(each.text == "but" for each in between))
-
     def _pair(
         self, number: int, subject: Subject, is_gap: bool, widest: bool
     ) -> tuple[Subject, Subject] | None:
@@ -247,7 +241,7 @@ class Comparisons:
             for other in drafts
             if other.token.value.kind in (kind, "bare")
             and not (is_gap and other is self._drafts[number])
-            and (is_gap or widest or not self._is_a_remark_on(self._drafts[number], other))
+            and (is_gap or widest or not is_a_further_remark(self._tokens, self._drafts[number], other.index))
             and other.scene.metrics
             and subject.metric
             and other.scene.metrics[-1].accounts == subject.metric.accounts

@@ -18,9 +18,7 @@ _MOVES = DIRECTIONS | {"from", "to", "cagr", "change"}
 
 def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
     scene = draft.scene
-    if total := _years_totalled(tokens, draft):
-        scene = replace(scene, whens=(total,))
-    elif draft.token.value.bound and len(scene.whens) == 1 and (years := _streak_beside(tokens, draft)):
+    if draft.token.value.bound and len(scene.whens) == 1 and (years := _streak_beside(tokens, draft)):
         scene = replace(scene, whens=tuple(scene.whens[0].earlier(years=back) for back in range(years)))
     if len(scene.companies) == len(scene.metrics) == len(scene.whens) == 1 and not scene.whens[0].since:
         return (scene.subject(),)
@@ -47,15 +45,6 @@ def _streak_beside(tokens: list[Token], draft: Draft) -> int:
         if years is not None and (index <= draft.index or tokens[index].text != "연속"):
             return min(years, _MOST_SUBJECTS)
     return 0
-
-
-def _years_totalled(tokens: list[Token], draft: Draft) -> When | None:
-    """After each of three years, 3년간 총 6조 원."""
-    years, last = beside(tokens, draft.index, -1), draft.scene.subject().when
-    if years.kind != "period" or years.value.length < 2 or years.value.year or not (last and last.year):
-        return None
-    is_a_sum = at(tokens, draft.index - 1).text == "총" and not (last.quarter or last.since)
-    return When(last.year, "ytd", since=When(last.year - years.value.length + 1)) if is_a_sum else None
 
 
 def _is_summed(tokens: list[Token], draft: Draft) -> bool:

@@ -53,7 +53,8 @@ def years_in_a_row(tokens: list[Token], index: int) -> int | None:
     """Where the word is the 연속 of 3년 연속, or the "straight" of "a third straight year"."""
     word, count = at(tokens, index), at(tokens, index - 1)
     if word.text == "연속" and count.kind == "period":
-        return int(count.value.length)
+        listed = at(tokens, index - 2).kind == "period" and tokens[index - 2].particle in {"과", "와"}
+        return int(count.value.length) or 1 + listed
     if (
         word.text in {"straight", "consecutive"}
         and count.text in _ORDINALS

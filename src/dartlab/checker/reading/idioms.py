@@ -111,7 +111,7 @@ def _phrases_with(word: str) -> list[_Phrase]:
 def rewrite_idioms(tokens: list[Token]) -> None:
     phrases = _phrases()
     for index, token in enumerate(tokens):
-        listed = _phrases_with(token.text) if token.kind != "number" or token.text.isalpha() else []
+        listed = _phrases_with(token.text) if not _is_a_figure(token) else []
         if token.kind in {"metric", "loose"} and token.value.accounts[0] in phrases:
             listed = listed + phrases.get(token.value.accounts[0], [])
         for before, key, after in listed:
@@ -177,7 +177,8 @@ def _rewrite(rewrites: _Rewrites) -> None:
 
 
 def _is_a_figure(token: Token) -> bool:
-    return token.kind == "cite" or (token.kind == "number" and not token.text.isalpha())
+    is_a_word = token.text.isalpha() or token.text.endswith(" quarter")
+    return token.kind == "cite" or (token.kind == "number" and not is_a_word)
 
 
 def _is_a_round_sum(quantity: Quantity) -> bool:

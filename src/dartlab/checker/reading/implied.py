@@ -23,6 +23,7 @@ SUBTRACTING = ("빼", "뺀", "차감", "제하")
 _WHOLES = words("that it this")
 _KEEPING = ("kept", "keep", "남")
 _LEAVING = words("leaving leaves left")
+_TOTALLING = frozenset({"total", "add up", "adds up", "added up"})
 _LACKING = ("부족", "모자", "shortfall", "hole")
 _FILLERS = ("plain", "glue", "just")
 _REVENUE = metric_of("revenue")
@@ -46,6 +47,7 @@ def name_implied(tokens: list[Token], context: Context) -> None:
 def tells_of_a_remainder(word: str) -> bool:
     return (
         word in _LEAVING
+        or word in _TOTALLING
         or word in {"spare", "plus", "gap"}
         or word.startswith(("남", "=", *_LACKING, *SUBTRACTING))
     )
@@ -80,6 +82,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
         adds = before.text in {"=", "to"} and any(
             each.text in {"plus", "+"} and each.kind != "glue" for each in tokens[: draft.index][-7:]
         )
+        adds = adds or (_is_called_a_total(tokens, draft.index) and not draft.named and is_of_accounts)
         if (
             not (remains or lacks or adds)
             or not draft.token.value.is_amount
@@ -101,6 +104,12 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             remainder = draft.scene.metrics
         elif before.text in _LEAVING and draft.metric_at < 0:
             draft.scene.metrics = ()  # what is left of an account is not that account
+
+
+def _is_called_a_total(tokens: list[Token], index: int) -> bool:
+    """ "For a total of", "add up to"."""
+    link = step(tokens, index, -1)
+    return at(tokens, link).kind in {"of", "to"} and at(tokens, link - 1).text in _TOTALLING
 
 
 def _follows_a_subtraction(tokens: list[Token], draft: Draft) -> bool:
@@ -126,7 +135,9 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
     if figure.value.kind != "percent":
         return
     if whole.text in _WHOLES:
-        named = _accounts_before(tokens, index)[-1:] or list(context.metrics)
+        before = _accounts_before(tokens, index)
+        is_restated = beside(tokens, index - 1, -1).text == "or"  # "$1B, or 18% of that"
+        named = before[: len(before) - is_restated][-1:] or list(context.metrics)
         if len(named) != 1 or named[0].unit != "amount":
             return
         whole.kind, whole.value, whole.baseline = "metric", named[0], True
@@ -295,10 +306,10 @@ def leave_per_share(drafts: list[Draft], context: Context) -> None:
             )
 
 
-def return_to_amounts(drafts: list[Draft], context: Context) -> None:
+def return_to_amounts(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """After 매출 152억 달러에 영업이익률 20.7%, a bare 231억 달러 is revenue again, and 25.4% the margin."""
     last = next((metric for metric, kind in reversed(context.last_stated) if kind == "money"), None)
-    for draft in drafts:
+    for number, draft in enumerate(drafts):
         quantity, metric = draft.token.value, draft.scene.metric
         if metric and metric.unit == "percent" and quantity.is_amount and metric.loss:
             draft.scene.metrics = (
@@ -306,8 +317,32 @@ def return_to_amounts(drafts: list[Draft], context: Context) -> None:
             )
         elif metric and metric.unit == "percent" and quantity.is_amount and "metric" not in draft.named:
             draft.scene.metrics = (last or next(iter(terms_of(metric) or ()), metric),)
+            for rate in drafts[max(number - 1, 0) : number + 2]:  # "grew 21% to $15B"
+                if abs(rate.index - draft.index) < 3 and not rate.named & {"metric"} and _moves(tokens, rate):
+                    rate.scene.metrics = draft.scene.metrics
         elif quantity.is_amount:
             last = metric
+
+
+def return_from_revenue(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
+    """After "a profit of $1B on sales of $9B", a bare amount is of the one whose size it has."""
+    for number, draft in enumerate(drafts):
+        quantity = draft.token.value
+        if "metric" in draft.named and quantity.is_amount:
+            lead = at(tokens, step(tokens, min(draft.index, draft.metric_at), -1))
+            first = drafts[number - 1]
+            is_set_on = number and lead.text == "on" and draft.scene.metric == _REVENUE
+            is_a_pair = is_set_on and first.scene.metric and first.token.value.is_amount
+            context.on_revenue = (first.token.value, first.scene.metrics[-1], quantity) if is_a_pair else None
+        elif context.on_revenue and quantity.is_amount and draft.scene.metric == _REVENUE:
+            profit, account, revenue = context.on_revenue
+            if quantity.size**2 < profit.size * revenue.size and profit.size < revenue.size:
+                draft.scene.metrics = (account,)
+
+
+def _moves(tokens: list[Token], rate: Draft) -> bool:
+    word = beside(tokens, rate.index, 1 if at(tokens, rate.index + 1).korean else -1)
+    return rate.token.value.kind == "percent" and word.kind in {"up", "down"}
 
 
 def repeat_accounts(drafts: list[Draft], context: Context) -> None:

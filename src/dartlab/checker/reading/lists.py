@@ -23,7 +23,12 @@ def add_up(claim: Claim) -> None:
     first, second = claim.subjects
     apart = first.company != second.company or (first.when != second.when and first.metric == second.metric)
     if apart and first.metric and first.metric.unit == "amount":
-        claim.operation, claim.subjects, claim.against = "sum", (first,), second
+        if claim.operation == "level" and not claim.against:
+            claim.operation, claim.subjects, claim.against = "sum", (first,), second
+        elif claim.operation == "change" and first.when == second.when:
+            claim.subjects, claim.plus = (first,), second
+        else:
+            return
         claim.unknown = tuple(word for word in claim.unknown if word.lower() not in summing)
 
 

@@ -39,6 +39,7 @@ _OWNERS = {
     "equity_nci": "equity_parent",
 }
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
+_BEFORE_A_FIGURE = SKIPPABLE | words("comma colon plain stop")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -210,7 +211,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
 
 
 def _leads_to_a_figure(tokens: list[Token], index: int) -> bool:
-    return beside(tokens, index, 1, SKIPPABLE | {"comma", "colon", "plain"}).kind == "number"
+    return beside(tokens, index, 1, _BEFORE_A_FIGURE).kind == "number"
 
 
 def _is_operating(tokens: list[Token], index: int) -> bool:

@@ -106,7 +106,7 @@ def _states(tokens: list[Token], index: int) -> bool:
     is_sign = token.kind in {"loss", "positive"} and token.text[0] in "적흑" and "폭" not in token.text
     if (
         not (is_sign or token.kind in DIRECTIONS)
-        or token.particle.endswith("던")
+        or token.particle.endswith(("던", "에서"))
         or token.baseline
         or token.value == "noun"
     ):

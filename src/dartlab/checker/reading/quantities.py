@@ -112,7 +112,7 @@ _CLOSING = re.compile(
 )
 _UNITS = re.compile(
     r"(?P<points>%p|pp)|(?P<percent>%)|(?P<times>(?:(?<=\()|(?<=: ))(?:배|회|x|times)(?=\)))|"
-    rf"(?:(?P<symbol>{_SYMBOL}|W(?=bn|tn|mn))[ ,]*(?:in )?)?"
+    rf"(?:(?P<symbol>{_SYMBOL}|W(?= ?(?:bn|tn|mn)))[ ,]*(?:in )?)?"
     rf"(?:(?P<korean>[십백천]?[만억조]|천)|(?P<english>{_SCALE})(?![a-z])|(?P<zeros>'?000s?))?"
     rf"(?:,? ?(?:of )?(?P<name>{_CURRENCY})(?! ?[-(]?[0-9]))?(?![a-z0-9가-힣])",
     re.IGNORECASE | re.ASCII,

@@ -112,6 +112,7 @@ class Ratios:
             and draft.metric_at < 0
             and not rate_before(self._tokens, draft).kind
         )
+        stands_at = stands_at or self._is_their_quotient(number)
         if operation == "level" or stands_at:
             metric = draft.scene.metrics[-1]
             usual = (
@@ -126,6 +127,13 @@ class Ratios:
             for each in self._drafts[number : number + 2]:  # "up 8 points from 15%"
                 each.scene.metrics = (ratio,) if each is draft or each.token.baseline else each.scene.metrics
         return operation
+
+    def _is_their_quotient(self, number: int) -> bool:
+        """매출 5조 원에 영업이익 1조 원으로 20%."""
+        pair, index = self._drafts[max(number - 2, 0) : number], self._drafts[number].index
+        follows = len(pair) == 2 and pair[0].token.particle == "에" and pair[1].index == index - 1
+        moves = any(token.kind in DIRECTIONS for token in self._tokens[index : index + 12])
+        return follows and pair[0].scene.metric == _REVENUE and bool(self._context.ratio) and not moves
 
     def _of_the_last_two(self, number: int) -> Metric | None:
         """비율로는 45%: a margin if one of them is revenue, or else either over the other."""

@@ -249,7 +249,7 @@ class Reader:
             self.context.companies, self.context.stranger = inner.companies, inner.stranger
         if not outer.whens:
             self.context.whens, self.context.span = inner.whens, inner.span
-        self.context.units = outer.units or inner.units
+        self.context.units, self.context.recent = outer.units or inner.units, inner.recent
 
     def _enter_item(self, depth: int) -> None:
         if len(self._lists) < depth:

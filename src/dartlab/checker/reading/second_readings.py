@@ -22,6 +22,7 @@ _SAME = (
     "the year",
     "annual",
 )
+_ONE_YEAR = ("that year", "same year", "그해", "그 해", "같은 해")
 
 
 def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim], context: Context) -> None:
@@ -59,7 +60,9 @@ def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim]
                 claim.otherwise = Otherwise(sentence, claim.subjects, rival)
             elif start := _start(subject, context):
                 claim.otherwise = Otherwise(sentence, claim.subjects, replace(claim.against, when=start))
-    if context.span and (context.span == context.named_span or tokens[0].kind == "whole") and not dated:
+    if context.span and (context.span == context.named_span or tokens[0].kind == "whole") and not (
+        dated or any(token.text.lower() in _ONE_YEAR for token in tokens)
+    ):
         for _, claim in pairs:  # after "between 2022 and 2024", nothing speaks for 2023
             other = claim.otherwise
             if other and (other.against or other.subjects[0]).company == claim.subjects[0].company:

@@ -53,7 +53,8 @@ _AMBIGUOUS = BOUNDS | {
 }
 _MENTIONS = words("company period metric vague loss profit")
 _WITH_A_ROLE = _AMBIGUOUS | _MENTIONS | {"word"}
-_TELLING = _EXTENTS | {"것", "단독"}
+_ADJECTIVES = {"높아": "higher", "낮아": "lower", "작아": "lower", "좋아": "plain"}
+_TELLING = _EXTENTS | {"것", "단독", *_ADJECTIVES}
 
 
 def settle_senses(tokens: list[Token]) -> None:
@@ -76,6 +77,9 @@ def _assign(tokens: list[Token], index: int) -> None:
         if token.kind == "period":
             token.value = _meant_by(tokens, index)
         token.passing = token.passing or is_passing(tokens, index)
+    elif token.text in _ADJECTIVES and token.particle in {"", "서", "요", "도"} and at(tokens, index + 1).text[0] not in "지졌진":
+        is_a_comparative = at(tokens, index - 1).text.endswith("보다")
+        token.kind = token.kind if is_a_comparative else _ADJECTIVES[token.text]  # 낮아 is "low", where 낮아졌다 is "fell"
     elif token.text == "단독":
         last = at(tokens, index - 1)
         is_a_basis = at(tokens, index + 1).text == "기준" and not (
@@ -83,7 +87,7 @@ def _assign(tokens: list[Token], index: int) -> None:
         )
         token.kind = "separate" if is_a_basis else token.kind
     elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
-        token.kind = "forecast"
+        token.kind = "forecast" if at(tokens, index + 1).kind != "open" else "plain"  # 갚을 것(부채)
     elif token.text in _EXTENTS and token.particle in TOPICS and at(tokens, index - 1).kind in {"up", "down"}:
         tokens[index - 1].value = "noun"  # 늘어난 금액은
 

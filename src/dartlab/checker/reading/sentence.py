@@ -24,6 +24,7 @@ from dartlab.checker.reading.implied import (
     put_per_share,
     read_illustration,
     repeat_accounts,
+    return_from_revenue,
     return_to_amounts,
     tells_of_a_remainder,
 )
@@ -52,6 +53,7 @@ from dartlab.checker.reading.sharing import (
 )
 from dartlab.checker.reading.signs import as_earned, is_a_deduction, is_called_a_loss, is_cash_used, is_earned
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.totals import total_years
 from dartlab.checker.reading.unheeded import may_go_unheeded, unheeded
 from dartlab.checker.reading.walk import COUNT, walk
 from dartlab.checker.reading.ways import direction_of, way
@@ -102,7 +104,9 @@ class Sentence:
             self._carry_on([])
             return [], stated
         put_per_share(tokens, drafts)
-        return_to_amounts(drafts, self._context)
+        return_to_amounts(tokens, drafts, self._context)
+        if self._context.on_revenue or "on" in self._kinds:
+            return_from_revenue(tokens, drafts, self._context)
         repeat_operands(tokens, drafts, self._context)
         if any(map(tells_of_a_remainder, self._words)):
             name_remainders(tokens, drafts, self._context)
@@ -123,6 +127,8 @@ class Sentence:
             else:
                 read_bound(tokens, draft.index)
         attach_heads(tokens, drafts)
+        if "period" in self._kinds and any(each.kind == "period" and each.value.length for each in tokens):
+            total_years(tokens, drafts, self._context)
         if "separate" in self._kinds:
             share_closing_scope(tokens, drafts)
         if "open" in self._kinds:
@@ -206,7 +212,8 @@ class Sentence:
         units: Units | None = written.value if written.kind == "units" else self._context.units
         for index, token in enumerate(self._tokens[: draft.index] if "units" in self._kinds else ()):
             if token.kind == "units" and (
-                index >= draft.index - 6 or (token.depth and token.value.scale > 1)
+                index >= draft.index - 6
+                or (token.value.scale > 1 and (token.depth or at(self._tokens, index + 1).kind == "colon"))
             ):
                 units = token.value
         unit = draft.scene.metrics[-1].unit if draft.scene.metrics else "amount"
@@ -298,7 +305,7 @@ class Sentence:
         claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
         if claim.unknown or "cite" in self._kinds:
             claim.averaged = doubts.is_average(tokens, draft.index, (*context.unknown, *context.row.split()))
-        if claim.operation == "level" and not claim.against:
+        if claim.unknown:
             add_up(claim)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
         denied = stances.is_asked(draft) or ("negation" in self._kinds and stances.is_denied(tokens, draft))

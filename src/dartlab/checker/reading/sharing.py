@@ -56,9 +56,10 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 later.token.baseline and kind in later.named and not contrasted
             ):
                 continue
-            same = [each.accounts for each in draft.scene.metrics] == [
+            same_account = [each.accounts for each in draft.scene.metrics] == [
                 each.accounts for each in later.scene.metrics
-            ] and draft.token.value.kind == later.token.value.kind
+            ]
+            same = same_account and draft.token.value.kind == later.token.value.kind
             leads_to_it = draft.token.value.kind != later.token.value.kind and (
                 beside(tokens, later.index, -1).kind == "to"
             )
@@ -68,8 +69,10 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 or (kind != "period" and getattr(draft.scene, part))
             )
             apart = any(
-                token.kind in {"aside", "stop"} or token.text == "then"
-                for token in tokens[draft.index : later.index]
+                token.kind in {"aside", "stop"}
+                or token.text == "then"
+                or (token.text == "and" and after.kind in {"up", "down"} and same_account)
+                for token, after in pairwise(tokens[draft.index : later.index + 1])
             )
             inside = (
                 apart

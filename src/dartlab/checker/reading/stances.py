@@ -39,6 +39,7 @@ _TAKING_FOR_GRANTED = (
     "point",
     "mention",
 )
+_PARTING = words("higher lower word number comma metric")
 _SPEAKERS = words("we i you we're i'm you're please")
 _HOLDING_TRUE = words(
     "think believe say see find confirm agree accept claim get make have earn report reach hit sure"
@@ -107,7 +108,7 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
             or at(tokens, position - 1).particle.endswith("로")
             or beside(tokens, position, -1).particle.endswith("로")
         )
-        parts = kind == "negation" and token.kind in {"higher", "lower", "word", "number", "comma", "metric"}
+        parts = kind == "negation" and (token.kind in _PARTING or token.text + token.particle == "이를")
         if (
             (new_subject and token.text not in {"것", "사실"})
             or pause

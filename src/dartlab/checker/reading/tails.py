@@ -135,6 +135,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             spent_on = (
                 token.kind in {"on", "to"} and token.text != "with" and acts and not (has_metric or seen)
             )
+            spent_on = spent_on and not _is_a_base(tokens, position)
             linked = linked or spent_on
             if not (
                 stays
@@ -143,6 +144,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                     token.kind == "on"
                     and beside(tokens, position, 1).kind in (*SCOPES, "period")
                     and token.text != "with"
+                    and not _is_a_base(tokens, position)
                 )
             ):
                 break
@@ -174,6 +176,12 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             return end + (at(tokens, end).kind in {"negative", "positive"} and token.particle != "에서")
         position += 1
     return end
+
+
+def _is_a_base(tokens: list[Token], index: int) -> bool:
+    """ "On revenue of $9B" has a figure of its own."""
+    account = step(tokens, index, 1, ("glue", "period"))
+    return at(tokens, account).kind == "metric" and beside(tokens, account, 1, ("of", "glue")).kind == "number"
 
 
 def _baseline_run(tokens: list[Token], index: int) -> Iterator[int]:

@@ -150,7 +150,8 @@ def _compared_with_what_follows(tokens: list[Token], index: int, is_a_loss: bool
         if token.kind in DIRECTIONS:
             return (
                 token
-                if (passed_baseline and token.korean) or at(tokens, position + 1).kind == "from"
+                if (passed_baseline and token.korean and not _is_a_pace(tokens[position - 1]))
+                or at(tokens, position + 1).kind == "from"
                 else None
             )
         passed_baseline |= token.baseline and token.depth == tokens[index].depth
@@ -163,6 +164,10 @@ def _compared_with_what_follows(tokens: list[Token], index: int, is_a_loss: bool
         if not (linking or token.baseline) or ends_clause(token):
             break
     return None
+
+
+def _is_a_pace(word: Token) -> bool:
+    return word.text in {"빠르게", "가파르게"}
 
 
 def _implied_by(comparison: Token) -> Token:

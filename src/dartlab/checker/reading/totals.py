@@ -1,0 +1,65 @@
+"""One amount for several years that are only counted: 두 해 동안 쌓인 적자, "that is $9B in four years"."""
+
+from dartlab.checker.reading.claims import Context
+from dartlab.checker.reading.lexicon import is_a_balance
+from dartlab.checker.reading.mentions import Draft
+from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, ends_clause, is_interval
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.tokens import Token
+
+_NO_TOTAL = DIRECTIONS | {"cagr", "change", "to", "from", "each"}
+_SUMMING = ("합치", "합쳐", "합친", "합산", "합하", "더하", "combined", "together")
+_FARTHEST = 7  # tokens
+
+
+def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
+    for number, draft in enumerate(drafts):
+        metric, quantity = draft.scene.metric, draft.token.value
+        if not (metric and metric.unit == "amount" and quantity.is_amount) or is_a_balance(metric):
+            continue
+        clause = _clause(tokens, draft)
+        count = next((each for each in clause if _counts_years(tokens, each)), None)
+        if count is None or draft.token.baseline or any(tokens[each].kind in _NO_TOTAL for each in clause):
+            continue
+        is_a_sum = at(tokens, draft.index - 1).text == "총" or not quantity.bound
+        years = _years(draft, drafts[:number], context, tokens[count].value.length) if is_a_sum else []
+        if years:
+            draft.scene.whens = (When(years[-1], "ytd", since=When(years[0])),)
+            draft.named.add("placed")
+            for each in clause:
+                if tokens[each].kind == "part" and tokens[each].text.startswith(_SUMMING):
+                    tokens[each].kind = "plain"
+
+
+def _clause(tokens: list[Token], draft: Draft) -> range:
+    first = draft.index
+    while first > max(draft.index - _FARTHEST, 0) and tokens[first - 1].kind not in {"number", "comma", "stop"}:
+        if ends_clause(tokens[first - 1]) and not tokens[first - 1].text.startswith(_SUMMING):
+            break
+        first -= 1
+    trails = beside(tokens, draft.tail - 1, 1).kind == "at" or at(tokens, draft.tail).korean
+    return range(first, min(draft.tail + 3 * trails, len(tokens)))
+
+
+def _counts_years(tokens: list[Token], index: int) -> bool:
+    token = tokens[index]
+    if token.kind != "period" or token.value.length < 2 or token.value.year or token.passing:
+        return False
+    is_each = at(tokens, index + 1).text in {"연속", "내내", "모두", "running"} or token.particle.startswith("째")
+    return not (is_each or is_interval(tokens, token))
+
+
+def _years(draft: Draft, earlier: list[Draft], context: Context, length: int) -> list[int]:
+    """Those that it names, or else the last that the account was given for."""
+    subject = draft.scene.subject()
+    stated = [*context.recent, *(each.scene.subject() for each in earlier)]
+    whens = draft.scene.whens
+    if len(whens) != length:
+        whens = tuple(
+            each.when
+            for each in stated
+            if each.when and each.company == subject.company and each.metric and subject.metric
+            if each.metric.accounts == subject.metric.accounts and "period" not in draft.named
+        )
+    years = sorted({when.year for when in whens[-length:] if when.year and not (when.quarter or when.since)})
+    return years if len(years) == length and years[-1] - years[0] == length - 1 else []
