@@ -47,7 +47,9 @@ class Bearings:
             for fact in self._calculator.levels(subject)[:1]:
                 if not any(self._calculator.pairs(subject, base)):
                     continue
-                if not (wrong := wrong_direction(replace(claim, against=base), subject, fact, self._calculator)):
+                if not (
+                    wrong := wrong_direction(replace(claim, against=base), subject, fact, self._calculator)
+                ):
                     return ""
                 faults.append(f"{wrong}, and {stated(fact)}")
         return faults[0] if faults else ""
@@ -55,7 +57,9 @@ class Bearings:
     def _readings(self, bearing: Bearing) -> Iterator[tuple[Subject, Subject]]:
         companies = dict.fromkeys(bearing.companies) or self._companies
         for company, metric, scope in product(companies, self._accounts(bearing), bearing.scopes):
-            given = [each.when for each in self._stated.get(metric.accounts[0], ()) if each.company == company]
+            given = [
+                each.when for each in self._stated.get(metric.accounts[0], ()) if each.company == company
+            ]
             periods = [when for when in given if when] or list(self._periods)
             latest = [max(periods, key=lambda when: when.order)] if periods else []
             for when in dict.fromkeys(bearing.whens or filter(None, (bearing.usual, *latest))):
@@ -89,5 +93,9 @@ class Bearings:
         bases = [Subject(when=each) for each in earlier]
         if bearing.ranks:
             others = (next(iter(each)).metric for name, each in self._stated.items())
-            bases += rivals + [Subject(metric=each) for each in others if each and each.accounts[0] != subject.metric.accounts[0]]
+            bases += rivals + [
+                Subject(metric=each)
+                for each in others
+                if each and each.accounts[0] != subject.metric.accounts[0]
+            ]
         return bases

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from dartlab.checker.reading.bases import Baseline
-from dartlab.checker.reading.claims import Bearing, Claim, Context
+from dartlab.checker.reading.claims import Bearing, Claim, Context, Subject
 from dartlab.checker.reading.lexicon import Metric, metric_named, ratio_of
 from dartlab.checker.reading.mentions import Draft, Scene, mention
 from dartlab.checker.reading.modifiers import modifiers
 from dartlab.checker.reading.neighbours import at, beside, ends_clause, has, is_hedged, particle_of, words
 from dartlab.checker.reading.periods import When
-from dartlab.checker.reading.predicates import LEFT_OUT, UNKNOWN, is_asserted, subject_of
+from dartlab.checker.reading.predicates import LEFT_OUT, UNKNOWN, is_asserted, object_of, subject_of
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 
@@ -30,6 +30,7 @@ _MEANINGS = {
     **dict.fromkeys(("규모", "몸집", "덩치"), (_SIZE,)),
 }
 _AGENTS = ("", "은", "는", "이", "가", "도", "의", "'s")
+_OF_RATES = ("outpac", "lag")
 _FARTHEST = 16  # tokens
 _MOST = 6  # in one sentence
 _Figures = list[tuple[Draft, Claim]]
@@ -100,7 +101,7 @@ def _bearing(
 ) -> Bearing | None:
     word, clause = tokens[index], _clause(tokens, index)
     direction = way(word) or _RANKS.get(word.kind) or (word.value if word.kind == "against" else 0)
-    if not direction or is_hedged(tokens[clause.start : clause.stop + 1]):
+    if not direction or word.text.startswith(_OF_RATES) or is_hedged(tokens[clause.start : clause.stop + 1]):
         return None
     if any(each.passing and each.kind == "period" and not each.value.year for each in tokens[: clause.stop]):
         return None  # 하반기 부진으로, 연말에
@@ -113,7 +114,7 @@ def _bearing(
     baseline = next((item for item in reversed(baselines) if item.start in clause), None)
     if baseline and baseline.subject.metric and at(tokens, baseline.start - 1).kind in {"word", "part"}:
         return None
-    base = baseline.named if baseline else None
+    base = baseline.named if baseline else _ranked_against(tokens, index)
     ranks = word.kind not in _MOVES
     if ranks and not (base or _is_a_comparative(tokens, index, agents)):
         return None
@@ -136,6 +137,16 @@ def _bearing(
         scopes=("separate", None) if has(tokens, "separate") or context.scope == "separate" else (None,),
         base=base,
     )
+
+
+def _ranked_against(tokens: list[Token], index: int) -> Subject | None:
+    if (position := object_of(tokens, index)) < 0:
+        return None
+    token, before = tokens[position], at(tokens, position - 1)
+    if token.kind == "company":
+        return Subject(company=token.value[0])
+    is_narrowed = before.kind in {"period", "company", "word", "part"} and before.particle in {"", "의"}
+    return None if is_narrowed or at(tokens, position + 1).kind == "change" else Subject(metric=token.value)
 
 
 def _is_a_comparative(tokens: list[Token], index: int, agents: list[Token]) -> bool:

@@ -5,13 +5,20 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline, against, find_baselines, is_a_further_remark, nearest_baseline
+from dartlab.checker.reading.bases import (
+    A_YEAR_EARLIER,
+    Baseline,
+    against,
+    find_baselines,
+    is_a_further_remark,
+    nearest_baseline,
+)
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, beside, has
+from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, has
 from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
 

@@ -8,7 +8,7 @@ from dartlab.checker.reading.claims import Subject
 from dartlab.checker.reading.histories import years_in_a_row
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside
+from dartlab.checker.reading.neighbours import DIRECTIONS
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 

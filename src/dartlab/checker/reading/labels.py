@@ -155,7 +155,9 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
             is_a_subject or beside(tokens, index, -1).kind in {"by", "at"}
         )
         is_an_adverb = len(tokens) > 6 and token.text == "together" and tokens[index - 1].kind == "plain"
-        return token.particle in {"", "의", "별", "은", "는"} and not (describes or in_a_remark or is_an_adverb)
+        return token.particle in {"", "의", "별", "은", "는"} and not (
+            describes or in_a_remark or is_an_adverb
+        )
     return (
         is_unknown(token)
         and token.particle in {"", "의"}

@@ -300,7 +300,9 @@ def _may_start_with(pattern: str, opening: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _rules_for(opening: str) -> list[tuple[re.Pattern[str], Callable[..., When | None]]]:
-    return [(_compiled(pattern), build) for pattern, build in _RULES if _may_start_with(pattern, opening.lower())]
+    return [
+        (_compiled(pattern), build) for pattern, build in _RULES if _may_start_with(pattern, opening.lower())
+    ]
 
 
 def may_open_period(letters: str) -> bool:

@@ -12,6 +12,7 @@ from dartlab.checker.reading.neighbours import (
     beside,
     ends_clause,
     is_verb,
+    particle_of,
     step,
     words,
 )
@@ -21,15 +22,33 @@ LEFT_OUT, UNKNOWN = -1, -2
 _FRAME = SKIPPABLE | SCOPES | words("period than at of open close by whole code number")
 _KOREAN_FRAME = _FRAME | words("company comma colon to passing")
 _LINKS = words("is was were are has have had been went came come moved edged ticked drifted stayed both")
-_PRONOUNS = words("it that this 이는")
+_PRONOUNS = words("it that this that's 이는")
 _AFTER_A_VERB = (
     SKIPPABLE
     | DIRECTIONS
     | words("comma stop at from by against number period colon aside on and open over under near")
     | {""}
 )
+_RANKING = words("higher lower over under")
+_BEFORE_A_RANKING = SKIPPABLE | words("open close number")
 _MANNERS = words("faster slower quickly fast steadily little lot twice")
-_UNSETTLED = ("면", "수록", "려고", "도록", "야", "까", "까요", "나요", "는지", "기", "지", "듯", "할", "될", "라")
+_UNSETTLED = (
+    "면",
+    "수록",
+    "려고",
+    "도록",
+    "야",
+    "까",
+    "까요",
+    "나요",
+    "는지",
+    "기",
+    "지",
+    "듯",
+    "할",
+    "될",
+    "라",
+)
 _ADVERB_ENDINGS = ("게", "히", "빨리", "많이", "수록", "계속", "연속", "함께", "나란히", "가장", "꽤")
 _NO_CONDITION = ("보면", "르면", "하면", "리면", "반면", "측면")
 _AFTER_A_NOUN = words("로 으로 에도 다 임")
@@ -43,7 +62,9 @@ def is_asserted(tokens: list[Token], index: int) -> bool:
     word, after = tokens[index], at(tokens, index + 1)
     if word.baseline or tokens[0].text in _ASKING or not word.text[0].isalpha():
         return False
-    if any(each.kind == "assume" or _is_a_condition(each) for each in tokens[max(index - _FARTHEST, 0) : index]):
+    if any(
+        each.kind == "assume" or _is_a_condition(each) for each in tokens[max(index - _FARTHEST, 0) : index]
+    ):
         return False
     if not word.korean:
         return beside(tokens, index, -1).text not in {"to", "for"}
@@ -64,11 +85,25 @@ def subject_of(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
     return _in_english(tokens, index, is_account)
 
 
-def _in_korean(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
+def object_of(tokens: list[Token], index: int) -> int:
+    """Where the account or company is that a verb such as "trailed" or 웃돌았다 ranks against, or -1."""
     word = tokens[index]
+    if word.kind not in _RANKING:
+        return -1
+    if word.korean:
+        position = step(tokens, index, -1, _BEFORE_A_RANKING)
+        is_its_object = particle_of(tokens, max(position, 0)) in {"을", "를", "에", "에는"}
+    else:
+        position = step(tokens, index, 1, SCOPES | {"glue"})
+        is_its_object = word.text.endswith(("ed", "s", "ing", "beat")) and word.text != "less"
+    return position if is_its_object and at(tokens, position).kind in {"metric", "company"} else -1
+
+
+def _in_korean(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
+    word, ranked = tokens[index], object_of(tokens, index)
     for position in range(index - 1, max(index - _FARTHEST, -1), -1):
         token = tokens[position]
-        if token.depth > word.depth or token.baseline:
+        if token.depth > word.depth or token.baseline or position == ranked:
             continue
         if ends_clause(token) or token.depth < word.depth or token.text in _PRONOUNS:
             break
@@ -91,12 +126,13 @@ def _in_korean(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
 def _in_english(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
     word, position = tokens[index], step(tokens, index, 1, SCOPES | {"glue"})
     after = at(tokens, position)
-    if word.kind in DIRECTIONS and is_account(after) and not after.baseline:  # "grew earnings", "lower tax"
+    is_a_base = after.baseline or position == object_of(tokens, index)
+    if word.kind in DIRECTIONS and is_account(after) and not is_a_base:  # "grew earnings", "lower tax"
         is_a_noun = after.kind != "earned" and not after.text.endswith(" red")
         return position if is_a_noun and word.text not in {"up", "down"} else UNKNOWN
     reaches = after.kind == "to" and beside(tokens, position, 1).kind == "number"
     is_a_manner = after.text in _MANNERS or after.text.endswith("ly")
-    if not (after.kind in _AFTER_A_VERB or after.baseline or reaches or is_a_manner):
+    if not (after.kind in _AFTER_A_VERB or is_a_base or reaches or is_a_manner):
         return UNKNOWN  # it has an object, or describes some other noun
     for position in range(index - 1, max(index - _FARTHEST, -1), -1):
         token = tokens[position]
@@ -105,7 +141,7 @@ def _in_english(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
         if is_account(token) and not token.baseline:
             return UNKNOWN if token.passing else position
         if token.text.lower() in _PRONOUNS and at(tokens, position - 1).kind != "of":
-            return LEFT_OUT if word.kind in {"up", "down"} or word.value else UNKNOWN
+            return LEFT_OUT if word.kind in {"up", "down"} or is_a_base else UNKNOWN
         if token.depth < word.depth or not (
             token.kind in _FRAME or token.text in _LINKS or token.text.endswith("ly")
         ):

@@ -60,8 +60,10 @@ def read_otherwise(tokens: list[Token], drafts: list[Draft], claims: list[Claim]
                 claim.otherwise = Otherwise(sentence, claim.subjects, rival)
             elif start := _start(subject, context):
                 claim.otherwise = Otherwise(sentence, claim.subjects, replace(claim.against, when=start))
-    if context.span and (context.span == context.named_span or tokens[0].kind == "whole") and not (
-        dated or any(token.text.lower() in _ONE_YEAR for token in tokens)
+    if (
+        context.span
+        and (context.span == context.named_span or tokens[0].kind == "whole")
+        and not (dated or any(token.text.lower() in _ONE_YEAR for token in tokens))
     ):
         for _, claim in pairs:  # after "between 2022 and 2024", nothing speaks for 2023
             other = claim.otherwise

@@ -77,9 +77,15 @@ def _assign(tokens: list[Token], index: int) -> None:
         if token.kind == "period":
             token.value = _meant_by(tokens, index)
         token.passing = token.passing or is_passing(tokens, index)
-    elif token.text in _ADJECTIVES and token.particle in {"", "서", "요", "도"} and at(tokens, index + 1).text[0] not in "지졌진":
+    elif (
+        token.text in _ADJECTIVES
+        and token.particle in {"", "서", "요", "도"}
+        and at(tokens, index + 1).text[0] not in "지졌진"
+    ):
         is_a_comparative = at(tokens, index - 1).text.endswith("보다")
-        token.kind = token.kind if is_a_comparative else _ADJECTIVES[token.text]  # 낮아 is "low", where 낮아졌다 is "fell"
+        token.kind = (
+            token.kind if is_a_comparative else _ADJECTIVES[token.text]
+        )  # 낮아 is "low", where 낮아졌다 is "fell"
     elif token.text == "단독":
         last = at(tokens, index - 1)
         is_a_basis = at(tokens, index + 1).text == "기준" and not (

@@ -51,7 +51,14 @@ from dartlab.checker.reading.sharing import (
     share_trailing,
     share_verbs,
 )
-from dartlab.checker.reading.signs import as_earned, is_a_deduction, is_called_a_loss, is_cash_used, is_earned
+from dartlab.checker.reading.signs import (
+    as_earned,
+    doubt_opposite_results,
+    is_a_deduction,
+    is_called_a_loss,
+    is_cash_used,
+    is_earned,
+)
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.totals import total_years
 from dartlab.checker.reading.unheeded import may_go_unheeded, unheeded
@@ -60,7 +67,16 @@ from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
 
 _DIRECTING = DIRECTIONS | BOUNDS | {"against"}
-_ABOUT_SOMETHING = ("metric", "number", "than", "profit", "loss", "margin", "earned", "company")  # without one, a rise or a fall is only a remark
+_ABOUT_SOMETHING = (
+    "metric",
+    "number",
+    "than",
+    "profit",
+    "loss",
+    "margin",
+    "earned",
+    "company",
+)  # without one, a rise or a fall is only a remark
 _BOUNDING = BOUNDS | {"than"}
 
 
@@ -143,6 +159,8 @@ class Sentence:
         if len(claims) > 2 and not self._words.isdisjoint(SIGNS):
             read_equations(tokens, drafts, claims, self._context)
             self._scene.metrics = drafts[-1].scene.metrics
+        if any(word.startswith(("적자", "흑자")) for word in self._words):
+            doubt_opposite_results(tokens, drafts, claims)
         self._narrow(claims)
         if "cite" in self._kinds:
             self._attach_citations(claims)
@@ -161,7 +179,13 @@ class Sentence:
             if claims and not (self._words.isdisjoint(TELLING) or self._context.in_table):
                 moves += histories(tokens, drafts, claims)
         if not (self._strangers or self._context.in_table or self._kinds.isdisjoint(BEARING)):
-            self.bearings += bearings(tokens, list(zip(drafts, claims, strict=True)), comparisons.baselines, self._directed, self._context)
+            self.bearings += bearings(
+                tokens,
+                list(zip(drafts, claims, strict=True)),
+                comparisons.baselines,
+                self._directed,
+                self._context,
+            )
         moves += self._results(moves)
         if not (self._context.in_table and self._kinds == {"number"}):  # nothing follows it in its cell
             self._carry_on(claims)

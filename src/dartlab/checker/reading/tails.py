@@ -181,7 +181,9 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
 def _is_a_base(tokens: list[Token], index: int) -> bool:
     """ "On revenue of $9B" has a figure of its own."""
     account = step(tokens, index, 1, ("glue", "period"))
-    return at(tokens, account).kind == "metric" and beside(tokens, account, 1, ("of", "glue")).kind == "number"
+    return (
+        at(tokens, account).kind == "metric" and beside(tokens, account, 1, ("of", "glue")).kind == "number"
+    )
 
 
 def _baseline_run(tokens: list[Token], index: int) -> Iterator[int]:

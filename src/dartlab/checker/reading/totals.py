@@ -33,7 +33,11 @@ def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> N
 
 def _clause(tokens: list[Token], draft: Draft) -> range:
     first = draft.index
-    while first > max(draft.index - _FARTHEST, 0) and tokens[first - 1].kind not in {"number", "comma", "stop"}:
+    while first > max(draft.index - _FARTHEST, 0) and tokens[first - 1].kind not in {
+        "number",
+        "comma",
+        "stop",
+    }:
         if ends_clause(tokens[first - 1]) and not tokens[first - 1].text.startswith(_SUMMING):
             break
         first -= 1
@@ -45,7 +49,9 @@ def _counts_years(tokens: list[Token], index: int) -> bool:
     token = tokens[index]
     if token.kind != "period" or token.value.length < 2 or token.value.year or token.passing:
         return False
-    is_each = at(tokens, index + 1).text in {"연속", "내내", "모두", "running"} or token.particle.startswith("째")
+    is_each = at(tokens, index + 1).text in {"연속", "내내", "모두", "running"} or token.particle.startswith(
+        "째"
+    )
     return not (is_each or is_interval(tokens, token))
 
 
