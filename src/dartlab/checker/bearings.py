@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, product
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from dartlab.data.model import Entity
 
 _MOST_READINGS = 60
 _MOST_KEPT = 12
+T = TypeVar("T")
 
 
 class Bearings:
@@ -26,17 +28,9 @@ class Bearings:
         for claim in claims:
             for subject in (*claim.subjects, claim.against):
                 if subject and subject.company and subject.metric and subject.when and subject.when.year:
-                    self._note(subject)
-
-    def _note(self, subject: Subject) -> None:
-        assert subject.company and subject.metric and subject.when
-        for kept, item in (
-            (self._companies, subject.company),
-            (self._periods, subject.when),
-            (self._stated[subject.metric.accounts[0]], subject),
-        ):
-            if len(kept) < _MOST_KEPT:
-                kept[item] = None
+                    _keep(self._companies, subject.company)
+                    _keep(self._periods, subject.when)
+                    _keep(self._stated[subject.metric.accounts[0]], subject)
 
     def fault(self, bearing: Bearing) -> str:
         """Empty if some reading holds, or if the evidence cannot tell."""
@@ -99,3 +93,8 @@ class Bearings:
                 if each and each.accounts[0] != subject.metric.accounts[0]
             ]
         return bases
+
+
+def _keep(kept: dict[T, None], item: T) -> None:
+    if len(kept) < _MOST_KEPT:
+        kept[item] = None

@@ -192,9 +192,9 @@ class Comparisons:
                 for each in self._starts.around(number)
                 if each.token.baseline and each.token.value.kind == "percent"
             )
-            start = next((each.scene.subject() for each in starts), None)
-            if start is None or start.company == subject.company:
-                claim.pace, claim.pace_since = pace, start and start.when
+            start = next((each.scene.subject() for each in starts), Subject(subject.company))
+            if start.company == subject.company:
+                claim.pace, claim.pace_since = pace, start.when
 
     def _is_dated_again(self, number: int) -> bool:
         """A rate that names the period of the level before it is of that period alone."""

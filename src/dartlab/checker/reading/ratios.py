@@ -141,7 +141,8 @@ class Ratios:
         if len(amounts) < 2:
             return None
         ratios = [ratio_of(*pair) for pair in (amounts[::-1], amounts) if pair[0].accounts != ("revenue",)]
-        return Metric(tuple(ratio.accounts[0] for ratio in ratios), "percent", ratios[0].loss, loose=True)
+        accounts = tuple(ratio.accounts[0] for ratio in ratios)
+        return Metric(accounts, "percent", ratios[0].loss, loose=True) if ratios else None
 
     def _amounts(self, number: int) -> list[Metric]:
         stated = [

@@ -35,7 +35,16 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_base, unknown_move
 from dartlab.checker.reading.movements import MOVING, movements
 from dartlab.checker.reading.narrowings import RETURNS, balances_named, narrow
-from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, METRICS, NEIGHBOURS, NOTHING, at, beside
+from dartlab.checker.reading.neighbours import (
+    BOUNDS,
+    DIRECTIONS,
+    METRICS,
+    NEIGHBOURS,
+    NOTHING,
+    at,
+    beside,
+    words,
+)
 from dartlab.checker.reading.paces import pace_of, rate_before
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
@@ -67,16 +76,8 @@ from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
 
 _DIRECTING = DIRECTIONS | BOUNDS | {"against"}
-_ABOUT_SOMETHING = (
-    "metric",
-    "number",
-    "than",
-    "profit",
-    "loss",
-    "margin",
-    "earned",
-    "company",
-)  # without one, a rise or a fall is only a remark
+# Without one of these, a rise or a fall is only a remark.
+_ABOUT_SOMETHING = words("metric number than profit loss margin earned company")
 _BOUNDING = BOUNDS | {"than"}
 
 
@@ -396,10 +397,10 @@ class Sentence:
         context, scene, tokens = self._context, self._scene, self._tokens
         carry_periods(tokens, context, scene, self._drafts, claims)
         if scene.metrics != context.metrics or not self._kinds.isdisjoint(METRICS):
-            words = claims[-1].unknown if claims else ()
+            unknown = claims[-1].unknown if claims else ()
             if not claims and "part" in self._kinds:
-                words = doubts.qualifiers_of_the_account(tokens)
-            context.operation, context.qualifiers = "", tuple(word for word in words if word not in SUMMING)
+                unknown = doubts.qualifiers_of_the_account(tokens)
+            context.operation, context.qualifiers = "", tuple(word for word in unknown if word not in SUMMING)
         if self._strangers:
             self._strangers = [index for index in self._strangers if strangers.takes_over(tokens, index)]
         context.stranger = self._stranger_at(len(tokens))
