@@ -2,7 +2,7 @@
 
 import datetime as dt
 from bisect import bisect_right
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from msgspec import Struct, field
 
@@ -71,12 +71,12 @@ def check(
         around = bisect_right(starts, claim.start)
         return bool(around and claim.exempt and claim.end <= about_documents[around - 1].end)
 
-    figures += judge.judge_all(
-        filterfalse(is_in_a_document_claim, reading.claims) if starts else reading.claims
+    figures += map(
+        judge.judge, filterfalse(is_in_a_document_claim, reading.claims) if starts else reading.claims
     )
-    figures += judge.false_movements(reading.movements)
-    if reading.bearings:
-        figures += judge.false_bearings(reading, {figure.start for figure in figures})
+    false_words = chain(judge.false_movements(reading.movements), judge.false_bearings(reading))
+    # Two passes may find fault with one word; the first one's reason stands.
+    figures += {figure.start: figure for figure in reversed(list(false_words))}.values()
     for start, end, ref_ids in reading.citations:
         if not evidence.in_conversation:
             figures.append(

@@ -1,6 +1,5 @@
 """A verdict for each claim. In doubt it is unsupported."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -40,39 +39,6 @@ class Judge:
         self._stated: dict[int, Fact | None] = {}  # by where each supported figure starts
         self.established: list[Fact] = []  # what the supported figures state
 
-    def judge_all(self, claims: Iterable[Claim]) -> Iterator[Figure]:
-        two_ways: dict[object, list[Claim]] = defaultdict(list)
-        for claim in claims:
-            if claim.otherwise:
-                two_ways[claim.otherwise.sentence].append(claim)
-            else:
-                yield self.judge(claim)
-        for together in two_ways.values():
-            yield from self._either_way(together)
-
-    def _either_way(self, claims: list[Claim]) -> list[Figure]:
-        """The second reading of a sentence counts only if all that it changes then holds."""
-        others = [
-            replace(claim, subjects=claim.otherwise.subjects, against=claim.otherwise.against)
-            for claim in claims
-            if claim.otherwise
-        ]
-        return (
-            self._if_all_hold(claims) or self._if_all_hold(others) or [self.judge(claim) for claim in claims]
-        )
-
-    def _if_all_hold(self, claims: list[Claim]) -> list[Figure]:
-        established, searches = len(self.established), self._searches
-        self._searches = _MOST_SEARCHES  # no reason is needed yet
-        figures = [self.judge(claim) for claim in claims]
-        self._searches = searches
-        if all(figure.verdict in {"supported", "exempt"} for figure in figures):
-            return figures
-        del self.established[established:]
-        for claim in claims:
-            self._stated.pop(claim.start, None)
-        return []
-
     def judge(self, claim: Claim) -> Figure:
         if claim.exempt:
             return self._figure(claim, "exempt", claim.exempt)
@@ -99,6 +65,9 @@ class Judge:
     def false_movements(self, claims: list[Claim]) -> Iterator[Figure]:
         """A true one states no figure, so it earns nothing."""
         for claim in claims:
+            if claim.doubt:
+                yield self._figure(claim, "unsupported", claim.doubt)
+                continue
             if claim.between:
                 first, second = (self._stated.get(each.start) for each in claim.between)
                 if first and second:
@@ -122,11 +91,11 @@ class Judge:
             if faults and all(faults):
                 yield self._figure(claim, "contradicted", faults[0], facts[0])
 
-    def false_bearings(self, reading: Reading, marked: set[int]) -> Iterator[Figure]:
+    def false_bearings(self, reading: Reading) -> Iterator[Figure]:
         """The words may have been misread, so a failure is a doubt and no contradiction."""
-        bearings = Bearings(reading.claims, self._calculator)
+        bearings = Bearings(reading.claims if reading.bearings else [], self._calculator)
         for bearing in reading.bearings:
-            if bearing.start not in marked and (fault := bearings.fault(bearing)):
+            if fault := bearings.fault(bearing):
                 yield self._figure(Claim(bearing.start, bearing.end), "unsupported", fault)
 
     def _at_once(self, claim: Claim) -> list[Figure]:

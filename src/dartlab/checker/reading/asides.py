@@ -158,7 +158,9 @@ def _account(tokens: list[Token], index: int) -> bool:
             if opener.text == "as" and has(tokens[:index][-16:], "metric"):
                 return True  # "Profit fell as margins weakened, from"
         described = before.kind in DIRECTIONS or before.text in _COMPARATIVES
-        has_figure = beside(tokens, index, 1, ("glue", "of", "open", "at", "by", "plain")).kind == "number"
+        has_figure = (
+            beside(tokens, index, 1, ("glue", "of", "open", "at", "by", "to", "plain")).kind == "number"
+        )
         return described and not has_figure and beside(tokens, index - 1, -1).kind in {"on", "aside"}
     if _is_led_up_to(tokens, index):
         return False

@@ -84,7 +84,8 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         if (
             later
             and at(tokens, index - 1).kind == "period"
-            and tokens[index - 1].particle in {"", "의"}
+            and tokens[index - 1].particle
+            in ("", "의", *(("에", "에는") if token.particle.endswith("던") else ()))
             and not tokens[index - 1].value.since
         ):
             tokens[index - 1].baseline = True
@@ -113,6 +114,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
                 token.particle.startswith("에")
                 and beside(tokens, index, 1, ("glue", "plain")).kind == "under"
                 and at(tokens, owner).kind == "period"
+                and not token.text.isalpha()
             )
             or (
                 beside(tokens, index, 1).kind in BOUNDS
@@ -149,6 +151,8 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
 def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
     """3조 원에서, 3조 원이던, "$3B → $4B", "a $3B profit became"."""
     after = at(tokens, index + 1)
+    if after.text.startswith(("정체", "머물", "머무", "멈")):
+        return False
     if particle_of(tokens, index) in _ONCE and after.kind != "stop" and not _is_a_minuend(tokens, index):
         return True
     if after.kind in {"", "comma"}:
@@ -218,7 +222,7 @@ def _is_outdone_in_english(tokens: list[Token], index: int) -> bool:
     """ "Kia out-earned Hyundai"."""
     verb = step(tokens, index, -1, ("glue", "plain"))
     ranks = at(tokens, verb).kind in {"higher", "lower"} and at(tokens, verb).text.startswith(_OUTDOING)
-    return ranks and beside(tokens, verb, -1, ("glue", "plain", "word")).kind == "company"
+    return ranks and beside(tokens, verb, -1, ("glue", "plain", "word")).kind in {"company", "metric"}
 
 
 def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:

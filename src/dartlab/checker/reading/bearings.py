@@ -32,6 +32,7 @@ _MEANINGS = {
 _AGENTS = ("", "은", "는", "이", "가", "도", "의", "'s")
 _OF_RATES = ("outpac", "lag")
 _FARTHEST = 16  # tokens
+_TO_ITS_BASE = 6  # tokens from "more" to its "than"
 _MOST = 6  # in one sentence
 _Figures = list[tuple[Draft, Claim]]
 
@@ -47,14 +48,18 @@ def bearings(
         head = subject_of(tokens, index, _names_an_account)
         if head == UNKNOWN or not is_asserted(tokens, index):
             continue
-        stated = [
-            (draft, claim)
-            for draft, claim in figures
-            if claim.subjects and not (draft.token.baseline or claim.exempt)
-        ]
+        stated = _stated(figures)
         metrics = _left_out(stated, index, context) if head == LEFT_OUT else _named(tokens, head, stated)
-        if metrics and (bearing := _bearing(tokens, index, metrics, stated, baselines, context)):
+        if metrics and (bearing := _bearing(tokens, index, metrics, figures, baselines, context)):
             yield bearing
+
+
+def _stated(figures: _Figures) -> _Figures:
+    return [
+        (draft, claim)
+        for draft, claim in figures
+        if claim.subjects and not (draft.token.baseline or claim.exempt)
+    ]
 
 
 def _names_an_account(token: Token) -> bool:
@@ -95,7 +100,7 @@ def _bearing(
     tokens: list[Token],
     index: int,
     metrics: tuple[Metric, ...],
-    stated: _Figures,
+    figures: _Figures,
     baselines: list[Baseline],
     context: Context,
 ) -> Bearing | None:
@@ -105,17 +110,23 @@ def _bearing(
         return None
     if any(each.passing and each.kind == "period" and not each.value.year for each in tokens[: clause.stop]):
         return None  # 하반기 부진으로, 연말에
-    own = [claim.subjects[0] for draft, claim in stated if draft.index in clause]
+    own = [claim.subjects[0] for draft, claim in _stated(figures) if draft.index in clause]
     agents = [
         tokens[each]
         for each in range(clause.start, index)
         if _is_spoken_of(tokens[each], "company") and particle_of(tokens, each) in _AGENTS
     ]
-    baseline = next((item for item in reversed(baselines) if item.start in clause), None)
+    reach = clause if word.korean or word.kind in _MOVES else range(clause.start, index + _TO_ITS_BASE)
+    baseline = next((item for item in reversed(baselines) if item.start in reach), None)
     if baseline and baseline.subject.metric and at(tokens, baseline.start - 1).kind in {"word", "part"}:
         return None
     base = baseline.named if baseline else _ranked_against(tokens, index)
-    ranks = word.kind not in _MOVES
+    if baseline and baseline.draft:
+        base = next(
+            (claim.subjects[0] for draft, claim in figures if draft is baseline.draft and claim.subjects),
+            base,
+        )
+    ranks = word.kind not in _MOVES or word.text in {"better", "worse"}
     if ranks and not (base or _is_a_comparative(tokens, index, agents)):
         return None
     named = [company for token in tokens if _is_spoken_of(token, "company") for company in token.value]
@@ -129,7 +140,10 @@ def _bearing(
         companies=agents[-1].value
         if agents
         else tuple(each.company for each in own if each.company) or (*named, *context.companies),
-        names_company=bool(agents),
+        names_company=bool(agents)
+        and (
+            word.korean or at(tokens, index - 1).text == "the" or not _names_an_account(at(tokens, index + 1))
+        ),
         whens=_periods(tokens, clause)
         or tuple(each.when for each in own if each.when)
         or _periods(tokens, range(len(tokens))),
@@ -152,7 +166,7 @@ def _ranked_against(tokens: list[Token], index: int) -> Subject | None:
 def _is_a_comparative(tokens: list[Token], index: int, agents: list[Token]) -> bool:
     """높다 is "high" as well as "higher"."""
     word = tokens[index]
-    if word.kind not in {"higher", "lower"}:
+    if word.kind not in {"higher", "lower", "better", "worse"}:
         return False
     if not word.korean or at(tokens, index - 1).text in {"더", "가장", "이보다", "그보다"}:
         return True

@@ -27,14 +27,6 @@ class Subject(Struct, frozen=True, gc=False):
     scope: Scope | None = None
 
 
-class Otherwise(Struct, frozen=True):
-    """What a figure claims under its sentence's second reading."""
-
-    sentence: object  # the same for all the figures that share the reading
-    subjects: tuple[Subject, ...]
-    against: Subject | None
-
-
 class Claim(Struct):
     start: int
     end: int
@@ -67,7 +59,6 @@ class Claim(Struct):
     between: "tuple[Claim, Claim] | None" = None  # a ranking: of one stated figure against another
     history: History | None = None  # what is said of the past of the figure in `between`
     streak: int = 0  # years in a row
-    otherwise: "Otherwise | None" = None
     cites: tuple[str, ...] = ()
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too
 
@@ -82,7 +73,7 @@ class Bearing(Struct):
     ranks: bool  # "higher" may be on a rival or another account, where "rose" is on an earlier period
     metrics: tuple[Metric, ...]
     companies: tuple[Entity, ...]
-    names_company: bool  # in its own clause
+    names_company: bool  # as the one that is higher, so that a rival is meant if there is one
     whens: tuple[When, ...]  # that its sentence names
     usual: When | None  # the period under discussion
     scopes: tuple[Scope | None, ...]
@@ -120,6 +111,7 @@ class Context(Struct):
     last_claims: list[Claim] = field(default_factory=list)  # of the last sentence, but for its baselines
     rivals: tuple[Entity, ...] = ()  # that the last sentence ranked the subject against, with no figure
     on_revenue: tuple[Quantity, Metric, Quantity] | None = None  # "a profit of $1B on sales of $9B"
+    own_years: tuple[tuple[Entity | None, When], ...] = ()  # of two companies with different fiscal years
     whole: Metric | None = None  # that the last sentence gave a share of
     ratio: Metric | None = None  # the last one spoken of
 

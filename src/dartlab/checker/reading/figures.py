@@ -51,7 +51,8 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
             kept.append(token)
             continue
         if first.kind == "number" and link.kind in {"dash", "to", "and", "comma"}:
-            is_listed = link.kind != "comma" or not first.particle
+            has_a_symbol = link.kind == "and" and not token.text[0].isdigit() and token.value.currency
+            is_listed = (link.kind != "comma" or not first.particle) and not has_a_symbol
             if first.value.kind == "bare" and is_listed and (first.value.scale == 1 or token.value.is_amount):
                 _share_unit(first.value, token.value)
                 for earlier in _bare_run(kept):

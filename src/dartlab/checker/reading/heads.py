@@ -37,6 +37,8 @@ def head_of(tokens: list[Token], index: int, has_metric: bool) -> int:
         return max(_role(tokens, index), -1 if has_metric else _modified_noun(tokens, index))
     if has_metric:
         return -1
+    if index == 1 and tokens[0].text == "At" and at(tokens, 2).kind == "comma":
+        return _subject(tokens)
     return _object(tokens, index) if is_a_verb_of_size(figure) else _purpose(tokens, index)
 
 
@@ -103,6 +105,13 @@ def period_of_the_verb(tokens: list[Token], index: int) -> Token | None:
     period, verb = at(tokens, position), at(tokens, position + 1)
     is_marked = period.particle in {"에", "에만"} and not any(map(ends_clause, tokens[index + 1 : position]))
     return period if is_marked and period.kind == "period" and period.value.year and is_verb(verb) else None
+
+
+def _subject(tokens: list[Token]) -> int:
+    """ "At 9.0%, its margin is modest"."""
+    position = step(tokens, 2, 1, _OF_AN_ACCOUNT | {"stop", "comma"})
+    is_stated = at(tokens, position + 1).text in {"is", "was", "were", "are", "remains", "remained", "looks"}
+    return position if at(tokens, position).kind in METRICS and is_stated else -1
 
 
 def _object(tokens: list[Token], index: int) -> int:

@@ -36,7 +36,8 @@ def histories(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> 
             continue
         history, streak, direction = said
         near = [claim for draft, claim in stated if _go_together(tokens, index, draft, history)]
-        if len({claim.subjects for claim in near}) == 1:
+        ends_later = history == "streak" and token.korean and stated[-1:] and stated[-1][0].index > index
+        if len({claim.subjects for claim in near}) == 1 and not ends_later:
             figure = near[-1]
             yield Claim(
                 token.start,

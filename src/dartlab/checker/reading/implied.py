@@ -210,8 +210,9 @@ def _name_sum(tokens: list[Token], index: int, context: Context) -> None:
     if any(_states_an_account(tokens, each) for each in clause):
         return
     parts = _accounts_before(tokens, index)[-2:]
-    if not parts and len({(each.company, each.when) for each in context.recent[-2:]}) == 1:
-        parts = [each.metric for each in context.recent[-2:] if each.metric]
+    stated = [each for each in context.recent[-3:] if each.when == context.when][-2:]
+    if not parts and len({each.company for each in stated}) == 1:
+        parts = [each.metric for each in stated if each.metric]
     if len(parts) == 2 and parts[0] != parts[1] and parts[0].unit == parts[1].unit == "amount":
         tokens[index].kind, tokens[index].value = "metric", combined(parts[0], "+", parts[1])
 

@@ -10,7 +10,7 @@ PARTICLE = re.compile(
     r"|으므로|기|음|죠|지요"
     r"|네요|라서|라|라는|라고|라면|란|면|군요|요|에요|자|으니|니|는지|거든요|답니다)"
     r"|[은는이가]요|이?나마|이?라도|이?었?는데[도요]|였는데[도요]|이?었음|였음|이?었?죠|이?래요|이?잖아요?|이?거든"
-    r"|이?었어|였어|이?었[고지]요?|이?네|이?지|이?더라(?:고요?)?|이?더군요|이?란다|이?랍니다|이?라니|뿐이었는데도|이?기도|이?오니|이?옵니다|이?니까요?|이?긴|이?지만요|인데다"
+    r"|이?었어도?|였어도?|이?었[고지]요?|이?네|이?지|이?더라(?:고요?)?|이?더군요|이?란다|이?랍니다|이?라니|뿐이었는데도|이?기도|이?오니|이?옵니다|이?니까요?|이?긴|이?지만요|인데다"
     r"|뿐?입니다만?|입니까|인데도?요?|인|임|임을|임에도|예요|여서|인가요?|일까요?|인지|일|야|이야"
 )
 # Narrow on purpose: 센서, 타이어 and 광고 end as verbs can, and a noun taken for a verb raises no doubt.
@@ -76,8 +76,10 @@ def may_be_a_verb(word: str, *, governed: bool) -> bool:
 @lru_cache(maxsize=4096)
 def is_adnominal(word: str) -> bool:
     """A verb that leads on to a noun: 달했던, 기록한, 늘어난, 넘는."""
-    return word.endswith("던") or (
-        ends_as_a_verb(word) and _final(word[-1]) == _NIEUN and word[-1] not in "면만"
+    return (
+        word.endswith("던")
+        or word in {"번", "낸"}
+        or (ends_as_a_verb(word) and _final(word[-1]) == _NIEUN and word[-1] not in "면만")
     )
 
 

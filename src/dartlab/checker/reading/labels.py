@@ -9,6 +9,7 @@ from dartlab.checker.reading.modifiers import is_unknown
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Units
+from dartlab.checker.reading.strangers import may_be_a_business
 from dartlab.checker.reading.tokens import Token
 
 _RESULTS = words(
@@ -18,7 +19,7 @@ _GENERIC = words("profit income liabilities assets 이익 부채 자산")
 _RATES = words("증감률 증가율 감소율 성장률")
 _PARTS = words("% share percent percentage")
 _BEFORE_A_HEAD = words("part word period glue consolidated separate and")
-_FIRMS = words("업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
+_FIRMS = words("양사 업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
 
 
 class Label(Struct):
@@ -131,7 +132,8 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
     parts = [token.text for index, token in enumerate(tokens) if _qualifies(tokens, index)]
     # A title of one or two words that we do not know may be a segment, a product or another company.
     if 0 < len(title) <= 2 and all(map(is_unknown, title)) and title[0].particle not in {"에서", "부터"}:
-        parts = [token.text for token in title]
+        is_ordinary = len(title) == 1 and title[0].korean and not may_be_a_business(title[0])
+        parts = parts if is_ordinary else [token.text for token in title]
     context.unknown = (*context.unknown, *parts)[-8:]
 
 
@@ -151,6 +153,7 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
         is_a_subject = (
             head.kind in {"metric", "colon", "open", ""} or head.text in _RESULTS or token.particle == "별"
         )
+        in_a_remark |= len(tokens) > 8 and any(each.text == "with" for each in tokens[:index][-4:])
         in_a_remark |= len(tokens) > 4 and not (
             is_a_subject or beside(tokens, index, -1).kind in {"by", "at"}
         )

@@ -166,7 +166,9 @@ def metric_of(account: str, *, loss: bool = False) -> Metric:
 def metric_named(written: str) -> Metric:
     """From the word lists, where ~ marks a loose name, - a loss, and | other accounts that it may mean."""
     accounts = tuple(written.lstrip("~-").split("|"))
-    return Metric(accounts, metric_of(accounts[0]).unit, "-" in written[:2], written[0] == "~")
+    return Metric(
+        accounts, metric_of(accounts[0].partition(" ")[0]).unit, "-" in written[:2], written[0] == "~"
+    )
 
 
 def ratio_of(part: Metric, whole: Metric) -> Metric:

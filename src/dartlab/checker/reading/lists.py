@@ -117,7 +117,9 @@ def _follow_earlier(
     """각각 with no list of its own goes through the figures just given."""
     stated = [other for other in earlier if not other.token.baseline]
     stated = [other for other in stated if other.token.value.kind != "points"] or stated
-    subjects = [other.scene.subject() for other in stated] or context.recent
+    last = [claim.subjects[0] for claim in context.last_claims if claim.subjects]
+    is_of_each = len(last) == len({each.company for each in last}) == count
+    subjects = [other.scene.subject() for other in stated] or (last if is_of_each else context.recent)
     if "metric" in first.named:
         alike = [each for each in subjects if (each.metric,) == first.scene.metrics]
         subjects = alike if len(alike) >= count else subjects

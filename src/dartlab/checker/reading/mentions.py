@@ -39,7 +39,7 @@ _OWNERS = {
     "equity_nci": "equity_parent",
 }
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
-_BEFORE_A_FIGURE = SKIPPABLE | words("comma colon plain stop")
+_BEFORE_A_FIGURE = SKIPPABLE | words("comma colon plain stop loss of")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -163,6 +163,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
                 replace(profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
             )
             metric = metric if metric.unit == "amount" else scene.profit
+            if at(tokens, index - 1).kind == "number" and len(tokens) == 2 and current:
+                metric = replace(current, loss=False)  # a cell: "6.8 profit"
             if at(tokens, index - 1).kind == "owners":
                 metric = metric_of("net_income")
         case "margin":
@@ -195,6 +197,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         ):
             earnings = scene.profit and scene.profit.accounts[0].startswith("net_income")
             stale = earnings and not has_metric and account in _NEVER_PER_SHARE
+            if account == "operating_income" and not has(tokens, "metric") and token.kind != "owners":
+                current = metric_of("net_income", loss=current.loss)  # "a loss of $2 a share"
             return _modified(scene.profit if scene.profit and stale else current, form_of(token))
     for before in reversed(tokens[max(index - 5, 0) : index]):
         if before.kind in ("comma", "on", "and", "close", "aside", "stop", *METRICS) or (

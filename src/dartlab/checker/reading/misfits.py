@@ -70,7 +70,9 @@ def _named_afterwards(tokens: list[Token], draft: Draft) -> str:
     if "placed" in draft.named or ends_clause(draft.token) or has(rest, "number") or draft.token.depth:
         return ""
     for position, token in enumerate(rest, draft.tail):
-        has_its_own = at(tokens, position + 1).kind == "open" or token.particle.startswith(("와", "과"))
+        has_its_own = at(tokens, position + 1).kind in {"open", "loss"} or token.particle.startswith(
+            ("와", "과")
+        )
         if token.kind in lead or token.baseline or token.passing or has_its_own:
             continue
         if token.kind == "company" and subject.company and subject.company not in token.value:
@@ -148,6 +150,8 @@ def spans_years(tokens: list[Token], draft: Draft) -> bool:
     """3년간 영업이익, "net income over three years": a sum or an average, and no one year's figure."""
     if draft.token.baseline or draft.metric_at < 0 or draft.named & {"period", "placed"}:
         return False
+    if any(token.text in {"became", "turned into"} for token in tokens):
+        return False  # the years are those that it took
     sides = [beside(tokens, draft.metric_at, -1)]
     if not tokens[draft.metric_at].korean:
         sides += [beside(tokens, each, 1, ("at", "glue")) for each in (draft.metric_at, draft.index)]

@@ -14,7 +14,11 @@ _FORMS: dict[str, dict[str, tuple[str, ...]]] = {
     "owners": {"net_income": ("net_income_parent",), "total_equity": ("equity_parent",)},
     "basic": {"eps_basic": ("eps_basic",)},
     "diluted": {"eps_basic": ("eps_diluted",)},
-    "closing": {"roe": ("roe", "net_income_parent / equity_parent"), "roa": ("roa",)},
+    "closing": {
+        "roe": ("roe", "net_income_parent / equity_parent"),
+        "roa": ("roa",),
+        "roe_parent": ("net_income_parent / equity_parent",),
+    },
     "average": {"roe": ("roe_average", "roe_parent"), "roa": ("roa_average",)},
 }
 _CLOSING = ("기말", "연말", "year-end", "closing", "ending", "period-end", "ye ")
@@ -23,7 +27,7 @@ _BALANCES = ("자본", "자산", "지분", "equity", "assets", "balance", "잔�
 _CUMULATIVE = words("누적 누계 cumulative ytd year-to-date")
 _NO_NOTE = DIRECTIONS | words("negation assume forecast and than against")
 _LONGEST_TITLE = 10  # tokens
-RETURNS = ("roe", "roa")
+RETURNS = ("roe", "roa", "roe_parent")
 
 
 def balances_named(tokens: list[Token]) -> frozenset[str]:
@@ -68,7 +72,11 @@ def narrow(claim: Claim, forms: frozenset[str]) -> None:
 def _narrowed(subject: Subject, forms: frozenset[str]) -> Subject:
     metric, when = subject.metric, subject.when
     for form in forms - {"cumulative"}:
-        is_open = metric and (form == "owners" or len(metric.accounts) > 1) and subject.scope != "separate"
+        is_open = (
+            metric
+            and (form == "owners" or len(metric.accounts) > 1 or metric.accounts == ("roe_parent",))
+            and subject.scope != "separate"
+        )
         if metric and is_open and (accounts := _FORMS[form].get(metric.accounts[0])):
             metric = replace(metric, accounts=accounts)
     if "cumulative" in forms and when and when.part == "quarter":

@@ -48,7 +48,7 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
                 if ahead
                 else anchor
             )
-            token.value = place(when, base, this_year, baseline=token.baseline)
+            token.value = place(when, base, this_year, baseline=token.baseline and not goes_on)
             last_base = token.value if token.baseline and token.value.year else None
         if token.value.year and not token.looks_back and when.part != "same":
             first = token.value if first is None or first.part != token.value.part else first

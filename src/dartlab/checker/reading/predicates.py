@@ -31,6 +31,7 @@ _AFTER_A_VERB = (
 )
 _RANKING = words("higher lower over under")
 _BEFORE_A_RANKING = SKIPPABLE | words("open close number")
+_OF_AN_ACCOUNT = words("momentum growth quality visibility stability outlook")
 _MANNERS = words("faster slower quickly fast steadily little lot twice")
 _UNSETTLED = (
     "면",
@@ -129,6 +130,7 @@ def _in_english(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
     is_a_base = after.baseline or position == object_of(tokens, index)
     if word.kind in DIRECTIONS and is_account(after) and not is_a_base:  # "grew earnings", "lower tax"
         is_a_noun = after.kind != "earned" and not after.text.endswith(" red")
+        is_a_noun = is_a_noun and at(tokens, position + 1).text not in _OF_AN_ACCOUNT
         return position if is_a_noun and word.text not in {"up", "down"} else UNKNOWN
     reaches = after.kind == "to" and beside(tokens, position, 1).kind == "number"
     is_a_manner = after.text in _MANNERS or after.text.endswith("ly")

@@ -1,5 +1,7 @@
 """Words that stand for the companies named so far: 두 회사, "the latter", "its rival's"."""
 
+from itertools import takewhile
+
 from dartlab.checker.reading.neighbours import REACH, at, has, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
@@ -10,7 +12,7 @@ _KINDS_OF_FIRM = ("maker", "airline", "carrier", "bank", "insurer", "lender", "s
 _TIMES = words("year quarter period half")
 _BOTH = ("양사", "양 사")
 _PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
-_PRONOUNS = _FIRMS | {*_BOTH, *_PLACES, "their"}
+_PRONOUNS = _FIRMS | {*_BOTH, *_PLACES, "their", "rival"}
 _DEEDS = words("had posted reported generated earned made")
 _MOST_FOLLOWED = 4
 
@@ -48,6 +50,12 @@ def _contrasted(tokens: list[Token], index: int, named: list[Entity]) -> list[En
     return []
 
 
+def _other_than_the_subject(lead: list[Token], named: list[Entity]) -> list[Entity]:
+    sentence = takewhile(lambda token: token.kind != "end", reversed(lead))
+    subject = [named[:1], *(token.value for token in sentence if token.kind == "company")][-1]
+    return [each for each in named if each not in subject]
+
+
 def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]:
     token, before = tokens[index], at(tokens, index - 1)
     if token.text in _FIRMS:
@@ -59,8 +67,12 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
         or token.particle in {"는", "가", "의"}
     ):
         return [named[_PLACES[token.text]]]
-    if token.text == "rival" and token.particle == "'s":
-        return named[1:]
+    if token.text == "rival" and (token.particle == "'s" or before.text == "its"):
+        return (
+            _other_than_the_subject(tokens[max(index - REACH, 0) : index], named)
+            if at(tokens, index + 1).kind != "company"
+            else []
+        )
     if token.particle == "'s" and token.text.endswith(_KINDS_OF_FIRM):
         return _contrasted(tokens, index, named)
     return (

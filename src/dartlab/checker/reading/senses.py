@@ -53,7 +53,7 @@ _AMBIGUOUS = BOUNDS | {
 }
 _MENTIONS = words("company period metric vague loss profit")
 _WITH_A_ROLE = _AMBIGUOUS | _MENTIONS | {"word"}
-_ADJECTIVES = {"높아": "higher", "낮아": "lower", "작아": "lower", "좋아": "plain"}
+_ADJECTIVES = {"높아": "higher", "낮아": "lower", "작아": "lower", "얇아": "plain", "좋아": "plain"}
 _TELLING = _EXTENTS | {"것", "단독", *_ADJECTIVES}
 
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts, stances, strangers
 from dartlab.checker.reading.bearings import BEARING, bearings
+from dartlab.checker.reading.calendars import keep_own_years
 from dartlab.checker.reading.carrying import carried_accounts, carried_companies, carry_periods
 from dartlab.checker.reading.changes import operation_of
 from dartlab.checker.reading.claims import Bearing, Claim, Context
@@ -50,19 +51,18 @@ from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.rankings import rankings
 from dartlab.checker.reading.ratios import Ratios
-from dartlab.checker.reading.results import results
-from dartlab.checker.reading.second_readings import read_otherwise
+from dartlab.checker.reading.results import opposite_results, results
 from dartlab.checker.reading.sharing import (
     OPENING,
     date_across_brackets,
     date_opening_balances,
     share_closing_scope,
+    share_later_subject,
     share_trailing,
     share_verbs,
 )
 from dartlab.checker.reading.signs import (
     as_earned,
-    doubt_opposite_results,
     is_a_deduction,
     is_called_a_loss,
     is_cash_used,
@@ -71,6 +71,7 @@ from dartlab.checker.reading.signs import (
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.totals import total_years
 from dartlab.checker.reading.unheeded import may_go_unheeded, unheeded
+from dartlab.checker.reading.unnamed_bases import settle_bases
 from dartlab.checker.reading.walk import COUNT, walk
 from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
@@ -93,6 +94,8 @@ class Sentence:
         if not self._kinds.isdisjoint(("of", "part", "than")):
             name_implied(tokens, context)
         self._drafts, self._scene = walk(tokens, context)
+        if context.own_years or self._kinds.issuperset(("company", "period")):
+            keep_own_years(tokens, self._drafts, context)
         self._ratios = Ratios(tokens, self._drafts, context)
         self._has_unknowns = "word" in self._kinds or "part" in self._kinds
         self._strangers = strangers.strangers(tokens) if self._has_unknowns else []
@@ -150,6 +153,8 @@ class Sentence:
             share_closing_scope(tokens, drafts)
         if "open" in self._kinds:
             date_across_brackets(tokens, drafts)
+        if tokens[0].text in {"At", "With"}:
+            share_later_subject(tokens, drafts)
         share_trailing(tokens, drafts)
         if not self._words.isdisjoint(OPENING):
             date_opening_balances(tokens, drafts)
@@ -160,13 +165,11 @@ class Sentence:
         if len(claims) > 2 and not self._words.isdisjoint(SIGNS):
             read_equations(tokens, drafts, claims, self._context)
             self._scene.metrics = drafts[-1].scene.metrics
-        if any(word.startswith(("적자", "흑자")) for word in self._words):
-            doubt_opposite_results(tokens, drafts, claims)
         self._narrow(claims)
         if "cite" in self._kinds:
             self._attach_citations(claims)
         if claims and not self._context.in_table:
-            read_otherwise(tokens, drafts, claims, self._context)
+            settle_bases(tokens, drafts, claims, self._context)
         moves: list[Claim] = []
         if not self._strangers:
             if len(claims) > 1 and self._is_directed:
@@ -188,6 +191,10 @@ class Sentence:
                 self._context,
             )
         moves += self._results(moves)
+        if (claims and not self._kinds.isdisjoint(("loss", "positive"))) or not self._words.isdisjoint(
+            ("적자 지속", "흑자 지속")
+        ):
+            moves += opposite_results(tokens, drafts, claims)
         if not (self._context.in_table and self._kinds == {"number"}):  # nothing follows it in its cell
             self._carry_on(claims)
         return claims, moves

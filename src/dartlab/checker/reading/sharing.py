@@ -6,7 +6,7 @@ from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import SEPARATORS
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, ends_clause, past_brackets, words
+from dartlab.checker.reading.neighbours import at, beside, ends_clause, has, past_brackets, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -65,7 +65,11 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
             )
             fixed = (
                 kind in draft.named
-                or (kind == "period" and draft.dated_here and not leads_to_it)
+                or (
+                    kind == "period"
+                    and draft.dated_here
+                    and not (leads_to_it or _opens_a_contrast(tokens, draft))
+                )
                 or (kind != "period" and getattr(draft.scene, part))
             )
             apart = any(
@@ -86,6 +90,21 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
             ):
                 setattr(draft.scene, part, getattr(later.scene, part))
                 draft.trailing.add(kind)
+
+
+def _opens_a_contrast(tokens: list[Token], draft: Draft) -> bool:
+    """ "…in 2026, while Apple earned $9B on sales of $40B in 2025"."""
+    return "company" in draft.named and has(tokens[max(draft.index - 4, 0) : draft.index], "stop")
+
+
+def share_later_subject(tokens: list[Token], drafts: list[Draft]) -> None:
+    """ "At a margin of 0.7%, Hyundai Steel has"."""
+    subject = next((index for index, token in enumerate(tokens) if token.kind == "company"), 0)
+    if at(tokens, subject - 1).kind == "comma" and not (tokens[subject].passing or tokens[subject].baseline):
+        for draft in drafts:
+            if draft.index < subject:
+                draft.scene.companies = tokens[subject].value
+                draft.named.add("company")
 
 
 def share_closing_scope(tokens: list[Token], drafts: list[Draft]) -> None:

@@ -39,6 +39,7 @@ _TAKING_FOR_GRANTED = (
     "point",
     "mention",
 )
+_INFERRING = words("suggests shows means implies signals")
 _PARTING = words("higher lower word number comma metric")
 _SPEAKERS = words("we i you we're i'm you're please")
 _HOLDING_TRUE = words(
@@ -116,7 +117,10 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
             or (kind == "forecast" and _is_a_finished_verb(tokens, position))
             or (token.text in {"가운데", "뒤", "후"} and is_verb(tokens[position - 1]))
             or ends_clause(token)
-            or (not korean and token.kind in {"and", "aside", "against", "to", "on"})
+            or (
+                not korean
+                and (token.kind in {"and", "aside", "against", "to", "on"} or token.text in _INFERRING)
+            )
         ):
             break
     return False

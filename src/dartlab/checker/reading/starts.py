@@ -168,4 +168,6 @@ class Starts:
             last.order,
             bool(last.quarter),
         )
-        return carried.when if carried and carried.when and same_period else A_YEAR_EARLIER
+        start = carried.when if carried and same_period else None
+        is_of_a_quarter = start and start.quarter and when and when.year and not (when.quarter or when.month)
+        return start if start and not is_of_a_quarter else A_YEAR_EARLIER

@@ -72,6 +72,7 @@ def cell_contexts(
     for index, column in enumerate(columns):
         if (
             index > 2
+            and rows[1:]
             and not column.operation
             and _holds_movements([row[index] for row in rows[1:] if row[index:]])
         ):
@@ -116,7 +117,9 @@ def _holds_movements(cells: list[Cell]) -> bool:
     """A column of notes that says 증가, "down" or 흑자전환."""
     said = [cell[0] for cell in cells if len(cell) == 1]
     moves = any(token.kind in {"up", "down"} or token.text.endswith("전환") for token in said)
-    return moves and not any(map(_has_figure, cells))
+    return (moves and not any(map(_has_figure, cells))) or all(
+        len(cell) == 2 and cell[0].kind in {"up", "down"} for cell in cells
+    )
 
 
 def _has_figure(cell: Cell) -> bool:
@@ -317,7 +320,7 @@ def _context_of(base: Context, labels: tuple[Label, ...], anchor: When | None, t
         label = _merged(label, other)
     scene, context = label.scene, replace(base)
     if scene.whens:
-        when, above = scene.whens[-1], base.when
+        when, above, context.own_years = scene.whens[-1], base.when, ()
         if above and above.quarter and not when.part and not when.month and above.year is None:
             when = replace(when, part=above.part, quarter=above.quarter)
         context.whens = (

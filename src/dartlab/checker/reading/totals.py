@@ -41,8 +41,8 @@ def _clause(tokens: list[Token], draft: Draft) -> range:
         if ends_clause(tokens[first - 1]) and not tokens[first - 1].text.startswith(_SUMMING):
             break
         first -= 1
-    trails = beside(tokens, draft.tail - 1, 1).kind == "at" or at(tokens, draft.tail).korean
-    return range(first, min(draft.tail + 3 * trails, len(tokens)))
+    trails = beside(tokens, draft.tail - 1, 1).text in {"in", "over"} or at(tokens, draft.tail).korean
+    return range(first, min(draft.tail + 4 * trails, len(tokens)))
 
 
 def _counts_years(tokens: list[Token], index: int) -> bool:

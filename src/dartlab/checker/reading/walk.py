@@ -127,7 +127,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         elif token.baseline:
             aside += [index] if token.kind in MENTIONS and not is_comparison(token.text) else []
         elif token.kind in {"negative", "positive"} and beside(tokens, index, -1).kind != "number":
-            sign = 0 if ends_clause(token) else -1 if token.kind == "negative" else 1
+            is_said = ends_clause(token) or (token.particle == "로" and is_verb(at(tokens, index + 1)))
+            sign = 0 if is_said else -1 if token.kind == "negative" else 1
         elif token.kind == "vague" and token.text.startswith(_PAYING) and _is_paid_out(scene):
             continue  # "It pays a dividend, and handed out $7B"
         elif token.kind == "vague" and at(tokens, index + 1).kind == "comma":
