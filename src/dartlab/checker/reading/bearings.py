@@ -116,7 +116,7 @@ def _bearing(
         for each in range(clause.start, index)
         if _is_spoken_of(tokens[each], "company") and particle_of(tokens, each) in _AGENTS
     ]
-    reach = clause if word.korean or word.kind in _MOVES else range(clause.start, index + _TO_ITS_BASE)
+    reach = clause if word.korean or word.kind in _MOVES else range(index, index + _TO_ITS_BASE)
     baseline = next((item for item in reversed(baselines) if item.start in reach), None)
     if baseline and baseline.subject.metric and at(tokens, baseline.start - 1).kind in {"word", "part"}:
         return None
