@@ -60,6 +60,8 @@ _ALSO_WRITTEN = {
 
 def may_state(claim: Claim, fact: Fact) -> bool:
     """An estimate supports only what is said to be one, and a filed figure is no forecast."""
+    if not (fact.variant or claim.variants) and fact.nature in {"filed", "derived"}:
+        return not claim.forecast
     variant = fact.variant.lower()
     if _is_another_mean(claim, fact):
         return False

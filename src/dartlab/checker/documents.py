@@ -12,7 +12,7 @@ from dartlab.checker.verdicts import Figure, Verdict
 from dartlab.data.model import Document, Entity
 from dartlab.engines.measures import name_of
 
-_ABOUT_AN_AUDIT = re.compile(r"감사|의견|audit|opinion", re.IGNORECASE)
+_ABOUT_AN_AUDIT = re.compile("감사|의견|audit|opinion")
 _OPINION = re.compile(
     r"(?P<adverse>부 ?적 ?정|(?<![a-z])adverse(?= (?:audit )?opinion|\W*$))"
     r"|(?P<disclaimer>의견(?:을|이)? ?거절|disclaim(?:er|ed)(?: of| an| its)?(?: opinion)?)"
@@ -59,7 +59,7 @@ class DocumentJudge:
     def judge(self, remark: Remark) -> Iterator[Figure]:
         start, end = remark.span
         words = remark.passage.text[start:end]
-        if _ABOUT_AN_AUDIT.search(words) or _ABOUT_AN_AUDIT.search(remark.heading):
+        if _ABOUT_AN_AUDIT.search(f"{words} {remark.heading}".lower()):
             for match in (
                 _OPINION.finditer(remark.passage.text, start, end)
                 if not remark.leads_in or remark.context.companies

@@ -22,7 +22,7 @@ _MOVED = ("to", "by", "up", "down", "better", "worse")
 _CONTRASTS = ("but", "though", "although", "yet")
 
 
-class Baseline(Struct):
+class Baseline(Struct, gc=False):
     """A run of words that name what is compared with, and the figure among them if there is one."""
 
     start: int

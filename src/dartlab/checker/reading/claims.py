@@ -27,7 +27,7 @@ class Subject(Struct, frozen=True, gc=False):
     scope: Scope | None = None
 
 
-class Claim(Struct):
+class Claim(Struct, gc=False):
     start: int
     end: int
     quantity: Quantity | None = None
@@ -63,7 +63,7 @@ class Claim(Struct):
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too
 
 
-class Bearing(Struct):
+class Bearing(Struct, gc=False):
     """A direction word with no figure of its own. Where there are several of a thing, it may mean any."""
 
     start: int
@@ -80,7 +80,7 @@ class Bearing(Struct):
     base: Subject | None
 
 
-class Context(Struct):
+class Context(Struct, gc=False):
     """What carries on from earlier sentences, headings and table headers."""
 
     companies: tuple[Entity, ...] = ()
@@ -125,7 +125,7 @@ class Context(Struct):
         return self.whens[0] if self.whens else None
 
 
-class Remark(Struct):
+class Remark(Struct, gc=False):
     """A sentence or a cell, with what it is about: for the claims that are not numbers."""
 
     passage: Passage

@@ -111,7 +111,7 @@ def _phrases_with(word: str) -> list[_Phrase]:
 def rewrite_idioms(tokens: list[Token]) -> None:
     phrases = _phrases()
     for index, token in enumerate(tokens):
-        listed = _phrases_with(token.text) if not _is_a_figure(token) else []
+        listed = _phrases_with(token.text) if token.kind != "number" or not _is_a_figure(token) else []
         if token.kind in {"metric", "loose"} and token.value.accounts[0] in phrases:
             listed = listed + phrases.get(token.value.accounts[0], [])
         for before, key, after in listed:

@@ -22,7 +22,7 @@ _BEFORE_A_HEAD = words("part word period glue consolidated separate and")
 _FIRMS = words("양사 업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
 
 
-class Label(Struct):
+class Label(Struct, gc=False):
     scene: Scene = field(default_factory=Scene)
     operation: Operation | str = ""
     baseline: Subject | None = None

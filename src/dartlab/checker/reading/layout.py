@@ -13,7 +13,7 @@ from markdown_it.rules_block import StateBlock
 from msgspec import Struct, field
 
 
-class Passage(Struct):
+class Passage(Struct, gc=False):
     """Text as a reader sees it: no emphasis marks, entities decoded, full-width forms made plain."""
 
     text: str
@@ -33,7 +33,7 @@ class Passage(Struct):
         return end if last else start
 
 
-class Line(Struct):
+class Line(Struct, gc=False):
     kind: Literal["heading", "item", "prose"]
     level: int  # of a heading, or how deep in lists the line is
     passage: Passage

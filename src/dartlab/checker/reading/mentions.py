@@ -44,7 +44,7 @@ _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
 
-class Scene(Struct):
+class Scene(Struct, gc=False):
     """What is being spoken of. A list, as in 현대차와 기아, has several."""
 
     companies: tuple[Entity, ...] = ()
@@ -67,7 +67,7 @@ class Scene(Struct):
         )
 
 
-class Draft(Struct):
+class Draft(Struct, gc=False):
     index: int
     token: Token
     tail: int  # where the words that follow it and belong to it end

@@ -1,9 +1,9 @@
 """Looking around a token in its sentence."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from operator import attrgetter
 
 from dartlab.checker.reading.korean import ends_as_a_verb
@@ -31,7 +31,7 @@ _CONNECTIVE = re.compile(
     r"(?:[고며]|지만|는데|은데|인데|면서|으나|으니|[어아여해]서|므로|이라|라서|니까|고요|[다라]면|[하되으이]면)$"
 )
 _ends_as_a_connective = lru_cache(maxsize=8192)(lambda word: bool(_CONNECTIVE.search(word[-3:])))
-_kind_of = attrgetter("kind")
+_kind_of, _text_of = attrgetter("kind"), attrgetter("text")
 
 
 def at(tokens: list[Token], index: int) -> Token:
@@ -70,6 +70,19 @@ def past_brackets(tokens: list[Token], index: int, depth: int) -> int:
 
 def has(tokens: Iterable[Token], kind: str) -> bool:
     return kind in map(_kind_of, tokens)
+
+
+def where(tokens: list[Token], kinds: frozenset[str]) -> Iterator[int]:
+    """The indexes of the tokens of these kinds, each found when it is reached."""
+    return compress(count(), map(kinds.__contains__, map(_kind_of, tokens)))
+
+
+def kinds_of(tokens: list[Token]) -> set[str]:
+    return set(map(_kind_of, tokens))
+
+
+def texts_of(tokens: list[Token]) -> set[str]:
+    return set(map(_text_of, tokens))
 
 
 def is_hedged(tokens: list[Token]) -> bool:

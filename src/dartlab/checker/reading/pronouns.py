@@ -20,6 +20,8 @@ _MOST_FOLLOWED = 4
 def resolve_pronouns(lines: list[list[Token]]) -> None:
     named: list[Entity] = []
     for tokens in lines:
+        if len(named) < 2 and not has(tokens, "company"):
+            continue
         for index, token in enumerate(tokens):
             if token.kind == "company":
                 named += [each for each in token.value if each not in named]

@@ -12,7 +12,7 @@ Kind = Literal["bare", "money", "percent", "points", "times", "shares", "days", 
 Bound = Literal["", "over", "at_least", "under", "at_most", "near", "just_under", "just_over", "band"]
 
 
-class Quantity(Struct):
+class Quantity(Struct, gc=False):
     size: Decimal  # without its sign
     step: Decimal  # what the last written digit is worth
     kind: Kind = "bare"

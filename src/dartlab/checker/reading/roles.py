@@ -10,6 +10,7 @@ from dartlab.checker.reading.joining import join_periods
 from dartlab.checker.reading.neighbours import (
     at,
     has,
+    where,
 )
 from dartlab.checker.reading.senses import settle_senses
 from dartlab.checker.reading.tokens import Token
@@ -45,9 +46,8 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
         _bracket_asides(tokens)
     rewrite_idioms(tokens)
     settle_senses(tokens)
-    for index, token in enumerate(tokens):
-        if token.kind in MARKING:
-            mark_baseline(tokens, index)
+    for index in where(tokens, MARKING):
+        mark_baseline(tokens, index)
     return tokens
 
 

@@ -44,6 +44,8 @@ from dartlab.checker.reading.neighbours import (
     NOTHING,
     at,
     beside,
+    kinds_of,
+    texts_of,
     words,
 )
 from dartlab.checker.reading.paces import pace_of, rate_before
@@ -85,8 +87,8 @@ _BOUNDING = BOUNDS | {"than"}
 class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
-        self._kinds = {token.kind for token in tokens}
-        self._words = {token.text for token in tokens} if "number" in self._kinds else set()
+        self._kinds = kinds_of(tokens)
+        self._words = texts_of(tokens) if "number" in self._kinds else set()
         if not self._words.isdisjoint(OPERATORS):
             name_operands(tokens, context)
         if "illustration" in self._kinds:

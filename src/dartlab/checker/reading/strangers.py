@@ -4,7 +4,17 @@ import re
 from functools import lru_cache
 
 from dartlab.checker.reading.korean import sounds_foreign
-from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, is_verb, step, words
+from dartlab.checker.reading.neighbours import (
+    DIRECTIONS,
+    METRICS,
+    at,
+    beside,
+    has,
+    is_verb,
+    step,
+    texts_of,
+    words,
+)
 from dartlab.checker.reading.tokens import Token
 
 _COMPANY_LIKE = re.compile(
@@ -33,15 +43,20 @@ _AFTER_A_SUBJECT = words("plain glue earned open up down colon period vague loss
 _UNITS = words("부문 사업부 자회사 법인")
 _LINES = words("사업 부문 사업부 사업부문 business segment division unit arm")
 _RELATED = words("자회사 계열사 경쟁사")
+_SEGMENT_WORDS = _LINES | _RELATED
 _OWNED = METRICS | {"period", "loss", "number"}
 
 
 def strangers(tokens: list[Token]) -> list[int]:
+    may_name_a_segment = not _SEGMENT_WORDS.isdisjoint(texts_of(tokens))
     return [
         index
         for index, token in enumerate(tokens)
         if token.kind in {"word", "part"}
-        and ((_may_be_a_name(token.text) and is_a_stranger(tokens, index)) or _is_a_segment(tokens, index))
+        and (
+            (_may_be_a_name(token.text) and is_a_stranger(tokens, index))
+            or (may_name_a_segment and _is_a_segment(tokens, index))
+        )
     ]
 
 
