@@ -1,12 +1,13 @@
 """Direction words that are loosely put. Each gets every reading that the text allows, and one must hold."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from dartlab.checker.courses import wrong_peak, wrong_rate, wrong_run
 from dartlab.checker.directions import stated, wrong_direction
 from dartlab.checker.reading.claims import Bearing, Claim, Subject
 from dartlab.checker.reading.lexicon import Metric
@@ -34,21 +35,68 @@ class Bearings:
 
     def fault(self, bearing: Bearing) -> str:
         """Empty if some reading holds, or if the evidence cannot tell."""
-        claim = Claim(bearing.start, bearing.end)
-        claim.merit, claim.direction = (bearing.way, 0) if bearing.is_merit else (0, bearing.way)
-        faults = []
-        for subject, base in islice(self._readings(bearing), _MOST_READINGS):
-            for fact in self._calculator.levels(subject)[:1]:
-                if not any(self._calculator.pairs(subject, base)):
-                    continue
-                if not (
-                    wrong := wrong_direction(replace(claim, against=base), subject, fact, self._calculator)
-                ):
-                    return ""
-                faults.append(f"{wrong}, and {stated(fact)}")
-        return faults[0] if faults else ""
+        first = ""
+        for fault in islice(self._faults(bearing), _MOST_READINGS):
+            if fault == "":
+                return ""
+            first = first or fault or ""
+        return first
 
-    def _readings(self, bearing: Bearing) -> Iterator[tuple[Subject, Subject]]:
+    def _faults(self, bearing: Bearing) -> Iterator[str | None]:
+        """One for each reading; None where the evidence cannot tell."""
+        calculator, claim = self._calculator, Claim(bearing.start, bearing.end)
+        claim.merit, claim.direction = (bearing.way, 0) if bearing.is_merit else (0, bearing.way)
+        for subject, periods in self._subjects(bearing):
+            if bearing.is_a_peak:
+                yield wrong_peak(bearing.way, subject, calculator)
+            elif bearing.run:
+                yield wrong_run(claim, subject, bearing.run, calculator)
+            elif bearing.pace:
+                for other, since in self._paces(bearing, subject, periods):
+                    yield wrong_rate(bearing.way * bearing.pace, (subject, other), since, calculator)
+            else:
+                for base in self._bases(bearing, subject, periods):
+                    yield self._wrong_way(replace(claim, against=base), subject, base)
+
+    def _wrong_way(self, claim: Claim, subject: Subject, base: Subject) -> str | None:
+        if not any(self._calculator.pairs(subject, base)):
+            return None
+        fact = self._calculator.levels(subject)[0]
+        wrong = wrong_direction(claim, subject, fact, self._calculator)
+        return wrong and f"{wrong}, and {stated(fact)}"
+
+    def _paces(
+        self, bearing: Bearing, subject: Subject, periods: list[When]
+    ) -> Iterable[tuple[Subject, When]]:
+        """What it may be faster than, and since when."""
+        assert subject.when
+        when, base = subject.when, bearing.base or Subject()
+        before = [when.earlier(years=1), *([when.earlier(quarters=1)] if when.quarter else [])]
+        own = [replace(subject, when=each) for each in before]
+        if bearing.is_a_shift:
+            return product(own, _starts(when, []))
+        if base.metric not in (None, subject.metric) or base.company not in (None, subject.company):
+            others = [
+                replace(
+                    subject, company=base.company or subject.company, metric=base.metric or subject.metric
+                )
+            ]
+        else:
+            others = [replace(subject, metric=each) for each in self._other_accounts(subject)]
+            others += [replace(subject, company=each) for each in self._companies if each != subject.company]
+            others = others or own
+        return product(others, _starts(when, periods))
+
+    def _other_accounts(self, subject: Subject) -> list[Metric]:
+        metrics = (next(iter(each)).metric for each in self._stated.values())
+        return [
+            each
+            for each in metrics
+            if each and subject.metric and each.accounts[0] != subject.metric.accounts[0]
+        ]
+
+    def _subjects(self, bearing: Bearing) -> Iterator[tuple[Subject, list[When]]]:
+        """Each with the periods that the text gives for it."""
         companies = dict.fromkeys(bearing.companies) or self._companies
         for company, metric, scope in product(companies, self._accounts(bearing), bearing.scopes):
             given = [
@@ -58,13 +106,16 @@ class Bearings:
             latest = [max(periods, key=lambda when: when.order)] if periods else []
             for when in dict.fromkeys(bearing.whens or filter(None, (bearing.usual, *latest))):
                 subject = Subject(company, metric, replace(when, since=None), scope)
-                for base in self._bases(bearing, subject, [*periods, *filter(None, [when.since])]):
-                    yield subject, base
+                yield subject, [*periods, *filter(None, [when.since])]
 
     def _accounts(self, bearing: Bearing) -> list[Metric]:
         """Of those that a word such as "profit" may mean, the ones that the text gives figures for."""
-        found = []
+        found: list[Metric] = []
+        if bearing.is_a_peak or not bearing.metrics:
+            found += filter(None, (next(iter(each)).metric for each in self._stated.values()))
         for metric in bearing.metrics:
+            if metric.loose and any(each.accounts[0] in self._stated for each in found):
+                continue  # "profitability" is the margin, where the text gives one
             accounts = [each for each in metric.accounts if each in self._stated] or metric.accounts
             found += [replace(metric, accounts=(account,)) for account in accounts]
         return found
@@ -82,17 +133,15 @@ class Bearings:
         rivals = [Subject(company=each) for each in self._companies if each != subject.company]
         if bearing.ranks and rivals and bearing.names_company:
             return rivals
-        earlier = [each for each in periods if each.part == when.part and each.order < when.order]
-        earlier += [When(years_back=1), *([When(quarters_back=1)] if when.quarter else [])]
-        bases = [Subject(when=each) for each in earlier]
+        bases = [Subject(when=each) for each in _starts(when, periods)]
         if bearing.ranks:
-            others = (next(iter(each)).metric for name, each in self._stated.items())
-            bases += rivals + [
-                Subject(metric=each)
-                for each in others
-                if each and each.accounts[0] != subject.metric.accounts[0]
-            ]
+            bases += rivals + [Subject(metric=each) for each in self._other_accounts(subject)]
         return bases
+
+
+def _starts(when: When, periods: list[When]) -> list[When]:
+    earlier = [each for each in periods if each.part == when.part and each.order < when.order]
+    return [*earlier, When(years_back=1), *([When(quarters_back=1)] if when.quarter else [])]
 
 
 def _keep(kept: dict[T, None], item: T) -> None:

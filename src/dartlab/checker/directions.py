@@ -90,13 +90,16 @@ def wrong_movement(claim: Claim, fact: Fact, calculator: Calculator) -> str:
         return wrong and f"{wrong}, and {stated(fact)}"
     if not _has_sign(fact, claim.sign):
         return f"the sign is wrong: {stated(fact)}"
-    for back in range(1, claim.streak):
+    before = -claim.sign if claim.turned else claim.sign
+    for back in range(1, claim.streak + claim.turned):
         pairs = _pairs(replace(claim, against=Subject(when=When(years_back=back))), subject, fact, calculator)
-        if pairs and not fact.period.quarter and not _has_sign(pairs[0][0], claim.sign):
+        if pairs and not fact.period.quarter and not _has_sign(pairs[0][0], before):
             return f"the streak is broken: {stated(pairs[0][0])}"
-    earlier = [pair[0] for pair in _pairs(claim, subject, fact, calculator)] if claim.turned else []
-    if earlier and not any(_has_sign(each, -claim.sign) for each in earlier):
-        return f"there was no turn: {stated(earlier[0])}"
+    earlier = (
+        [pair[0] for pair in _pairs(claim, subject, fact, calculator)] if claim.turned or claim.lasts else []
+    )
+    if earlier and not any(_has_sign(each, before) for each in earlier):
+        return f"there was {'no' if claim.turned else 'a'} turn: {stated(earlier[0])}"
     return ""
 
 

@@ -146,9 +146,15 @@ class Calculator:
         if claim.against is None:
             return []
         pairs = self.pairs(subject, claim.against)
-        if claim.plus:
-            both = zip(pairs, self.pairs(claim.plus, claim.against), strict=False)
-            pairs = ((_sum(one[0], other[0]), _sum(one[1], other[1])) for one, other in both)
+        for further in claim.plus:
+            both = zip(pairs, self.pairs(further, claim.against), strict=False)
+            is_a_sum = claim.operation == "sum"
+            pairs = iter(
+                [
+                    (one[0] if is_a_sum else _sum(one[0], other[0]), _sum(one[1], other[1]))
+                    for one, other in both
+                ]
+            )
         return [_combine(claim, earlier, later, subject) for earlier, later in pairs]
 
 

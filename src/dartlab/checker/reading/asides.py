@@ -22,7 +22,7 @@ _DEALS = ("편입", "인수", "합병", "매각", "분할", "포함", "지분", 
 _ENGLISH_DEALS = words(
     "merger merged deal partnership alliance tie-up acquisition purchase takeover sale stake consolidation "
     "spin-off acquired acquiring absorbed absorbing bought buying owns include includes "
-    "consolidates"
+    "consolidates addition inclusion integration"
 )
 _CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저")
 _VERBS = DIRECTIONS | {"plain", "word"}

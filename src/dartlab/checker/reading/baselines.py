@@ -97,7 +97,10 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         token.passing = False
         for each in (
             token,
-            *takewhile(lambda other: other.depth > token.depth, tokens[index + 1 : index + 9]),
+            *takewhile(
+                lambda other: other.depth > token.depth or other.kind == "whole",
+                tokens[index + 1 : index + 9],
+            ),
         ):
             each.baseline = True
     elif token.kind == "company" and not token.korean and _is_outdone_in_english(tokens, index):
@@ -114,7 +117,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
                 token.particle.startswith("에")
                 and beside(tokens, index, 1, ("glue", "plain")).kind == "under"
                 and at(tokens, owner).kind == "period"
-                and not token.text.isalpha()
+                and token.text[-1] in "%배"
             )
             or (
                 beside(tokens, index, 1).kind in BOUNDS
@@ -215,6 +218,7 @@ def _was_so(tokens: list[Token], index: int) -> bool:
 def _is_outdone(tokens: list[Token], index: int) -> bool:
     """누리화학을 3%p 앞선다."""
     rest = [token.kind for token in tokens[index + 1 : index + 9] if token.depth <= tokens[index].depth]
+    rest = rest[rest[:1] == ["whole"] :]
     return rest[:2] in (["number", "higher"], ["number", "lower"])
 
 
@@ -237,11 +241,11 @@ def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:
 def _holds_a_comparative(tokens: list[Token], index: int) -> bool:
     """ "$23bn ($15bn)" gives the year before, as British papers do."""
     first, second = at(tokens, index - 1), at(tokens, index + 1)
-    if not (first.kind == second.kind == "number" and at(tokens, index + 2).kind == "close") or first.korean:
+    if not (first.kind == second.kind == "number" and at(tokens, index + 2).kind == "close"):
         return False
-    return bool(
-        first.value.currency and first.value.currency == second.value.currency and not second.value.sign
-    )
+    one, other = first.value, second.value
+    may_restate = first.korean and (one.scale, one.step) != (other.scale, other.step)
+    return bool(one.currency and one.currency == other.currency and not (other.sign or may_restate))
 
 
 def _starts_a_move(tokens: list[Token], index: int) -> bool:
@@ -280,7 +284,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             token.kind in _NOUN_PHRASE
             or token.kind == "number"
             or (token.kind == "owners" and tokens[position - 1].kind == "metric")
-            or (token.kind in {"plain", "vague", "colon"} and "number" not in seen)
+            or (token.kind in {"plain", "vague", "colon", "earned"} and "number" not in seen)
             or (token.kind == "word" and "number" not in seen and _describes_a_figure(tokens, position))
             or ("number" in seen and _says_when_or_whose(tokens, position, seen))
         )
@@ -429,7 +433,7 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
 def _is_second(tokens: list[Token], index: int) -> bool:
     """Whether the sentence already has a subject of this kind, so that this can be the baseline's."""
     token = tokens[index]
-    if token.kind == "period" and (token.value.relative or token.value.from_today):
+    if token.kind == "period" and (token.value.relative or token.value.from_today or token.text == "연간"):
         return True
     kinds = METRICS if token.kind in METRICS else {token.kind}
     return any(

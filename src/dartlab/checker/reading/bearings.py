@@ -1,19 +1,29 @@
 """What a direction word that no figure has taken is said of: "losses narrowed", 마진은 기아가 앞선다."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Bearing, Claim, Context, Subject
+from dartlab.checker.reading.courses import (
+    COURSE_WORDS,
+    PEAKS,
+    pace_beside,
+    period_of_a_peak,
+    shift_of_growth,
+)
 from dartlab.checker.reading.lexicon import Metric, metric_named, ratio_of
 from dartlab.checker.reading.mentions import Draft, Scene, mention
 from dartlab.checker.reading.modifiers import modifiers
 from dartlab.checker.reading.neighbours import at, beside, ends_clause, has, is_hedged, particle_of, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.predicates import LEFT_OUT, UNKNOWN, is_asserted, object_of, subject_of
+from dartlab.checker.reading.runs import run_within
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
+from dartlab.data.model import Scope
 
 _MOVES = words("up down better worse")
 BEARING = _MOVES | words("higher lower over under against")
@@ -26,11 +36,13 @@ _MEANINGS = {
     "earned": (_PROFIT, _MARGIN),
     "loss": (replace(_PROFIT, loss=True),),
     "margin": (_MARGIN,),
-    **dict.fromkeys(("수익성", "profitability", "profitable"), (_MARGIN, _PROFIT)),
+    "profitable": (_MARGIN, _PROFIT),
+    **dict.fromkeys(("수익성", "profitability"), (_MARGIN, replace(_PROFIT, loose=True))),
     **dict.fromkeys(("규모", "몸집", "덩치"), (_SIZE,)),
 }
 _AGENTS = ("", "은", "는", "이", "가", "도", "의", "'s")
 _OF_RATES = ("outpac", "lag")
+_ENDS_A_PHRASE = _MOVES | words("comma stop aside colon number loss positive")
 _FARTHEST = 16  # tokens
 _TO_ITS_BASE = 6  # tokens from "more" to its "than"
 _MOST = 6  # in one sentence
@@ -41,17 +53,93 @@ def bearings(
     tokens: list[Token], figures: _Figures, baselines: list[Baseline], used: set[int], context: Context
 ) -> Iterator[Bearing]:
     """`used` holds the starts of the direction words that are checked already."""
-    if context.forecast or context.assumed or context.unknown or context.stranger or context.variants:
-        return
     free = [index for index, token in enumerate(tokens) if token.kind in BEARING and token.start not in used]
-    for index in free[:_MOST]:
-        head = subject_of(tokens, index, _names_an_account)
-        if head == UNKNOWN or not is_asserted(tokens, index):
-            continue
-        stated = _stated(figures)
-        metrics = _left_out(stated, index, context) if head == LEFT_OUT else _named(tokens, head, stated)
-        if metrics and (bearing := _bearing(tokens, index, metrics, figures, baselines, context)):
+    for index in free[:_MOST] if _is_of_the_filings(context) else ():
+        if bearing := _read(tokens, index, figures, baselines, context):
             yield bearing
+
+
+def courses(
+    tokens: list[Token], figures: _Figures, baselines: list[Baseline], context: Context
+) -> Iterator[Bearing]:
+    """A run of years, a pace or a peak is checked even where a figure has taken the direction word."""
+    telling = [
+        index for index, token in enumerate(tokens) if token.kind in _MOVES or token.text in COURSE_WORDS
+    ]
+    for index in telling[: 2 * _MOST] if _is_of_the_filings(context) else ():
+        word = tokens[index]
+        verb, shift = shift_of_growth(tokens, index)
+        if shift:
+            yield from _shift(tokens, index, verb, shift, context)
+        elif word.text in PEAKS and (when := period_of_a_peak(tokens, index)) and not is_hedged(tokens):
+            peak = _loose(tokens, word, PEAKS[word.text], context)
+            yield replace(peak, metrics=(*peak.metrics, *context.metrics), whens=(when,), is_a_peak=True)
+        elif word.kind in _MOVES:
+            run, pace = run_within(tokens, _phrase(tokens, index)), pace_beside(tokens, index)
+            if (run or pace) and (bearing := _read(tokens, index, figures, baselines, context)):
+                yield replace(bearing, run=run, pace=0 if run else pace)
+
+
+def _is_of_the_filings(context: Context) -> bool:
+    return not (
+        context.forecast or context.assumed or context.unknown or context.stranger or context.variants
+    )
+
+
+def _read(
+    tokens: list[Token], index: int, figures: _Figures, baselines: list[Baseline], context: Context
+) -> Bearing | None:
+    head = subject_of(tokens, index, _names_an_account)
+    if head == UNKNOWN or not is_asserted(tokens, index):
+        return None
+    stated = _stated(figures)
+    metrics = _left_out(stated, index, context) if head == LEFT_OUT else _named(tokens, head, stated)
+    return _bearing(tokens, index, metrics, figures, baselines, context) if metrics else None
+
+
+def _shift(tokens: list[Token], growth: int, verb: int, way: int, context: Context) -> Iterator[Bearing]:
+    """ "Growth is slowing": of the account before the word, or else of any that the text gives."""
+    owner = at(tokens, growth - 1)
+    is_another = owner.kind in {"word", "part", "vague"} and owner.particle in {"", "의", "'s"}
+    if not (is_another or is_hedged(tokens)) and is_asserted(tokens, verb):
+        metrics = (owner.value,) if owner.kind == "metric" else ()
+        yield replace(_loose(tokens, tokens[verb], 1, context), metrics=metrics, pace=way, is_a_shift=True)
+
+
+def _loose(tokens: list[Token], word: Token, way: int, context: Context) -> Bearing:
+    """Of any company, account and period that its sentence names."""
+    named = [company for token in tokens if token.kind == "company" for company in token.value]
+    return Bearing(
+        word.start,
+        word.end,
+        way,
+        is_merit=False,
+        ranks=False,
+        metrics=tuple(each.value for each in tokens if each.kind == "metric")[:_MOST],
+        companies=(*named, *context.companies),
+        names_company=False,
+        whens=_periods(tokens, range(len(tokens))),
+        usual=context.when,
+        scopes=_scopes(tokens, context),
+        base=None,
+    )
+
+
+def _scopes(tokens: list[Token], context: Context) -> tuple[Scope | None, ...]:
+    return ("separate", None) if has(tokens, "separate") or context.scope == "separate" else (None,)
+
+
+def _phrase(tokens: list[Token], index: int) -> range:
+    """Where a word's own "for three years running" or 3년 연속 may stand."""
+    if tokens[index].korean:
+        around = range(index - 1, max(index - 6, -1), -1)
+    else:
+        around = range(index + 1, min(index + 9, len(tokens)))
+    return around[: len(list(takewhile(lambda each: _is_in_a_phrase(tokens[each]), around)))]
+
+
+def _is_in_a_phrase(token: Token) -> bool:
+    return token.kind not in _ENDS_A_PHRASE and not ends_clause(token)
 
 
 def _stated(figures: _Figures) -> _Figures:
@@ -70,7 +158,8 @@ def _names_an_account(token: Token) -> bool:
 
 def _named(tokens: list[Token], head: int, stated: _Figures) -> tuple[Metric, ...]:
     token = tokens[head]
-    if any(modifiers(tokens, head)):
+    before = at(tokens, head - 1)
+    if any(modifiers(tokens, head)) or (token.text == "현금" and before.korean and before.kind == "plain"):
         return ()
     if token.kind != "metric":
         meanings = _MEANINGS.get(token.kind) or _MEANINGS[token.text]
@@ -148,7 +237,7 @@ def _bearing(
         or tuple(each.when for each in own if each.when)
         or _periods(tokens, range(len(tokens))),
         usual=context.when,
-        scopes=("separate", None) if has(tokens, "separate") or context.scope == "separate" else (None,),
+        scopes=_scopes(tokens, context),
         base=base,
     )
 

@@ -1,17 +1,30 @@
 """The company, period, span and baseline that a sentence leaves for the next."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.lexicon import Metric, terms_of
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import METRICS, SIGNS, TOPICS, at, beside, has, particle_of
+from dartlab.checker.reading.neighbours import (
+    METRICS,
+    NEIGHBOURS,
+    SIGNS,
+    TOPICS,
+    at,
+    beside,
+    has,
+    particle_of,
+    words,
+)
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
 _TOPICS = ("은", "는", "이란", "란")
 _THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
+_BREAKING_DOWN = words("comprising consisting including") | {"made up", "split between"}
 _TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
@@ -119,7 +132,7 @@ def _carried_periods(scene: Scene, stated: list[Draft]) -> tuple[When, ...]:
         for draft in stated
         if not draft.token.baseline and not draft.token.depth
         for when in draft.scene.whens
-        if when.part == whens[0].part and not when.since
+        if (when.part == whens[0].part or (when.year or 0) > (whens[0].year or 0) > 0) and not when.since
     ]
     return (max([*whens, *series], key=lambda when: when.order),)
 
@@ -179,3 +192,12 @@ def _is_an_object(tokens: list[Token], index: int) -> bool:
         and next(rest, "") in {"을", "를", "마저", "까지"}
         and any(each.text.startswith(_OUTDOING) for each in tokens[index : index + 10])
     )
+
+
+def before_its_parts(tokens: list[Token], drafts: list[Draft]) -> int:
+    """How many figures stand before "made up of": the talk goes on about the whole."""
+    for number, (whole, part) in enumerate(pairwise(drafts[:NEIGHBOURS]), 1):
+        link = tokens[max(whole.tail, part.index - 4) : part.index]
+        if whole.token.value.is_amount and any(token.text in _BREAKING_DOWN for token in link):
+            return number
+    return len(drafts)

@@ -9,6 +9,7 @@ from dartlab.checker.reading.layout import Passage
 from dartlab.checker.reading.lexicon import Metric
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity, Units
+from dartlab.checker.reading.runs import Run
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity, Scope
 
@@ -34,7 +35,7 @@ class Claim(Struct, gc=False):
     subjects: tuple[Subject, ...] = ()  # several when one figure is said of each
     operation: Operation = "level"
     against: Subject | None = None  # a relative period in it counts back from the subject's
-    plus: Subject | None = None  # a second company, where the change is that of the two together
+    plus: tuple[Subject, ...] = ()  # further companies, where the figure is of them all together
     direction: int = 0  # rose or fell
     merit: int = 0  # improved or worsened
     pace: int = 0  # a rate of growth quickened or slowed
@@ -42,6 +43,7 @@ class Claim(Struct, gc=False):
     sign: int = 0  # from a word such as 적자 or "outflow"
     sinks: bool = False  # "fell to a loss": it is the result that falls, not the loss
     turned: bool = False  # 흑자 전환: the period before had the other sign
+    lasts: bool = False  # 적자 지속: the period before had the same sign
     unsigned: bool = False  # a gap, which is the same either way round
     forecast: bool = False
     variants: frozenset[str] = frozenset()
@@ -58,7 +60,7 @@ class Claim(Struct, gc=False):
     in_place_of_filed: bool = False  # an amount assumed of the company and period under discussion
     between: "tuple[Claim, Claim] | None" = None  # a ranking: of one stated figure against another
     history: History | None = None  # what is said of the past of the figure in `between`
-    streak: int = 0  # years in a row
+    streak: int = 0  # years in a row; before a turn, those with the other sign
     cites: tuple[str, ...] = ()
     shared_cites: tuple[str, ...] = ()  # of a later figure in the sentence, which may speak for this one too
 
@@ -78,6 +80,10 @@ class Bearing(Struct, gc=False):
     usual: When | None  # the period under discussion
     scopes: tuple[Scope | None, ...]
     base: Subject | None
+    run: Run | None = None  # that it has gone on for
+    pace: int = 0  # faster or slower than the base, or than some other account or company
+    is_a_shift: bool = False  # the pace is set against its own of the period before
+    is_a_peak: bool = False  # or a trough, if the way is down
 
 
 class Context(Struct, gc=False):

@@ -304,7 +304,10 @@ def _are_two_rates(draft: Draft, other: Draft) -> bool:
         draft.token.value.kind == other.token.value.kind == "percent"
         and metric is not None
         and metric.unit == "amount"
-        and draft.scene.companies != other.scene.companies
+        and (
+            draft.scene.companies != other.scene.companies
+            or ("metric" in other.named and draft.scene.metric != metric)
+        )
     )
 
 

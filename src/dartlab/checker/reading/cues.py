@@ -30,6 +30,7 @@ def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
             return token
         if (
             token.kind == "stop"
+            or (token.text == "it" and kinds == ("cagr",))
             or (token.kind == "whole" and kinds == ("cagr",) and at(tokens, draft.index - 1).kind == "of")
             or (token.kind == "number" and token.value.kind != draft.token.value.kind)
             or (token.kind == "number" and draft.named & {"metric"})

@@ -5,11 +5,11 @@ from itertools import islice, product
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Subject
-from dartlab.checker.reading.histories import years_in_a_row
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import DIRECTIONS
 from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
 
 _MOST_SUBJECTS = 24
@@ -41,9 +41,8 @@ def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
 def _streak_beside(tokens: list[Token], draft: Draft) -> int:
     """3년 연속 300조 원을 넘었다, "above $3B for a second straight year"."""
     for index in range(draft.index - 2, draft.index + 6):
-        years = years_in_a_row(tokens, index)
-        if years is not None and (index <= draft.index or tokens[index].text != "연속"):
-            return min(years, _MOST_SUBJECTS)
+        if (run := run_at(tokens, index)) and (index <= draft.index or not tokens[index].korean):
+            return run.years
     return 0
 
 

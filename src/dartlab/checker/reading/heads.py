@@ -31,6 +31,10 @@ _CLOSES_A_PHRASE = words("comma stop and at close cite period on open aside") | 
 def head_of(tokens: list[Token], index: int, has_metric: bool) -> int:
     """Where the account is, or -1."""
     figure = tokens[index]
+    if index == 0 and at(tokens, 1).kind == "colon":  # "$402B: revenue"
+        position = step(tokens, 1, 1, _OF_AN_ACCOUNT)
+        is_free = beside(tokens, position, 1, SKIPPABLE | {"of", "plain"}).kind != "number"
+        return position if at(tokens, position).kind == "metric" and is_free else -1
     if figure.korean or at(tokens, index + 1).korean:
         if has_metric and beside(tokens, index, -1).text not in {"중", "가운데"}:
             return -1

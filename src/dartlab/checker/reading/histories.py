@@ -7,13 +7,13 @@ from dartlab.checker.reading.claims import Claim, History
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.movements import PROFITS
 from dartlab.checker.reading.neighbours import METRICS, at, beside, ends_clause, has, is_hedged, words
+from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 
 TELLING = words("record 사상 역대 first flat unchanged 비슷 보합 straight consecutive 연속 swung flipped") | {
     "사상 처음"
 }
-_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _HIGHEST = words("최대 최고 최대치 최고치") | {"최대 실적"}
 _SHORT_OF_IT = words("near than against over under passing period number")
 _MOST_BETWEEN = 10  # tokens
@@ -50,21 +50,6 @@ def histories(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> 
             )
 
 
-def years_in_a_row(tokens: list[Token], index: int) -> int | None:
-    """Where the word is the 연속 of 3년 연속, or the "straight" of "a third straight year"."""
-    word, count = at(tokens, index), at(tokens, index - 1)
-    if word.text == "연속" and count.kind == "period":
-        listed = at(tokens, index - 2).kind == "period" and tokens[index - 2].particle in {"과", "와"}
-        return int(count.value.length) or 1 + listed
-    if (
-        word.text in {"straight", "consecutive"}
-        and count.text in _ORDINALS
-        and at(tokens, index + 1).text == "year"
-    ):
-        return _ORDINALS.index(count.text) + 2
-    return None
-
-
 def _in_korean(tokens: list[Token], index: int) -> tuple[History, int, int] | None:
     token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
     if token.text == "사상 처음":
@@ -75,8 +60,8 @@ def _in_korean(tokens: list[Token], index: int) -> tuple[History, int, int] | No
             each.kind in _SHORT_OF_IT or each.kind in METRICS for each in rest
         )
         return None if is_of_another else ("record", 0, 0)
-    if (years := years_in_a_row(tokens, index)) is not None and after.kind in {"up", "down"}:
-        return "streak", years, way(after)
+    if (run := run_at(tokens, index)) and after.kind in {"up", "down"}:
+        return "streak", run.years, way(after)
     is_on_last_year = before.kind == "period" and before.baseline and before.value.years_back == 1
     return ("steady", 0, 0) if token.text in {"비슷", "보합"} and is_on_last_year else None
 
@@ -92,9 +77,9 @@ def _in_english(tokens: list[Token], index: int) -> tuple[History, int, int] | N
             each.text == "since" or (each.kind == "period" and each.value.length) for each in rest
         )
         return ("first", 0, 0) if after.text == "time" and not is_limited else None
-    if years := years_in_a_row(tokens, index):
+    if run := run_at(tokens, index):
         moves = [each for each in tokens if each.kind in {"up", "down"}]
-        return ("streak", years, way(moves[0])) if len(moves) == 1 else None
+        return ("streak", run.years, way(moves[0])) if len(moves) == 1 else None
     if token.text in {"swung", "flipped"}:
         return ("turn", 0, 0) if after.kind == "to" else None
     return ("steady", 0, 0) if token.text in {"flat", "unchanged"} and after.text == "at" else None

@@ -25,6 +25,7 @@ _KEEPING = ("kept", "keep", "남")
 _LEAVING = words("leaving leaves left")
 _TOTALLING = frozenset({"total", "add up", "adds up", "added up"})
 _LACKING = ("부족", "모자", "shortfall", "hole")
+_SPENT = words("capex dividends_paid buybacks cost_of_sales sga rnd income_tax")
 _FILLERS = ("plain", "glue", "just")
 _REVENUE = metric_of("revenue")
 _TOO_LARGE_FOR_A_SHARE = 10**8
@@ -48,7 +49,7 @@ def tells_of_a_remainder(word: str) -> bool:
     return (
         word in _LEAVING
         or word in _TOTALLING
-        or word in {"spare", "plus", "gap"}
+        or word in {"spare", "plus", "gap", "총"}
         or word.startswith(("남", "=", *_LACKING, *SUBTRACTING))
     )
 
@@ -91,6 +92,8 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             continue
         stated = [each.metric for each in context.recent[-2:] if each.metric]
         parts = list(dict.fromkeys([*stated, *_accounts_before(tokens, draft.index)][::-1]))[1::-1]
+        if len(parts) == 2 and parts[0].accounts[0] in _SPENT and parts[1].accounts[0] not in _SPENT:
+            parts.reverse()
         is_named = beside(
             tokens, draft.index, -1, ("glue", "plain", "of", "close", "loss")
         ).kind in METRICS and not (before.kind == "plain" and before.korean)
@@ -107,7 +110,9 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
 
 
 def _is_called_a_total(tokens: list[Token], index: int) -> bool:
-    """ "For a total of", "add up to"."""
+    """ "For a total of", "add up to", 등 총."""
+    if at(tokens, index - 1).text == "총":
+        return at(tokens, index - 2).text in {"등", ","} and at(tokens, index - 3).kind == "number"
     link = step(tokens, index, -1)
     return at(tokens, link).kind in {"of", "to"} and at(tokens, link - 1).text in _TOTALLING
 
@@ -250,6 +255,7 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
         _as_percent_of(token.value, base.size)
     named = False
     anchor = at(tokens, tokens.index(parts[0]) - 1) if parts else NOTHING
+    is_one = len([each for each in parts if not each.baseline]) == 1
     for token in clause if parts else ():
         if token.kind == "metric" and token.value.accounts == of.accounts:
             token.kind, token.baseline = "plain", False
@@ -260,12 +266,7 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
                 ratio_of(part, of) if part.unit == "amount" else part,
                 True,
             )
-            if (
-                len(parts) == 1
-                and token.start > parts[0].start
-                and not token.korean
-                and anchor.kind in _FILLERS
-            ):
+            if is_one and token.start > parts[0].start and not token.korean and anchor.kind in _FILLERS:
                 anchor.kind, anchor.value, token.kind = "metric", token.value, "plain"
     if (
         parts

@@ -8,7 +8,16 @@ from collections.abc import Iterator
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, at, beside, has, is_hedged, step
+from dartlab.checker.reading.neighbours import (
+    DIRECTIONS,
+    NEIGHBOURS,
+    NOTHING,
+    at,
+    beside,
+    has,
+    is_hedged,
+    step,
+)
 from dartlab.checker.reading.rankings import ranking
 from dartlab.checker.reading.tokens import Token
 
@@ -25,14 +34,18 @@ def leftovers(
     stated = list(earlier)
     for draft, claim in zip(drafts, claims, strict=True):
         if not draft.token.baseline:
-            stated = [*stated[-8:], claim]
+            stated = [*stated[: len(earlier) + NEIGHBOURS], claim]
             continue
         word = (
             _after(tokens, draft)
             if draft.token.korean or at(tokens, draft.tail).korean
             else _before(tokens, draft)
         )
-        if word.kind and word.start not in used and (subject := _compared(stated, claim)):
+        if not word.kind or word.start in used:
+            continue
+        if subject := _compared(stated, claim) or _only_amount(
+            stated[len(earlier) :] or earlier, claim, word
+        ):
             used.add(word.start)
             yield ranking(word, subject, claim)
 
@@ -124,3 +137,22 @@ def _compared(stated: list[Claim], base: Claim) -> Claim | None:
             is_plain = claim.quantity.is_amount == base.quantity.is_amount and not claim.quantity.bound
             return claim if is_later and is_plain and subject.company == other.company else None
     return None
+
+
+def _only_amount(stated: list[Claim], base: Claim, word: Token) -> Claim | None:
+    """ "…and less than the $2B of free cash flow": another account, of the same company and period."""
+    amounts = [each for each in (*stated, base) if each.quantity and each.quantity.is_amount]
+    if (
+        not word.text.endswith(("than", "above", "below", " of"))
+        or len(amounts) != 2
+        or amounts[1] is not base
+    ):
+        return None
+    if any(
+        each.operation != "level" or len(each.subjects) != 1 or each.quantity.bound
+        for each in amounts
+        if each.quantity
+    ):
+        return None
+    first, second = (each.subjects[0] for each in amounts)
+    return amounts[0] if (first.company, first.when) == (second.company, second.when) else None

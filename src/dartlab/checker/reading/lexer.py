@@ -44,6 +44,7 @@ _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
 _ENDS_IN_AN_EMOJI = re.compile("(?:[요다죠] |.[요다죠])[\u2600-\u26ff\u2728\U0001f300-\U0001faff]")
 _ARROWS = {**dict.fromkeys("⬆↗📈🔺", "up"), **dict.fromkeys("⬇↘📉🔻", "down")}
 _BESIDE_A_RATE = re.compile(r"(?<=%).|(?<=[%p] ).(?= ?\)| ?$)|. ?[0-9.]{1,6}%")  # elsewhere they only adorn
+_LIST_MARK = re.compile(r"(?<!\S)▲[가-힣]")  # as the Korean press lists things
 _CONSTANT = re.compile(
     r"(?P<glue>[×*] ?(?:100|365)(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
     r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이을])))"
@@ -60,7 +61,7 @@ _AMOUNT = re.compile(  # no date or code
     r"[0-9]{1,24}(?:,[0-9]{3}){0,7}(?:\.[0-9]{1,12})?[%조억만원배]|[0-9]{1,3}(?:,[0-9]{3}|\.[0-9]++(?![Qq]))|[$₩][0-9]"
 )
 _PLAIN_YEAR = re.compile(
-    r"(20[0-4][0-9])년(?!도)(?= ?[가-힣]|,)"
+    r"(20[0-4][0-9])년(?!도| 들어)(?= ?[가-힣]|,)"
 )  # the commonest period, and no more than it
 
 
@@ -71,7 +72,7 @@ _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
         "period",
         read_period,
         may_open_period,
-        "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매첫두네여일",
+        "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매첫두네여일아",
     ),
     ("number", read_spelled, may_open_spelled, "수한두세네다여일아열스서마쉰예갑반절이삼사오육칠팔구십백천"),
     ("units", read_units, may_open_units, "배회십백천만억조원달미불대엔위유파홍캐호싱"),
@@ -129,8 +130,8 @@ class Lexer:
 
     def _figure_or_mark(self, start: int, letter: str) -> Token | None:
         text = self._text
-        if letter == ",":
-            return Token("comma", ",", start, start + 1)
+        if letter == "," or (letter == "▲" and _LIST_MARK.match(text, start)):
+            return Token("comma", letter, start, start + 1)
         if letter in "0123456789$₩" and not self._lexicon.labels and _AMOUNT.match(text, start):
             return self._number(start)
         if letter in "×^-−–*" and (constant := self._constant(start)):

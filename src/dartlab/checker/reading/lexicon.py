@@ -205,6 +205,8 @@ def _metric_names(more_names: Mapping[str, str]) -> Iterator[tuple[str, Metric]]
             others: tuple[str, ...] = getattr(known, "other_conventions", ())
             if known.id == "eps_basic" and not re.search("basic|기본", name, re.IGNORECASE):
                 others = ("eps_diluted",)
+            if known.id == "total_equity" and "holders'" in name and not name.startswith("total"):
+                others = ("equity_parent",)
             if re.search("부채|liabilit", name, re.IGNORECASE):
                 others = ()  # "debt" is used loosely; these words are not
             if name != "close":

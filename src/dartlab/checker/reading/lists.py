@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Claim, Context
+from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, has
@@ -15,18 +15,23 @@ _LONGEST_RANGE = 24
 SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})
 
 
-def add_up(claim: Claim) -> None:
-    """One amount said of two companies or years "combined" is their sum."""
+def add_up(claim: Claim, draft: Draft, context: Context) -> None:
+    """One amount said of several companies or two years "combined" is their sum."""
     summing = SUMMING & {word.lower() for word in claim.unknown}
-    if not summing or len(claim.subjects) != 2:
+    subjects = claim.subjects
+    if summing and len(subjects) == 1 and "company" not in draft.named and not context.in_table:
+        stated = dict.fromkeys(each.company for each in context.recent)
+        subjects = tuple(replace(subjects[0], company=company) for company in stated)
+    if not summing or len(subjects) < 2 or len(subjects) > max(len({each.company for each in subjects}), 2):
         return
-    first, second = claim.subjects
+    first, second, *more = subjects
     apart = first.company != second.company or (first.when != second.when and first.metric == second.metric)
     if apart and first.metric and first.metric.unit == "amount":
         if claim.operation == "level" and not claim.against:
-            claim.operation, claim.subjects, claim.against = "sum", (first,), second
+            claim.operation, claim.subjects, claim.against, claim.plus = "sum", (first,), second, tuple(more)
         elif claim.operation == "change" and first.when == second.when:
-            claim.subjects, claim.plus = (first,), second
+            claim.subjects, claim.plus = (first,), (second, *more)
+            claim.against = claim.against and Subject(when=claim.against.when)
         else:
             return
         claim.unknown = tuple(word for word in claim.unknown if word.lower() not in summing)
@@ -115,7 +120,7 @@ def _follow_earlier(
     draft: Draft, first: Draft, place: int, count: int, earlier: list[Draft], context: Context
 ) -> None:
     """각각 with no list of its own goes through the figures just given."""
-    stated = [other for other in earlier if not other.token.baseline]
+    stated = [other for other in earlier if not other.token.baseline or "company" in other.named]
     stated = [other for other in stated if other.token.value.kind != "points"] or stated
     last = [claim.subjects[0] for claim in context.last_claims if claim.subjects]
     is_of_each = len(last) == len({each.company for each in last}) == count

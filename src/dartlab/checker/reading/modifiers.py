@@ -21,7 +21,7 @@ from dartlab.checker.reading.tokens import Token
 
 FRAME = SKIPPABLE | SCOPES | SIGNS | words("period whole units owners diluted per_share variant code colon")
 _THE_ACCOUNT_ITSELF = words(
-    "장부가액 장부금액 장부가 "
+    "장부가액 장부금액 장부가 계정 항목 "
     "총액 총계 자체 성적 성적표 성과 추이 흐름 추세 현황 상황 덩치 체급 부담 면 측면 쪽 등 확정 돈"
 )
 POINTING_BACK = words(
@@ -29,6 +29,7 @@ POINTING_BACK = words(
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
     "actually line haul tally equivalent "
+    "이쪽 그쪽 "
     "배수 비중 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
     "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )

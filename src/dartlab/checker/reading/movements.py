@@ -32,6 +32,7 @@ _LEADING = SKIPPABLE | SCOPES | words("company period stop")
 _AFTER_A_VERB = words("comma at from period stop against") | {""}
 _POINTERS = words("and that's that this it it's is was which 이는")
 _COPULAS = words("is was were are came stood")
+LASTING = words("적지 흑지 적자지속 흑자지속") | {"적자 지속", "흑자 지속"}
 _TURNS = ("전환", "적전", "흑전", "돌아")
 PROFITS = words("operating_income net_income net_income_parent pretax_income")
 _UNSETTLED = (
@@ -61,14 +62,18 @@ def movements(
     found = [
         index
         for index, token in enumerate(tokens)
-        if token.kind in MOVING and token.start not in used and _states(tokens, index)
+        if (token.kind in MOVING or token.text in LASTING)
+        and token.start not in used
+        and _states(tokens, index)
     ]
     if not (found and is_stated(tokens, context)):
         return
     for index in found[:_MOST]:
         if context.in_table and len(tokens) == 1:
             subject = (
-                only_subject(context) if context.operation == "change" or tokens[0].kind in SIGNS else None
+                only_subject(context)
+                if context.operation == "change" or tokens[0].text[0] in "적흑"
+                else None
             )
             claim = subject and _claim(tokens, index, subject, context.baseline)
         else:
@@ -103,7 +108,11 @@ def _states(tokens: list[Token], index: int) -> bool:
     token = tokens[index]
     if token.kind == "against":
         return bool(token.value) and token.text != "over"
-    is_sign = token.kind in {"loss", "positive"} and token.text[0] in "적흑" and "폭" not in token.text
+    is_sign = (
+        (token.kind in {"loss", "positive"} or token.text in LASTING)
+        and token.text[0] in "적흑"
+        and "폭" not in token.text
+    )
     if (
         not (is_sign or token.kind in DIRECTIONS)
         or token.particle.endswith(("던", "에서"))
@@ -230,11 +239,11 @@ def turns(tokens: list[Token], index: int) -> bool:
 def _claim(tokens: list[Token], index: int, subject: Subject, other: Subject | None) -> Claim | None:
     word = tokens[index]
     claim = Claim(word.start, word.end, subjects=(subject,), against=other and against(subject, other))
-    if word.kind in {"loss", "positive"}:
+    if word.kind in {"loss", "positive"} or word.text in LASTING:
         if subject.metric is None or subject.metric.accounts[0] not in PROFITS:
             return None
-        claim.sign = -1 if word.kind == "loss" else 1
-        claim.turned = turns(tokens, index)
+        claim.sign = -1 if word.text[0] == "적" else 1
+        claim.turned, claim.lasts = turns(tokens, index), word.text in LASTING
     elif word.kind in {"better", "worse"}:
         claim.merit = way(word)
     else:

@@ -35,6 +35,8 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
         token.looks_back = when.relative and when.years_back >= 0 and when.quarters_back >= 0
         if when.part == "same" and not (when.year or when.relative or when.from_today):
             token.value = (span or anchor) or When()
+        elif span and span.part == "quarter" and when == When(part="some_quarter", latest=True):
+            token.value = replace(span, since=None)  # the latest of those that the text has given
         elif (when.length and not when.year) or (token.baseline and token.looks_back):
             continue  # counted back from each figure's own period
         else:
@@ -81,7 +83,7 @@ def _leads_to(tokens: list[Token], part: Token, year: Token) -> bool:
     if part.korean or not part.value.quarter:
         return False
     between = tokens[tokens.index(part) : tokens.index(year)]
-    return not any(token.kind in {"comma", "stop", "against"} for token in between)
+    return not any(token.kind in {"comma", "stop", "against", "over", "under"} for token in between)
 
 
 def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) -> bool:

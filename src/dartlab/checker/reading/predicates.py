@@ -32,7 +32,7 @@ _AFTER_A_VERB = (
 _RANKING = words("higher lower over under")
 _BEFORE_A_RANKING = SKIPPABLE | words("open close number")
 _OF_AN_ACCOUNT = words("momentum growth quality visibility stability outlook")
-_MANNERS = words("faster slower quickly fast steadily little lot twice")
+_MANNERS = words("more less faster slower quickly fast steadily little lot twice")
 _UNSETTLED = (
     "면",
     "수록",
@@ -50,7 +50,21 @@ _UNSETTLED = (
     "될",
     "라",
 )
-_ADVERB_ENDINGS = ("게", "히", "빨리", "많이", "수록", "계속", "연속", "함께", "나란히", "가장", "꽤")
+_ADVERB_ENDINGS = (
+    "게",
+    "히",
+    "빨리",
+    "많이",
+    "수록",
+    "계속",
+    "연속",
+    "함께",
+    "나란히",
+    "가장",
+    "꽤",
+    "째",
+    "모두",
+)
 _NO_CONDITION = ("보면", "르면", "하면", "리면", "반면", "측면")
 _AFTER_A_NOUN = words("로 으로 에도 다 임")
 _ASKING = words("Did Does Do Is Was Has Have Can Why How")
@@ -69,7 +83,11 @@ def is_asserted(tokens: list[Token], index: int) -> bool:
         return False
     if not word.korean:
         return beside(tokens, index, -1).text not in {"to", "for"}
-    if word.value == "noun" or (word.text + word.particle).endswith(_UNSETTLED):
+    if (
+        word.value == "noun"
+        or word.particle.startswith("보다")
+        or (word.text + word.particle).endswith(_UNSETTLED)
+    ):
         return False
     return is_verb(word) or word.particle in _AFTER_A_NOUN or after.kind in {"", "comma", "colon", "close"}
 

@@ -28,7 +28,7 @@ def resolve_pronouns(lines: list[list[Token]]) -> None:
                 if len(named) >= _MOST_FOLLOWED:
                     return
             elif (
-                (token.text in _PRONOUNS or token.particle == "'s")
+                (token.text in _PRONOUNS or token.particle == "'s" or token.text in _KINDS_OF_FIRM)
                 and len(named) > 1
                 and (meant := _meant(tokens, index, named))
             ):
@@ -47,7 +47,7 @@ def _contrasted(tokens: list[Token], index: int, named: list[Entity]) -> list[En
         if token.kind == "end":
             break
         is_contrast |= (
-            token.kind == "against" or token.text in {"whereas", "while"} or token.text.endswith("times")
+            token.kind == "against" or token.text in {"whereas", "while", ";"} or token.text.endswith("times")
         )
     return []
 
@@ -75,7 +75,7 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
             if at(tokens, index + 1).kind != "company"
             else []
         )
-    if token.particle == "'s" and token.text.endswith(_KINDS_OF_FIRM):
+    if (token.particle == "'s" or before.text == "the") and token.text.endswith(_KINDS_OF_FIRM):
         return _contrasted(tokens, index, named)
     return (
         named

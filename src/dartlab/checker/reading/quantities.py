@@ -108,7 +108,7 @@ _UNIT = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _CLOSING = re.compile(
-    r"(?P<band>대(?![비로])|여(?![서도]))|(?P<plus>\+(?![0-9]))| ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
+    r"(?P<band>대(?![비로])|여(?![서도]))|(?P<plus>\+(?![0-9]))|(?! ▲[가-힣]) ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
 )
 _UNITS = re.compile(
     r"(?P<points>%p|pp)|(?P<percent>%)|(?P<times>(?:(?<=\()|(?<=: ))(?:배|회|x|times)(?=\)))|"

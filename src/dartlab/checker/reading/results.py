@@ -10,21 +10,19 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context
-from dartlab.checker.reading.histories import years_in_a_row
 from dartlab.checker.reading.lexicon import Metric
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.movements import PROFITS, is_settled, is_stated, only_subject, turns
+from dartlab.checker.reading.movements import LASTING, PROFITS, is_settled, is_stated, only_subject, turns
 from dartlab.checker.reading.neighbours import (
-    METRICS,
     SCOPES,
     SIGNS,
     SKIPPABLE,
     at,
     beside,
-    is_hedged,
     is_verb,
     words,
 )
+from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.walk import walk
 
@@ -37,8 +35,6 @@ _IN_ITS_PHRASE = SKIPPABLE | SCOPES | SIGNS | words("company period than at to")
 _IN_ITS_CLAUSE = _IN_ITS_PHRASE | {"comma", "stop"}
 _SAYING_SO = _BEING | _MOVING_TO | _REPORTING | {"It", "it", "company"}
 _KOREAN_VERBS = ("냈", "기록", "유지", "지켰", "이어")
-_OF_A_RESULT = (*_KOREAN_VERBS, "전환", "돌아", "돌렸", "지속", "되찾", "기조", "행진", "확대", "축소", "폭")
-_ANOTHER_SUBJECT = METRICS | words("company word part stop separate owners")
 _ADVERBS = words("네 드디어 마침내 결국 아직 나란히 간신히 끝내 연속")
 _TELLING = re.compile("흑자|적자|profit|loss|in the (?:black|red)")
 
@@ -59,15 +55,16 @@ def results(tokens: list[Token], taken: set[int], context: Context) -> Iterator[
 
 def _streak(tokens: list[Token], index: int) -> int:
     """2년 연속 적자, 흑자 기조를 이어갔다."""
-    if (years := years_in_a_row(tokens, index - 1)) is not None:
-        return years
-    return 2 * any(token.text.startswith("이어") for token in tokens[index + 1 : index + 3])
+    if run := run_at(tokens, index - 1):
+        return run.years
+    goes_on = any(token.text.startswith("이어") for token in tokens[index + 1 : index + 3])
+    return 2 * (goes_on or tokens[index].text in LASTING)
 
 
 def _in_korean(tokens: list[Token], index: int) -> tuple[int, bool]:
     token, after = tokens[index], at(tokens, index + 1)
     word = token.text.replace(" ", "").removeprefix("영업")
-    if not word.startswith(("흑자", "적자")) or word[2:] not in {"", "전환"}:
+    if not word.startswith(("흑자", "적자")) or word[2:] not in {"", "전환", "지속"}:
         return 0, False
     if token.particle.endswith("던"):
         return 0, False
@@ -75,7 +72,7 @@ def _in_korean(tokens: list[Token], index: int) -> tuple[int, bool]:
         return int(word == "적자" and after.text.startswith("벗어") and is_settled(tokens, index + 1)), True
     index += after.text == "기조"
     after = at(tokens, index + 1)
-    has_a_verb = (turned := turns(tokens, index)) or after.text.startswith(_KOREAN_VERBS)
+    has_a_verb = (turned := turns(tokens, index)) or bool(word[2:]) or after.text.startswith(_KOREAN_VERBS)
     last = index + (has_a_verb and not word[2:])
     is_a_predicate = has_a_verb or token.particle.startswith(("였", "입", "예"))
     return (1 if word[0] == "흑" else -1) * (is_a_predicate and is_settled(tokens, last)), turned
@@ -136,36 +133,3 @@ def _changes_nothing(token: Token) -> bool:
     if token.kind in _IN_ITS_CLAUSE or token.baseline:
         return True
     return token.text in _SAYING_SO or (token.kind == "plain" and (is_verb(token) or token.text in _ADVERBS))
-
-
-def opposite_results(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> Iterator[Claim]:
-    """순손실 69억 원으로 흑자 지속: the word must fit some profit that its sentence has stated."""
-    signs: set[int] = set()
-    figures = [pair for pair in zip(drafts, claims, strict=True) if not pair[0].token.baseline]
-    ends = [draft.index for draft, _ in figures[1:]]
-    for (draft, claim), end in zip(figures, [*ends, len(tokens)], strict=False):
-        metric, quantity = draft.scene.metric, draft.token.value
-        if claim.operation != "level" or quantity.bound or not (metric and metric.accounts[0] in PROFITS):
-            continue
-        account = at(tokens, draft.metric_at)
-        is_a_loss = metric.loss or (account.kind == "metric" and account.value.loss)
-        is_a_remark = draft.token.particle.endswith("로")  # and not the figure's own sign
-        signs.add(quantity.sign or (not is_a_remark and draft.sign) or (-1 if is_a_loss else 1))
-        word = _result_after(tokens, draft.index, end)
-        if word and (-1 if "적자" in word.text else 1) not in signs and not is_hedged(tokens):
-            yield Claim(word.start, word.end, doubt="the figure before it has the other sign")
-
-
-def _result_after(tokens: list[Token], figure: int, end: int) -> Token | None:
-    for index in range(figure + 1, min(end, figure + 12)):
-        token, after = tokens[index], at(tokens, index + 1)
-        if token.baseline or token.depth > tokens[figure].depth:
-            continue
-        if token.text.startswith(("적자", "흑자")):
-            is_stated = len(token.text) > 2 or after.text.startswith(_OF_A_RESULT) or not after.kind
-            is_its_own = end == len(tokens) or end > index + 2
-            return token if is_stated and is_its_own and token.particle != "에서" else None
-        is_elsewhere = token.kind == "period" and not (token.value.length or token.value.part == "year")
-        if is_elsewhere or token.kind in _ANOTHER_SUBJECT:
-            break
-    return None

@@ -5,13 +5,19 @@ from bisect import bisect_left
 from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts, stances, strangers
-from dartlab.checker.reading.bearings import BEARING, bearings
+from dartlab.checker.reading.bearings import BEARING, bearings, courses
 from dartlab.checker.reading.calendars import keep_own_years
-from dartlab.checker.reading.carrying import carried_accounts, carried_companies, carry_periods
+from dartlab.checker.reading.carrying import (
+    before_its_parts,
+    carried_accounts,
+    carried_companies,
+    carry_periods,
+)
 from dartlab.checker.reading.changes import operation_of
 from dartlab.checker.reading.claims import Bearing, Claim, Context
 from dartlab.checker.reading.clauses import attach_heads
 from dartlab.checker.reading.comparisons import Comparisons
+from dartlab.checker.reading.courses import COURSE_WORDS
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.equations import SIGNS, read_equations
 from dartlab.checker.reading.extents import each_subject
@@ -34,7 +40,7 @@ from dartlab.checker.reading.lexicon import squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_base, unknown_move
-from dartlab.checker.reading.movements import MOVING, movements
+from dartlab.checker.reading.movements import LASTING, MOVING, movements
 from dartlab.checker.reading.narrowings import RETURNS, balances_named, narrow
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
@@ -48,12 +54,13 @@ from dartlab.checker.reading.neighbours import (
     texts_of,
     words,
 )
+from dartlab.checker.reading.outcomes import OUTCOME_WORDS, outcomes
 from dartlab.checker.reading.paces import pace_of, rate_before
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.rankings import rankings
 from dartlab.checker.reading.ratios import Ratios
-from dartlab.checker.reading.results import opposite_results, results
+from dartlab.checker.reading.results import results
 from dartlab.checker.reading.sharing import (
     OPENING,
     date_across_brackets,
@@ -88,7 +95,10 @@ class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
         self._kinds = kinds_of(tokens)
-        self._words = texts_of(tokens) if "number" in self._kinds else set()
+        texts = texts_of(tokens)
+        self._words = texts if "number" in self._kinds else set()
+        self._has_a_course = not texts.isdisjoint(COURSE_WORDS)
+        self._has_lasted = not texts.isdisjoint(LASTING)
         if not self._words.isdisjoint(OPERATORS):
             name_operands(tokens, context)
         if "illustration" in self._kinds:
@@ -118,7 +128,7 @@ class Sentence:
     def read(self) -> tuple[list[Claim], list[Claim]]:
         """The figures and the movements, with offsets into the passage. The context is brought up to date."""
         tokens, drafts = self._tokens, self._drafts
-        if not drafts and (
+        if not (drafts or self._has_a_course or self._has_lasted) and (
             self._kinds.isdisjoint(MOVING)
             or (self._kinds.isdisjoint(_ABOUT_SOMETHING) and not self._context.in_table)
         ):
@@ -132,6 +142,8 @@ class Sentence:
         repeat_operands(tokens, drafts, self._context)
         if any(map(tells_of_a_remainder, self._words)):
             name_remainders(tokens, drafts, self._context)
+            if (last := drafts[-1].scene.metric) and " + " in last.accounts[0]:
+                self._scene.metrics = (last,)  # the talk goes on about a total
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
             if self._context.listing or not self._kinds.isdisjoint(("company", "period")):
@@ -176,7 +188,7 @@ class Sentence:
         if not self._strangers:
             if len(claims) > 1 and self._is_directed:
                 moves += rankings(tokens, drafts, claims, self._directed)
-            if not self._kinds.isdisjoint(MOVING) or not self._kinds.isdisjoint(BOUNDS):
+            if self._has_lasted or not (self._kinds.isdisjoint(MOVING) and self._kinds.isdisjoint(BOUNDS)):
                 moves += movements(tokens, comparisons.baselines, self._directed, self._context)
             if self._is_directed and comparisons.baselines and not self._context.in_table:
                 taken = self._directed | {move.start for move in moves}
@@ -184,19 +196,19 @@ class Sentence:
                 moves += against_periods(tokens, drafts, claims, comparisons.baselines, taken)
             if claims and not (self._words.isdisjoint(TELLING) or self._context.in_table):
                 moves += histories(tokens, drafts, claims)
-        if not (self._strangers or self._context.in_table or self._kinds.isdisjoint(BEARING)):
-            self.bearings += bearings(
-                tokens,
-                list(zip(drafts, claims, strict=True)),
-                comparisons.baselines,
-                self._directed,
-                self._context,
-            )
-        moves += self._results(moves)
-        if (claims and not self._kinds.isdisjoint(("loss", "positive"))) or not self._words.isdisjoint(
-            ("적자 지속", "흑자 지속")
+        if not (self._strangers or self._context.in_table):
+            figures = list(zip(drafts, claims, strict=True))
+            if not self._kinds.isdisjoint(BEARING):
+                self.bearings += bearings(
+                    tokens, figures, comparisons.baselines, self._directed, self._context
+                )
+            if self._has_a_course:
+                self.bearings += courses(tokens, figures, comparisons.baselines, self._context)
+        if claims and not (
+            self._kinds.isdisjoint(("loss", "positive")) and self._words.isdisjoint(OUTCOME_WORDS)
         ):
-            moves += opposite_results(tokens, drafts, claims)
+            moves += outcomes(tokens, drafts, claims)
+        moves += self._results(moves)
         if not (self._context.in_table and self._kinds == {"number"}):  # nothing follows it in its cell
             self._carry_on(claims)
         return claims, moves
@@ -340,7 +352,7 @@ class Sentence:
         if claim.unknown or "cite" in self._kinds:
             claim.averaged = doubts.is_average(tokens, draft.index, (*context.unknown, *context.row.split()))
         if claim.unknown:
-            add_up(claim)
+            add_up(claim, draft, context)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
         denied = stances.is_asked(draft) or ("negation" in self._kinds and stances.is_denied(tokens, draft))
         claim.doubt = claim.doubt or ("it is denied or asked, not stated" if denied else "")
@@ -434,8 +446,13 @@ class Sentence:
         levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
         context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent
         context.last_stated = [(draft.scene.metric, draft.token.value.kind) for draft in self._drafts]
+        wholes = before_its_parts(tokens, self._drafts) if len(claims) > 1 else len(claims)
+        if wholes < len(claims):
+            context.metrics = self._drafts[wholes - 1].scene.metrics
         context.last_claims = [
-            claim for draft, claim in zip(self._drafts, claims, strict=True) if not draft.token.baseline
+            claim
+            for draft, claim in zip(self._drafts[:wholes], claims, strict=False)
+            if not draft.token.baseline
         ]
         context.rivals, context.whole = (), self._ratios.whole
         if not claims and "company" in self._kinds:

@@ -130,6 +130,12 @@ class Starts:
         """A second "from X to Y" runs between the same periods as the first."""
         earlier = self._drafts[max(number - NEIGHBOURS, 0) : number]
         for first, second in reversed(list(pairwise(earlier))):
+            if (
+                second.token.baseline
+                and "period" in second.trailing
+                and beside(self._tokens, second.index, -1).kind == "from"
+            ):
+                first, second = second, first
             start, reached = first.scene.subject().when, second.scene.subject().when
             if first.token.baseline and start and start.year and reached and end:
                 return start if start.order < reached.order == end.order else None

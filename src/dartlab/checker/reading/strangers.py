@@ -42,6 +42,7 @@ _OTHER_DEEDS = words(
 _AFTER_A_SUBJECT = words("plain glue earned open up down colon period vague loss") | {""}
 _UNITS = words("부문 사업부 자회사 법인")
 _LINES = words("사업 부문 사업부 사업부문 business segment division unit arm")
+_REASONS = words("때문 결과 영향 탓 덕분")
 _RELATED = words("자회사 계열사 경쟁사")
 _SEGMENT_WORDS = _LINES | _RELATED
 _OWNED = METRICS | {"period", "loss", "number"}
@@ -126,9 +127,8 @@ def is_a_stranger(tokens: list[Token], index: int) -> bool:
 def takes_over(tokens: list[Token], index: int) -> bool:
     """Whether a stranger is still the subject in the next sentence. A capital alone says too little."""
     token, after = tokens[index], beside(tokens, index, 1)
-    if (token.particle == "의" and has(tokens[:index], "number")) or (
-        token.text in _UNITS and after.kind == "profit"
-    ):
+    explains = has(tokens[:index], "number") or tokens[-1].text in _REASONS
+    if (token.particle == "의" and explains) or (token.text in _UNITS and after.kind == "profit"):
         return False  # it only explains a figure
     if (
         not token.particle

@@ -370,6 +370,9 @@ def _carry_on(context: Context, used: list[Context]) -> None:
     context.companies = tuple(dict.fromkeys(company for each in used for company in each.companies))[:12]
     metrics = {each.metrics for each in used}
     context.metrics = metrics.pop() if len(metrics) == 1 else ()
+    profits = {each.profit for each in used if each.profit and each.metrics == (each.profit,)}
+    below_gross = [each for each in profits if each.accounts != ("gross_profit",)]
+    context.profit = below_gross[0] if len(below_gross) == 1 else context.profit
     scopes = {each.scope for each in used}
     context.scope = scopes.pop() if len(scopes) == 1 else context.scope
     context.units, context.operation, context.recent = None, "", []

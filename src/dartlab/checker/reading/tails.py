@@ -155,7 +155,8 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 figure.baseline and token.particle == "에서"
             )
             starts_anew = (following.kind == "number" and not is_its_own) or (
-                token.kind == "metric" and token.value.unit == "percent" and figure.value.kind == "money"
+                (token.kind == "margin" or (token.kind == "metric" and token.value.unit == "percent"))
+                and figure.value.kind == "money"
             )
             misplaced = korean and kind != "metric" and not (linked or figure.particle)
             if (

@@ -66,6 +66,7 @@ def _years(draft: Draft, earlier: list[Draft], context: Context, length: int) ->
             for each in stated
             if each.when and each.company == subject.company and each.metric and subject.metric
             if each.metric.accounts == subject.metric.accounts and "period" not in draft.named
+            if each.metric.loss or not subject.metric.loss or len(stated) == length
         )
     years = sorted({when.year for when in whens[-length:] if when.year and not (when.quarter or when.since)})
     return years if len(years) == length and years[-1] - years[0] == length - 1 else []

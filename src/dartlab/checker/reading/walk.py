@@ -1,9 +1,11 @@
 """Walks a sentence and gives each figure the company, account, period and scope in force where it stands."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.lexicon import Metric, metric_of
+from dartlab.checker.reading.lexicon import Metric, metric_of, terms_of
 from dartlab.checker.reading.mentions import Draft, Scene, mention, profit_in
 from dartlab.checker.reading.neighbours import (
     METRICS,
@@ -127,7 +129,9 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         elif token.baseline:
             aside += [index] if token.kind in MENTIONS and not is_comparison(token.text) else []
         elif token.kind in {"negative", "positive"} and beside(tokens, index, -1).kind != "number":
-            is_said = ends_clause(token) or (token.particle == "로" and is_verb(at(tokens, index + 1)))
+            is_said = ends_clause(token) or (
+                token.particle in {"로", "를"} and is_verb(at(tokens, index + 1))
+            )
             sign = 0 if is_said else -1 if token.kind == "negative" else 1
         elif token.kind == "vague" and token.text.startswith(_PAYING) and _is_paid_out(scene):
             continue  # "It pays a dividend, and handed out $7B"
@@ -137,7 +141,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             token.kind == "vague"
             and token.text in _SPENDING
             and not is_verb(token)
-            and not has(tokens[index : index + 8], "metric")
+            and not any(each.kind == "metric" and not each.baseline for each in tokens[index : index + 8])
             and (spent := _last_spent(tokens[:index][-24:], context))
         ):
             token.kind, token.value, scene.metrics, metric_at = "metric", spent, (spent,), index
@@ -151,9 +155,9 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         ):
             continue  # 337억 달러를 투입했다
         elif token.kind in {"vague", "earned"} and "metric" not in named:
-            earned = (scene.profit if has(tokens[:index][-24:], "earned") else None) or metric_of(
-                "net_income"
-            )
+            earned = (
+                scene.profit if _goes_on_about_the_profit(tokens, index, context) else None
+            ) or metric_of("net_income")
             scene.metrics = (earned,) if token.kind == "earned" else ()
             scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
         elif token.kind in MENTIONS and (part := mention(tokens, index, scene, "metric" in named)):
@@ -170,6 +174,14 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         token.looks_back and not token.baseline for token in tokens
     )
     return drafts, replace(scene, whens=carried_whens) if looked_back else scene
+
+
+def _goes_on_about_the_profit(tokens: list[Token], index: int, context: Context) -> bool:
+    """ "Earned" is net income, unless a label or a remark has just named another profit."""
+    lead = tokens[:index][-24:]
+    is_labelled = any(first.kind == "metric" and second.kind == "colon" for first, second in pairwise(lead))
+    is_announced = not context.last_stated and context.metrics == (context.profit,)
+    return has(lead, "earned") or is_labelled or is_announced
 
 
 def _of_everyone(metric: Metric) -> Metric:
@@ -189,6 +201,7 @@ def _last_spent(lead: list[Token], context: Context) -> Metric | None:
     """What "spending" stands for, once capital expenditure or research has been spoken of."""
     named = [
         *(each.metric for each in context.recent[-4:]),
+        *((terms_of(each) or (each,))[0] for each in context.metrics),
         *(each.value for each in lead if each.kind == "metric"),
     ]
     spent = {replace(each, loose=True) for each in named if each and each.accounts[0] in {"capex", "rnd"}}
@@ -203,7 +216,9 @@ def _ends_a_contrast(tokens: list[Token], index: int) -> bool:
     token = at(tokens, index)
     if token.text == "and":
         return at(tokens, index - 1).kind == "comma" and at(tokens, index + 1).kind == "metric"
-    return token.text == "but" or (token.text + token.particle).endswith(("는데", "지만", "으나"))
+    return token.text == "but" or (token.text + token.particle).endswith(
+        ("는데", "지만", "으나", "으니", "으므로")
+    )
 
 
 def _is_past(tokens: list[Token], metric_at: int, index: int) -> bool:

@@ -20,7 +20,18 @@ from dartlab.checker.reading.neighbours import (
 from dartlab.checker.reading.tokens import Token
 
 _WAYS = {"up": 1, "higher": 1, "better": 1, "down": -1, "lower": -1, "worse": -1}
-_PARTING = METRICS | {"number", "comma", "company", "word", "part", "vague", "loss", "plain", "gap"}
+_PARTING = METRICS | {
+    "number",
+    "comma",
+    "company",
+    "word",
+    "part",
+    "vague",
+    "loss",
+    "plain",
+    "gap",
+    "passing",
+}
 _ADVERB_ENDINGS = ("게", "히", "려", "꽤", "계속", "점차", "결국", "함께", "연속", "내리", "매우", "아주")
 
 

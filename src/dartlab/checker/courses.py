@@ -1,0 +1,69 @@
+"""Whether an account ran the course that the words say. None where the evidence cannot tell."""
+
+from decimal import Decimal
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from dartlab.checker.compare import rising
+from dartlab.checker.directions import stated
+from dartlab.checker.reading.claims import Claim, Subject
+from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.runs import Run
+from dartlab.checker.recompute import Calculator
+from dartlab.data.model import Fact
+
+
+def wrong_run(claim: Claim, subject: Subject, run: Run, calculator: Calculator) -> str | None:
+    """ "Fell for a third straight year"."""
+    facts = [_level(_shifted(subject, years=back), calculator) for back in range(run.years + 2)]
+    known = False
+    for back, (later, earlier) in enumerate(pairwise(facts)):
+        if later is None or earlier is None or max(later.value, earlier.value) < 0:
+            continue  # a loss "grows" either way
+        known = True
+        goes_on = (later.value - earlier.value) * rising(claim, later.account, loss=False) > 0
+        if back < run.years and not goes_on:
+            return f"the streak is broken: {stated(earlier)}, and {stated(later)}"
+        if back == run.years and goes_on and run.is_whole:
+            return f"the streak is longer: {stated(earlier)}, and {stated(later)}"
+    return "" if known else None
+
+
+def wrong_rate(way: int, sides: tuple[Subject, Subject], since: When, calculator: Calculator) -> str | None:
+    """The first side must have grown by more than the second, or by less if `way` is -1."""
+    rates = []
+    for side in sides:
+        earlier, later = next(calculator.pairs(side, Subject(when=since)), (None, None))
+        if earlier is None or later is None or min(earlier.value, later.value) <= 0:
+            return None
+        rates.append((later.value / earlier.value - 1, later))
+    if (rates[0][0] - rates[1][0]) * way > 0:
+        return ""
+    return "the pace is wrong: " + ", and ".join(_rate_of(*each) for each in rates)
+
+
+def wrong_peak(way: int, subject: Subject, calculator: Calculator) -> str | None:
+    """A peak is above the periods on both sides of it."""
+    fact = _level(subject, calculator)
+    if fact is None:
+        return None
+    is_a_quarter = bool(subject.when and subject.when.part == "quarter")
+    around = (
+        _shifted(subject, quarters=by) if is_a_quarter else _shifted(subject, years=by) for by in (1, -1)
+    )
+    others = [other for each in around if (other := _level(each, calculator))]
+    beyond = [other for other in others if (other.value - fact.value) * way > 0]
+    return f"it does not hold: {stated(fact)}, and {stated(beyond[0])}" if beyond else "" if others else None
+
+
+def _level(subject: Subject, calculator: Calculator) -> Fact | None:
+    return next(iter(calculator.levels(subject)), None)
+
+
+def _shifted(subject: Subject, years: int = 0, quarters: int = 0) -> Subject:
+    return replace(subject, when=subject.when and subject.when.earlier(years, quarters))
+
+
+def _rate_of(rate: Decimal, fact: Fact) -> str:
+    return f"{stated(fact)} ({rate:+.1%})"
