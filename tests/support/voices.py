@@ -4,7 +4,7 @@
     2024년 매출은 {growth(A.revenue(2024), A.revenue(2023)):.1}% ⟦늘었다¦줄었다⟧.
 
 Each template gives a right answer and a wrong one. The arithmetic and the rounding here share no code with
-the checker's.
+the checker's. A header that ends in `gap` has a fault that the checker is known to miss.
 """
 
 import re
@@ -34,6 +34,7 @@ _NAMES = {
 class Case(NamedTuple):
     right: str
     wrong: str
+    is_a_gap: bool
 
 
 class _Company:
@@ -72,13 +73,13 @@ def _filled(template, codes, vintage):
 
 def case_of(template):
     header, body = template.strip().split("\n", 1)
-    codes = dict(pair.split("=") for pair in header.removeprefix("@").split())
+    codes = dict(pair.split("=") for pair in header.split() if "=" in pair)
     right, wrong = (_filled(_FAULT.sub(side, body), codes, _LATEST) for side in (r"\1", r"\2"))
     if right != _filled(_FAULT.sub(r"\1", body), codes, _FIRST):
         raise ValueError("a figure was restated: use another period, or fewer digits")
     if right == wrong:
         raise ValueError("the wrong answer is the same as the right one")
-    return Case(right, wrong)
+    return Case(right, wrong, header.endswith(" gap"))
 
 
 def templates_in(path):

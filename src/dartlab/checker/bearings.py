@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from dartlab.checker.courses import wrong_peak, wrong_rate, wrong_run
+from dartlab.checker.courses import wrong_extreme, wrong_peak, wrong_rate, wrong_run
 from dartlab.checker.directions import stated, wrong_direction
 from dartlab.checker.reading.claims import Bearing, Claim, Subject
 from dartlab.checker.reading.lexicon import Metric
@@ -47,8 +47,10 @@ class Bearings:
         calculator, claim = self._calculator, Claim(bearing.start, bearing.end)
         claim.merit, claim.direction = (bearing.way, 0) if bearing.is_merit else (0, bearing.way)
         for subject, periods in self._subjects(bearing):
-            if bearing.is_a_peak:
+            if bearing.course == "peak":
                 yield wrong_peak(bearing.way, subject, calculator)
+            elif bearing.course == "extreme":
+                yield wrong_extreme(bearing.way, subject, periods, calculator)
             elif bearing.run:
                 yield wrong_run(claim, subject, bearing.run, calculator)
             elif bearing.pace:
@@ -73,7 +75,7 @@ class Bearings:
         when, base = subject.when, bearing.base or Subject()
         before = [when.earlier(years=1), *([when.earlier(quarters=1)] if when.quarter else [])]
         own = [replace(subject, when=each) for each in before]
-        if bearing.is_a_shift:
+        if bearing.course == "shift":
             return product(own, _starts(when, []))
         if base.metric not in (None, subject.metric) or base.company not in (None, subject.company):
             others = [
@@ -111,7 +113,7 @@ class Bearings:
     def _accounts(self, bearing: Bearing) -> list[Metric]:
         """Of those that a word such as "profit" may mean, the ones that the text gives figures for."""
         found: list[Metric] = []
-        if bearing.is_a_peak or not bearing.metrics:
+        if bearing.course == "peak" or not bearing.metrics:
             found += filter(None, (next(iter(each)).metric for each in self._stated.values()))
         for metric in bearing.metrics:
             if metric.loose and any(each.accounts[0] in self._stated for each in found):

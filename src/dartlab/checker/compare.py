@@ -131,7 +131,10 @@ def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
 
 def _is_on_record(quantity: Quantity) -> bool:
     """Nobody picks 1조 4,870억 as a threshold: a bound so precise claims that very figure."""
-    return quantity.bound != "band" and len(quantity.size.normalize().as_tuple().digits) > 3
+    is_precise = (
+        len(quantity.size.normalize().as_tuple().digits) > 3 and quantity.size >= 1000 * quantity.step
+    )
+    return quantity.bound != "band" and is_precise
 
 
 def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:

@@ -1,5 +1,6 @@
 """Whether an account ran the course that the words say. None where the evidence cannot tell."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ from dartlab.data.model import Fact
 
 def wrong_run(claim: Claim, subject: Subject, run: Run, calculator: Calculator) -> str | None:
     """ "Fell for a third straight year"."""
+    subject = replace(subject, when=subject.when and When(subject.when.year))
     facts = [_level(_shifted(subject, years=back), calculator) for back in range(run.years + 2)]
     known = False
     for back, (later, earlier) in enumerate(pairwise(facts)):
@@ -45,16 +47,37 @@ def wrong_rate(way: int, sides: tuple[Subject, Subject], since: When, calculator
 
 def wrong_peak(way: int, subject: Subject, calculator: Calculator) -> str | None:
     """A peak is above the periods on both sides of it."""
-    fact = _level(subject, calculator)
-    if fact is None:
-        return None
     is_a_quarter = bool(subject.when and subject.when.part == "quarter")
     around = (
         _shifted(subject, quarters=by) if is_a_quarter else _shifted(subject, years=by) for by in (1, -1)
     )
-    others = [other for each in around if (other := _level(each, calculator))]
-    beyond = [other for other in others if (other.value - fact.value) * way > 0]
-    return f"it does not hold: {stated(fact)}, and {stated(beyond[0])}" if beyond else "" if others else None
+    return _outdone(way, subject, around, calculator)
+
+
+def wrong_extreme(way: int, subject: Subject, periods: list[When], calculator: Calculator) -> str | None:
+    """Among the periods of its kind; for a quarter, among those of its year."""
+    when = subject.when or When()
+    alike = [
+        each for each in periods if each.part == when.part and (not when.quarter or each.year == when.year)
+    ]
+    others = (replace(subject, when=each) for each in alike if each.order != when.order)
+    is_a_loss = bool(subject.metric and subject.metric.loss)
+    return _outdone(-way if is_a_loss else way, subject, others, calculator, is_a_loss)
+
+
+def _outdone(
+    way: int, subject: Subject, others: Iterable[Subject], calculator: Calculator, among_losses: bool = False
+) -> str | None:
+    fact = _level(subject, calculator)
+    facts = [
+        other
+        for each in others
+        if (other := _level(each, calculator)) and not (among_losses and other.value > 0)
+    ]
+    if fact is None or not facts:
+        return None
+    beyond = [other for other in facts if (other.value - fact.value) * way > 0]
+    return f"it does not hold: {stated(fact)}, and {stated(beyond[0])}" if beyond else ""
 
 
 def _level(subject: Subject, calculator: Calculator) -> Fact | None:

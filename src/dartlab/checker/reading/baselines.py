@@ -142,7 +142,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         if dated and at(tokens, following).kind == "of" and not tokens[following + 1].particle:
             return  # "the 20% of 2022"
         if at(tokens, following).kind == "of" or (
-            (token.value.kind == "times" or token.text == "half")
+            (token.value.kind == "times" or token.text.endswith(("half", "third", "thirds")))
             and not is_a_verb_of_size(token)
             and not _is_a_ratio(at(tokens, following))
             and at(tokens, following).kind in ("company", "period", "plain", "number", *METRICS)
@@ -283,7 +283,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
         known = (
             token.kind in _NOUN_PHRASE
             or token.kind == "number"
-            or (token.kind == "owners" and tokens[position - 1].kind == "metric")
+            or (token.kind == "owners" and tokens[position - 1].kind in METRICS)
             or (token.kind in {"plain", "vague", "colon", "earned"} and "number" not in seen)
             or (token.kind == "word" and "number" not in seen and _describes_a_figure(tokens, position))
             or ("number" in seen and _says_when_or_whose(tokens, position, seen))
@@ -293,7 +293,10 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             token.kind == "period"
             and ("company" in seen or ("metric" in seen and beside(tokens, position, -1).kind == "at"))
             and ("number" not in seen or tokens[position - 2].kind == "close")
-            and not (token.value.relative or has(tokens[:index], "period"))
+            and not (
+                token.value.relative
+                or any(each.kind == "period" and not each.value.length for each in tokens[:index])
+            )
         ):
             return  # "twice as much as Kia in 2024" dates both
         again = (
@@ -324,7 +327,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
             is_share
             and token.kind == "at"
             and "metric" in seen
-            and beside(tokens, position, 1).kind == "period"
+            and beside(tokens, position, 1).kind in {"period", "company"}
         ):
             return  # "23% of revenue in 2025" dates both
         if "number" not in seen and "metric" in seen and _states_its_own_change(tokens, position):

@@ -13,13 +13,30 @@ from dartlab.checker.reading.courses import (
     pace_beside,
     period_of_a_peak,
     shift_of_growth,
+    superlative_at,
 )
 from dartlab.checker.reading.lexicon import Metric, metric_named, ratio_of
 from dartlab.checker.reading.mentions import Draft, Scene, mention
 from dartlab.checker.reading.modifiers import modifiers
-from dartlab.checker.reading.neighbours import at, beside, ends_clause, has, is_hedged, particle_of, words
+from dartlab.checker.reading.neighbours import (
+    TOPICS,
+    at,
+    beside,
+    ends_clause,
+    has,
+    is_hedged,
+    particle_of,
+    words,
+)
 from dartlab.checker.reading.periods import When
-from dartlab.checker.reading.predicates import LEFT_OUT, UNKNOWN, is_asserted, object_of, subject_of
+from dartlab.checker.reading.predicates import (
+    LEFT_OUT,
+    UNKNOWN,
+    is_asserted,
+    object_of,
+    subject_of,
+    winner_of,
+)
 from dartlab.checker.reading.runs import run_within
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
@@ -73,11 +90,17 @@ def courses(
             yield from _shift(tokens, index, verb, shift, context)
         elif word.text in PEAKS and (when := period_of_a_peak(tokens, index)) and not is_hedged(tokens):
             peak = _loose(tokens, word, PEAKS[word.text], context)
-            yield replace(peak, metrics=(*peak.metrics, *context.metrics), whens=(when,), is_a_peak=True)
+            yield replace(peak, metrics=(*peak.metrics, *context.metrics), whens=(when,), course="peak")
         elif word.kind in _MOVES:
             run, pace = run_within(tokens, _phrase(tokens, index)), pace_beside(tokens, index)
             if (run or pace) and (bearing := _read(tokens, index, figures, baselines, context)):
                 yield replace(bearing, run=run, pace=0 if run else pace)
+            elif run and word.kind in {"up", "down"} and not (has(tokens, "part") or is_hedged(tokens)):
+                bearing = _loose(tokens, word, way(word), context)
+                later = _periods(tokens, range(index, len(tokens)))
+                yield replace(bearing, run=run, whens=later)
+        elif extreme := superlative_at(tokens, index):
+            yield from _extreme(tokens, index, extreme, figures, context)
 
 
 def _is_of_the_filings(context: Context) -> bool:
@@ -89,12 +112,56 @@ def _is_of_the_filings(context: Context) -> bool:
 def _read(
     tokens: list[Token], index: int, figures: _Figures, baselines: list[Baseline], context: Context
 ) -> Bearing | None:
-    head = subject_of(tokens, index, _names_an_account)
+    head, stated = subject_of(tokens, index, _names_an_account), _stated(figures)
+    if head == UNKNOWN and (winner := winner_of(tokens, index)):
+        return _contest(tokens, index, winner, context)
     if head == UNKNOWN or not is_asserted(tokens, index):
         return None
-    stated = _stated(figures)
     metrics = _left_out(stated, index, context) if head == LEFT_OUT else _named(tokens, head, stated)
     return _bearing(tokens, index, metrics, figures, baselines, context) if metrics else None
+
+
+def _contest(tokens: list[Token], index: int, winner: Token, context: Context) -> Bearing | None:
+    """ "On net income, Kia finished ahead", 더 많이 번 쪽은 기아다."""
+    bearing = _loose(tokens, tokens[index], way(tokens[index]), context)
+    earns = at(tokens, index + 1).text == "번"
+    metrics = (_PROFIT,) if earns else bearing.metrics
+    is_narrowed = has(tokens[max(index - _FARTHEST, 0) : index], "part") or is_hedged(tokens)
+    if len(metrics) != 1 or is_narrowed:
+        return None
+    return replace(bearing, metrics=metrics, companies=winner.value, ranks=True, names_company=True)
+
+
+def _extreme(
+    tokens: list[Token], index: int, way: int, figures: _Figures, context: Context
+) -> Iterator[Bearing]:
+    """ "The largest loss was in Q3", 2022년이 가장 많았다: of the periods that the text gives."""
+    clause = _clause(tokens, index)
+    whens = [tokens[each] for each in clause if tokens[each].kind == "period" and tokens[each].value.year]
+    heads = [each for each in clause if _names_an_account(tokens[each])]
+    others = (
+        each.kind in {"word", "part", "change", "up", "down", "gap"}
+        for each in tokens[clause.start : index + 3]
+    )
+    if (
+        len(whens) != 1
+        or whens[0].baseline
+        or whens[0].passing
+        or whens[0].value.since
+        or any(others)
+        or is_hedged(tokens)
+    ):
+        return
+    head = next((each for each in heads if each > index), -1) if not tokens[index].korean else -1
+    head = (
+        head
+        if head in (index + 1, index + 2)
+        else next((each for each in reversed(heads) if each < index), -1)
+    )
+    is_its_subject = head > index or tokens[head].particle in {"", *TOPICS}
+    if head >= 0 and is_its_subject and (metrics := _named(tokens, head, _stated(figures))):
+        bearing = _loose(tokens, tokens[index], way, context)
+        yield replace(bearing, metrics=metrics, whens=(whens[0].value,), course="extreme")
 
 
 def _shift(tokens: list[Token], growth: int, verb: int, way: int, context: Context) -> Iterator[Bearing]:
@@ -103,7 +170,7 @@ def _shift(tokens: list[Token], growth: int, verb: int, way: int, context: Conte
     is_another = owner.kind in {"word", "part", "vague"} and owner.particle in {"", "의", "'s"}
     if not (is_another or is_hedged(tokens)) and is_asserted(tokens, verb):
         metrics = (owner.value,) if owner.kind == "metric" else ()
-        yield replace(_loose(tokens, tokens[verb], 1, context), metrics=metrics, pace=way, is_a_shift=True)
+        yield replace(_loose(tokens, tokens[verb], 1, context), metrics=metrics, pace=way, course="shift")
 
 
 def _loose(tokens: list[Token], word: Token, way: int, context: Context) -> Bearing:

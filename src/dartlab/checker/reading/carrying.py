@@ -111,7 +111,8 @@ def _latest_named(tokens: list[Token], scene: Scene) -> tuple[When, ...]:
     if first is None or len(whens) != 1 or first.value.since or first.looks_back:
         return whens
     is_later = first.value.year and whens[0].year and first.value.year > whens[0].year
-    return (first.value,) if is_later else whens
+    is_singled_out = first.value.year and scene.whens[-1].since and not first.korean
+    return (first.value,) if is_later or is_singled_out else whens
 
 
 def _start_of_a_rate(claims: list[Claim]) -> When | None:

@@ -77,7 +77,11 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     return (
         after.kind in DIRECTIONS | {"change", "gap"}
         and before.kind not in {"to", "from"}
-        and not (before.kind == "of" and noun.kind in METRICS and _is_a_predicate(after))
+        and not (
+            before.kind == "of"
+            and noun.kind in METRICS
+            and (_is_a_predicate(after) or beside(tokens, index + 1, 1).kind == "to")
+        )
         and beside(tokens, step(tokens, index, 1), 1).kind
         not in ("number", "from") + (("against",) if after.kind in {"up", "down"} else ())
     )
@@ -103,6 +107,8 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         near = baseline is not None and abs(baseline.end - draft.index) < 10
         if baseline and near and _is_share(tokens, draft, baseline, changes):
             return "share"
+        if _is_a_fraction_reached(tokens, draft):
+            return "share"
         implied = quantity.sign or inherited in {"change", "gap"} or cue(tokens, draft, ("change",)).kind
         implied = implied or _leads_to_a_level(tokens, draft.index)
         if inherited == "share":
@@ -127,6 +133,12 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         )  # under "매출 (YoY)" only the figure in brackets is a change
     in_header = inherited in {"change", "gap"} and (context.in_table or quantity.kind == "percent")
     return "change" if changes or in_header else "level"
+
+
+def _is_a_fraction_reached(tokens: list[Token], draft: Draft) -> bool:
+    """3분의 1로 줄었다, 절반 아래로 내려왔다."""
+    is_a_fraction = "분의" in draft.token.text or draft.token.text == "절반"
+    return is_a_fraction and particle_of(tokens, draft.index).endswith("로") and not draft.token.value.trend
 
 
 def _compounds_too(tokens: list[Token], index: int) -> bool:

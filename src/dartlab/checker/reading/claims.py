@@ -82,8 +82,9 @@ class Bearing(Struct, gc=False):
     base: Subject | None
     run: Run | None = None  # that it has gone on for
     pace: int = 0  # faster or slower than the base, or than some other account or company
-    is_a_shift: bool = False  # the pace is set against its own of the period before
-    is_a_peak: bool = False  # or a trough, if the way is down
+    # shift: the pace is set against its own earlier one. peak: it is above the periods beside it, and
+    # extreme: above all that the text gives; or below them, if the way is down.
+    course: Literal["", "shift", "peak", "extreme"] = ""
 
 
 class Context(Struct, gc=False):

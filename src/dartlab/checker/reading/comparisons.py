@@ -18,7 +18,7 @@ from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, has
+from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, at, has
 from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
 
@@ -85,6 +85,16 @@ class Comparisons:
             and baseline.draft.token.value.kind == "percent"
         ):
             other = None  # "grew to $5B, against a 10% rise in sales"
+        if (
+            claim.operation == "level"
+            and not ranks
+            and baseline
+            and _is_a_cause(self._tokens, baseline, subject)
+        ):
+            other = None
+        if other is None and number and at(self._tokens, draft.index - 1).text in {"그", "이의"}:
+            other = self._drafts[number - 1].scene.subject()  # 239억 달러로 그 2.9배
+            other = self._drafts[max(number - 2, 0)].scene.subject() if other == subject else other
         if baseline and _sets_a_year_against_a_quarter(subject, other):
             between = self._tokens[min(baseline.end, draft.index + 1) : max(baseline.start, draft.index)]
             if has(between, "metric"):
@@ -316,6 +326,13 @@ def _sets_a_year_against_a_quarter(subject: Subject, other: Subject | None) -> b
     return bool(
         base and base.quarters_back and when and when.year and when.part in {"", "year"} and not when.month
     )
+
+
+def _is_a_cause(tokens: list[Token], baseline: Baseline, subject: Subject) -> bool:
+    """ "Equity shrank to $3B after a $1B net loss"."""
+    metric = baseline.named.metric
+    is_another = bool(metric and subject.metric and metric.accounts != subject.metric.accounts)
+    return is_another and at(tokens, baseline.start - 1).kind == "aside"
 
 
 def _is_a_length(baseline: Baseline) -> bool:

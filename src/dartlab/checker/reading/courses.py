@@ -1,6 +1,6 @@
 """What is said of an account's course with no figure: a run of years, a pace, or a peak."""
 
-from dartlab.checker.reading.neighbours import at, beside, step, words
+from dartlab.checker.reading.neighbours import at, beside, ends_clause, step, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.runs import RUNNING
 from dartlab.checker.reading.tokens import Token
@@ -12,12 +12,17 @@ _PACES = {
 _COMPARATIVES = {"more": 1, "less": -1}
 _SHIFTS = {1: ("acceler", "quicken", "가속", "빨라"), -1: ("slow", "deceler", "둔화", "느려")}
 _GROWTH = words("growth Growth 성장률 성장세 증가율 증가세 성장") | {"growth rate"}
+_SINCE = words("since 이후 이래 만에")
 _LINKING = words("is has was had been also")
 PEAKS = {
     **dict.fromkeys(("peak", "peaked", "정점", "고점"), 1),
     **dict.fromkeys(("trough", "bottomed", "저점", "바닥"), -1),
 }
-COURSE_WORDS = RUNNING | {*_PACES, *PEAKS, *_GROWTH}
+_SUPERLATIVES = {
+    **dict.fromkeys(("largest", "biggest", "highest", "deepest", "widest"), 1),
+    **dict.fromkeys(("smallest", "lowest", "narrowest", "thinnest"), -1),
+}
+COURSE_WORDS = RUNNING | {*_PACES, *PEAKS, *_GROWTH, *_SUPERLATIVES, "가장"}
 
 
 def pace_beside(tokens: list[Token], index: int) -> int:
@@ -60,3 +65,17 @@ def period_of_a_peak(tokens: list[Token], index: int) -> When | None:
     )
     when: When | None = before.value if is_named else None
     return when if when and when.year and not (when.since or when.month) else None
+
+
+def superlative_at(tokens: list[Token], index: int) -> int:
+    """1 for "largest" and 가장 많았다, -1 for "lowest". Not "second largest" or "largest since"."""
+    word, after = tokens[index], at(tokens, index + 1)
+    if at(tokens, index - 1).text in {"second", "third", "next"} or any(
+        each.text in _SINCE for each in tokens
+    ):
+        return 0
+    if word.text == "가장":
+        return {"higher": 1, "lower": -1}.get(after.kind, 0) * (
+            not at(tokens, index + 2).kind or ends_clause(after)
+        )
+    return _SUPERLATIVES.get(word.text, 0)

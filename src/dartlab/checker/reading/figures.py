@@ -275,7 +275,11 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
             return True  # "short of $3B in capex"
         if at(tokens, index - 1).text in {"its", "their"} and "metric" in named:
             return True  # "larger than its $130B in liabilities"
-        return bool(named & {"period", "company"}) and at(tokens, step(tokens, index, -1) - 1).kind != "of"
+        lead = step(tokens, index, -1) - 1
+        is_a_mere_bound = (
+            tokens[index].text.isalpha() or at(tokens, lead).kind == "of" or at(tokens, lead).text == "with"
+        )
+        return bool(named & {"period", "company"}) and not is_a_mere_bound
     if beside(tokens, index, -1).text in {"분기", "연간", "연"} and not is_precise(tokens[index]):
         return False  # 분기 1조 원을 넘었다 is of this very quarter
     lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})

@@ -76,7 +76,8 @@ def _in_english(tokens: list[Token], index: int) -> tuple[History, int, int] | N
         is_limited = any(
             each.text == "since" or (each.kind == "period" and each.value.length) for each in rest
         )
-        return ("first", 0, 0) if after.text == "time" and not is_limited else None
+        passes = after.text.endswith("ed") and at(tokens, index + 2).kind == "number"  # "first topped"
+        return ("first", 0, 0) if passes or (after.text == "time" and not is_limited) else None
     if run := run_at(tokens, index):
         moves = [each for each in tokens if each.kind in {"up", "down"}]
         return ("streak", run.years, way(moves[0])) if len(moves) == 1 else None

@@ -167,7 +167,7 @@ def _rewrite(rewrites: _Rewrites) -> None:
         first.kind, last.kind = "glue", "metric"
     for token, becomes in rewrites:
         if becomes.startswith(":") and token.kind != "company":
-            token.kind, token.value = "metric", metric_named(becomes[1:])
+            token.kind, token.value = "metric", metric_named(becomes[1:].replace("_-_", " - "))
         elif becomes == "illustration":
             base = token.value if token.kind == "number" else Quantity(Decimal(1), Decimal(1))
             if _is_a_round_sum(base):

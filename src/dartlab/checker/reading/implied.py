@@ -20,7 +20,7 @@ SUMMING = words("combined together 합산 합산액 합계 합계액 합쳐 합�
     "added together",
 }
 SUBTRACTING = ("빼", "뺀", "차감", "제하")
-_WHOLES = words("that it this")
+_WHOLES = words("that it this that's it's")
 _KEEPING = ("kept", "keep", "남")
 _LEAVING = words("leaving leaves left")
 _TOTALLING = frozenset({"total", "add up", "adds up", "added up"})
@@ -57,7 +57,7 @@ def tells_of_a_remainder(word: str) -> bool:
 def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """ "Leaving $73B", 988억 달러가 남는다: the account before last, less the last."""
     remainder: tuple[Metric, ...] = ()
-    for draft in drafts:
+    for number, draft in enumerate(drafts):
         remainder = () if "metric" in draft.named else remainder
         draft.scene.metrics = remainder or draft.scene.metrics
         before, after = beside(tokens, draft.index, -1), beside(tokens, draft.index, 1)
@@ -91,7 +91,17 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
         ):
             continue
         stated = [each.metric for each in context.recent[-2:] if each.metric]
-        parts = list(dict.fromkeys([*stated, *_accounts_before(tokens, draft.index)][::-1]))[1::-1]
+        here = [
+            each.scene.metric
+            for each in drafts[max(number - 3, 0) : number]
+            if each.token.baseline
+            and each.token.value.is_amount
+            and "metric" in each.named
+            and "period" not in each.named
+        ]
+        parts = list(
+            dict.fromkeys([*stated, *_accounts_before(tokens, draft.index), *filter(None, here)][::-1])
+        )[1::-1]
         if len(parts) == 2 and parts[0].accounts[0] in _SPENT and parts[1].accounts[0] not in _SPENT:
             parts.reverse()
         is_named = beside(
@@ -215,7 +225,7 @@ def _name_sum(tokens: list[Token], index: int, context: Context) -> None:
     if any(_states_an_account(tokens, each) for each in clause):
         return
     parts = _accounts_before(tokens, index)[-2:]
-    stated = [each for each in context.recent[-3:] if each.when == context.when][-2:]
+    stated = [each for each in context.recent[-4:] if each.when == context.when][-2:]
     if not parts and len({each.company for each in stated}) == 1:
         parts = [each.metric for each in stated if each.metric]
     if len(parts) == 2 and parts[0] != parts[1] and parts[0].unit == parts[1].unit == "amount":

@@ -44,7 +44,7 @@ def leftovers(
         if not word.kind or word.start in used:
             continue
         if subject := _compared(stated, claim) or _only_amount(
-            stated[len(earlier) :] or earlier, claim, word
+            _amounts(stated[len(earlier) :]) or _amounts(earlier), claim, word
         ):
             used.add(word.start)
             yield ranking(word, subject, claim)
@@ -139,20 +139,24 @@ def _compared(stated: list[Claim], base: Claim) -> Claim | None:
     return None
 
 
-def _only_amount(stated: list[Claim], base: Claim, word: Token) -> Claim | None:
+def _amounts(claims: list[Claim]) -> list[Claim]:
+    return [each for each in claims if each.quantity and each.quantity.is_amount]
+
+
+def _only_amount(amounts: list[Claim], base: Claim, word: Token) -> Claim | None:
     """ "…and less than the $2B of free cash flow": another account, of the same company and period."""
-    amounts = [each for each in (*stated, base) if each.quantity and each.quantity.is_amount]
-    if (
-        not word.text.endswith(("than", "above", "below", " of"))
-        or len(amounts) != 2
-        or amounts[1] is not base
-    ):
+    ranks = (
+        word.kind in {"higher", "lower"}
+        if word.korean
+        else word.text.endswith(("than", "above", "below", " of"))
+    )
+    pair = [
+        each.subjects[0]
+        for each in (*amounts, *_amounts([base]))
+        if each.operation == "level"
+        and len(each.subjects) == 1
+        and not (each.quantity and each.quantity.bound)
+    ]
+    if not (ranks and len(amounts) == 1 and len(pair) == 2):
         return None
-    if any(
-        each.operation != "level" or len(each.subjects) != 1 or each.quantity.bound
-        for each in amounts
-        if each.quantity
-    ):
-        return None
-    first, second = (each.subjects[0] for each in amounts)
-    return amounts[0] if (first.company, first.when) == (second.company, second.when) else None
+    return amounts[0] if (pair[0].company, pair[0].when) == (pair[1].company, pair[1].when) else None

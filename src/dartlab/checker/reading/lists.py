@@ -15,13 +15,17 @@ _LONGEST_RANGE = 24
 SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})
 
 
-def add_up(claim: Claim, draft: Draft, context: Context) -> None:
+def add_up(claim: Claim, draft: Draft, earlier: list[Draft], context: Context) -> None:
     """One amount said of several companies or two years "combined" is their sum."""
     summing = SUMMING & {word.lower() for word in claim.unknown}
     subjects = claim.subjects
     if summing and len(subjects) == 1 and "company" not in draft.named and not context.in_table:
-        stated = dict.fromkeys(each.company for each in context.recent)
-        subjects = tuple(replace(subjects[0], company=company) for company in stated)
+        stated = [*context.recent, *(each.scene.subject() for each in earlier)]
+        subjects = tuple(
+            replace(subjects[0], company=each) for each in dict.fromkeys(each.company for each in stated)
+        )
+        if len(subjects) == 1 and len(earlier) > 1 and not draft.named:
+            subjects = tuple(stated[-2:])
     if not summing or len(subjects) < 2 or len(subjects) > max(len({each.company for each in subjects}), 2):
         return
     first, second, *more = subjects

@@ -57,8 +57,10 @@ def doubt_disowned(reading: Reading) -> None:
             continue  # it may be the title of what follows
         noted = claims[max(claims_before(before), last - _MOST_NOTED) : last] if inline else earlier
         for token in remark.tokens:
-            if token.kind in {"period", "company", "separate", "owners"} and not any(
-                _agrees(token, subject) for claim in noted for subject in claim.subjects
+            if (
+                token.kind in {"period", "company", "separate", "owners"}
+                and not token.passing
+                and not any(_agrees(token, subject) for claim in noted for subject in claim.subjects)
             ):
                 for claim in noted:
                     claim.doubt = f'a later note says "{token.text}", but it reads as something else'

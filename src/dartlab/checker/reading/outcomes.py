@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.movements import LASTING, PROFITS, turns
@@ -9,7 +11,7 @@ from dartlab.checker.reading.neighbours import METRICS, at, beside, is_hedged, i
 from dartlab.checker.reading.runs import run_at, run_within
 from dartlab.checker.reading.tokens import Token
 
-OUTCOME_WORDS = LASTING | {"net losses", "operating losses"}
+OUTCOME_WORDS = LASTING | {"연속", "net losses", "operating losses"}
 _GOING_ON = ("유지", "지켰", "이어", "지속", "행진")
 _OF_A_RESULT = (*_GOING_ON, "냈", "기록", "전환", "돌아", "돌렸", "되찾", "기조", "확대", "축소", "폭")
 _ANOTHER_SUBJECT = METRICS | words("company word part stop separate owners")
@@ -29,7 +31,12 @@ def outcomes(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> I
             continue
         signs.add(sign := _sign_of(tokens, draft))
         index = _word_after(tokens, draft.index, end)
-        if index >= 0 and _sign_said(tokens, index) not in signs:
+        if index >= 0 and any(each.looks_back and not each.baseline for each in tokens[: draft.index]):
+            if turns(tokens, index) and _sign_said(tokens, index) == sign:  # it is last year's that is stated
+                yield Claim(
+                    tokens[index].start, tokens[index].end, doubt="the figure before it has the same sign"
+                )
+        elif index >= 0 and _sign_said(tokens, index) not in signs:
             yield Claim(
                 tokens[index].start, tokens[index].end, doubt="the figure before it has the other sign"
             )
@@ -37,8 +44,19 @@ def outcomes(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> I
             continue
         elif index >= 0 and _sign_said(tokens, index) == sign:
             yield _in_korean(tokens, index, claim.subjects[0], sign)
+        elif sign < 0 and (run := run_within(tokens, _around(tokens, draft))):
+            yield Claim(claim.start, claim.end, subjects=claim.subjects, sign=-1, streak=run.years)
         elif sign > 0:
-            yield from _losses_ended(tokens, range(draft.tail, min(end, draft.tail + _FARTHEST)), claim)
+            yield from _losses_ended(
+                tokens, range(max(draft.index - 2 * _FARTHEST, 0), min(end, draft.tail + _FARTHEST)), claim
+            )
+
+
+def _around(tokens: list[Token], draft: Draft) -> range:
+    """Where the 연속 of 3년 연속 순손실 or 순손실 3년 연속 stands."""
+    account = draft.metric_at
+    is_alone = at(tokens, account + 3).kind in {"", "open", "comma"}
+    return range(account - 1, account + 3 * is_alone) if at(tokens, account).korean else range(0)
 
 
 def _sign_of(tokens: list[Token], draft: Draft) -> int:
@@ -71,7 +89,11 @@ def _word_after(tokens: list[Token], figure: int, end: int) -> int:
             is_now = (is_stated and token.particle != "에서") or _is_left_behind(tokens, index)
             return index if is_now and is_its_own else -1
         is_elsewhere = token.kind == "period" and not (token.value.length or token.value.part == "year")
-        if is_elsewhere or (token.kind in _ANOTHER_SUBJECT and token.text != "째"):
+        if (
+            is_elsewhere
+            or token.particle.endswith("지만")
+            or (token.kind in _ANOTHER_SUBJECT and token.text != "째")
+        ):
             break
     return -1
 
@@ -99,6 +121,6 @@ def _losses_ended(tokens: list[Token], within: range, figure: Claim) -> Iterator
             count = at(tokens, index - 2)
             run = run_within(tokens, range(index - 3, index - 2))
             years = run.years if run else count.value.length if count.kind == "period" else 0
-            is_its_own = word.kind != "metric" or word.value.accounts == figure.subjects[0].metric.accounts  # type: ignore[union-attr]
-            if years and is_its_own and at(tokens, index - (5 if run else 3)).text in _ENDING:
+            is_its_own = word.kind != "metric" or replace(word.value, loss=False) == figure.subjects[0].metric
+            if years and is_its_own and at(tokens, index - (5 if run else 3)).text.lower() in _ENDING:
                 yield Claim(word.start, word.end, subjects=figure.subjects, sign=1, turned=True, streak=years)

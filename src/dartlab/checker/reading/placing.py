@@ -93,6 +93,11 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
     index = tokens.index(period)
     if at(tokens, index + 1).text == "alone" or beside(tokens, index, -1).text in _INCLUDING:
         return bool(period.value.quarter and not anchor.quarter)
+    if (
+        beside(tokens, index, -1, ("at", "number", "glue")).text in _INCLUDING
+        and at(tokens, index + 1).kind == "comma"
+    ):
+        return True
     lead = tokens[max(index - 12, 0) : index + 4]
     return period.value.year < anchor.year and any(
         had.text == "had" and verb.text.endswith(("ed", "lost", "made", "been"))

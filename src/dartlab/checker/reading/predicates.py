@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
+    NOTHING,
     SCOPES,
     SKIPPABLE,
     TOPICS,
@@ -67,6 +68,7 @@ _ADVERB_ENDINGS = (
 )
 _NO_CONDITION = ("보면", "르면", "하면", "리면", "반면", "측면")
 _AFTER_A_NOUN = words("로 으로 에도 다 임")
+_SIDES = words("쪽 곳 회사 기업 것")
 _ASKING = words("Did Does Do Is Was Has Have Can Why How")
 _FARTHEST = 16  # tokens
 _IsAccount = Callable[[Token], bool]
@@ -167,3 +169,23 @@ def _in_english(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
         ):
             break
     return UNKNOWN
+
+
+def winner_of(tokens: list[Token], index: int) -> Token | None:
+    """The company that is itself said to be ahead or behind."""
+    word = tokens[index]
+    if word.kind not in {"higher", "lower"}:
+        return None
+    if word.korean:
+        side = index + 1 + (at(tokens, index + 1).text == "번")
+        is_a_cleft = at(tokens, side).text in _SIDES and at(tokens, side).particle in {"은", "는"}
+        company = at(tokens, side + 1) if is_a_cleft else NOTHING
+    else:
+        ends = word.text in {"ahead", "behind"} and at(tokens, index + 1).kind in {
+            "",
+            "comma",
+            "colon",
+            "stop",
+        }
+        company = beside(tokens, index, -1, ("plain", "glue")) if ends else NOTHING
+    return company if company.kind == "company" else None

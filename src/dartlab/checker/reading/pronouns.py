@@ -12,7 +12,7 @@ _KINDS_OF_FIRM = ("maker", "airline", "carrier", "bank", "insurer", "lender", "s
 _TIMES = words("year quarter period half")
 _BOTH = ("양사", "양 사")
 _PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
-_PRONOUNS = _FIRMS | {*_BOTH, *_PLACES, "their", "rival"}
+_PRONOUNS = _FIRMS | {*_BOTH, *_PLACES, "their", "Their", "rival"}
 _DEEDS = words("had posted reported generated earned made")
 _MOST_FOLLOWED = 4
 
@@ -79,6 +79,6 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
         return _contrasted(tokens, index, named)
     return (
         named
-        if token.text in _BOTH or (token.text == "their" and has(tokens[index : index + 16], "each"))
+        if token.text in _BOTH or (token.text.lower() == "their" and has(tokens[index : index + 16], "each"))
         else []
     )

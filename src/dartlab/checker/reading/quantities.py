@@ -294,6 +294,8 @@ _MULTIPLES = {
     "twice": 2,
     "갑절": 2,
 }
+_DEGREES = "by about roughly nearly almost around approximately than over under fell rose grew up down barely"
+_AFTER_A_DEGREE = f"(?:{'|'.join(f'(?<={word} )' for word in _DEGREES.split())})"
 _SPELLED = re.compile(
     r"(?P<digits>(?:single|double|triple)[ -]digits?|[한두세] ?자릿? ?[리]?수)"
     r"|(?P<multiple>(?:doubl|tripl|trebl|quadrupl|quintupl|sextupl)"
@@ -302,8 +304,13 @@ _SPELLED = re.compile(
     r"|수(?P<several>[십백천]?[조억])(?= ?(?:원|달러))"
     r"|(?P<manifold>수[십백](?= ?배))"
     r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감|절반(?=이 [되됐된]))"
-    r"|(?P<half>절반|half(?= of | the | that| its | an? [mbt]r?illion)(?! of (?:fiscal|fy|the year|20)))"
-    rf"|(?!four quarters)(?P<parts>an?|{_WORD})[ -](?P<whole>{'|'.join(_FRACTIONS)})s?(?= of | the |[.,;]|$)"
+    rf"|(?P<half>절반|half(?= of | the | that| its | as | what| an? [mbt]r?illion| [a-z]+['’]s)"
+    r"(?! of (?:fiscal|fy|the year|20))"
+    rf"|{_AFTER_A_DEGREE}half(?![a-z]|[ -]year| a ))"
+    rf"|(?!four quarters)(?P<degree>{_AFTER_A_DEGREE})?(?P<parts>an?|{_WORD})"
+    rf"[ -](?P<whole>{'|'.join(_FRACTIONS)})s?"
+    r"(?(degree)(?![a-z]| (?:earlier|later|ago|straight|consecutive|year|quarter|time))"
+    r"|(?= of | the |[.,;]|$))"
     r"|(?P<below>[1-9][0-9]?) ?분의 ?(?P<above>[1-9])"
     rf"|(?P<words>(?:an?(?= (?:hundred|thousand|[mb]illion|trillion))|{_WORD})"
     rf"(?:[ -]?(?:and |point )?(?:{_WORD}|hundred)){{0,6}})"

@@ -145,7 +145,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             SKIPPABLE | {"at", "plain", "of"}
             if "than" in word or after.text in {"where", "what"}
             else SKIPPABLE,
-        ).kind in ("company", "period", *METRICS) and word not in {"top", "clear"}:
+        ).kind in ("company", "period", "loose", *METRICS) and word not in {"top", "clear"}:
             token.kind, token.value = "against", {"over": 1, "under": -1}.get(token.kind, 0)
         elif before.kind == "number" and (word.endswith("than") or _is_a_margin(before, token)):
             token.kind, token.value = "against", {"over": 1, "under": -1}[token.kind]
@@ -329,7 +329,7 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
         figure = step(tokens, index, 1, SKIPPABLE | BOUNDS)
         named = beside(tokens, figure, 1, SKIPPABLE | SCOPES | {"of", "at", "on"}).kind in METRICS
         return "metric" if leads_to_a_figure and not (taken or named) else "plain"
-    if all(other.kind in _IN_A_LABEL for other in tokens):
+    if all(other.kind in _IN_A_LABEL for other in tokens) or at(tokens, index - 1).kind == "against":
         return "metric"
     compound = after.kind in ("word", "part", "vague", *METRICS) and after.text not in {"cost", "paid"}
     if compound and not (token.particle or is_verb(after)):

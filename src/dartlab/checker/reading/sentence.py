@@ -36,7 +36,7 @@ from dartlab.checker.reading.implied import (
     tells_of_a_remainder,
 )
 from dartlab.checker.reading.leftovers import against_periods, leftovers
-from dartlab.checker.reading.lexicon import squeeze
+from dartlab.checker.reading.lexicon import metric_named, squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_base, unknown_move
@@ -88,6 +88,8 @@ from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_op
 _DIRECTING = DIRECTIONS | BOUNDS | {"against"}
 # Without one of these, a rise or a fall is only a remark.
 _ABOUT_SOMETHING = words("metric number than profit loss margin earned company")
+_MOVING_OR_RANKING = MOVING | BEARING
+_GROWING = words("growth growing 성장 성장률 성장세")
 _BOUNDING = BOUNDS | {"than"}
 
 
@@ -95,7 +97,7 @@ class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
         self._kinds = kinds_of(tokens)
-        texts = texts_of(tokens)
+        self._texts = texts = texts_of(tokens)
         self._words = texts if "number" in self._kinds else set()
         self._has_a_course = not texts.isdisjoint(COURSE_WORDS)
         self._has_lasted = not texts.isdisjoint(LASTING)
@@ -129,7 +131,7 @@ class Sentence:
         """The figures and the movements, with offsets into the passage. The context is brought up to date."""
         tokens, drafts = self._tokens, self._drafts
         if not (drafts or self._has_a_course or self._has_lasted) and (
-            self._kinds.isdisjoint(MOVING)
+            self._kinds.isdisjoint(_MOVING_OR_RANKING)
             or (self._kinds.isdisjoint(_ABOUT_SOMETHING) and not self._context.in_table)
         ):
             stated = self._results([]) if "period" in self._kinds else []
@@ -352,7 +354,7 @@ class Sentence:
         if claim.unknown or "cite" in self._kinds:
             claim.averaged = doubts.is_average(tokens, draft.index, (*context.unknown, *context.row.split()))
         if claim.unknown:
-            add_up(claim, draft, context)
+            add_up(claim, draft, self._drafts[max(number - NEIGHBOURS, 0) : number], context)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
         denied = stances.is_asked(draft) or ("negation" in self._kinds and stances.is_denied(tokens, draft))
         claim.doubt = claim.doubt or ("it is denied or asked, not stated" if denied else "")
@@ -440,6 +442,8 @@ class Sentence:
             carried_accounts(tokens, scene) if is_a_remark else scene.metrics,
             scene.scope,
         )
+        if not (claims or context.metrics) and self._subjects and not self._texts.isdisjoint(_GROWING):
+            context.metrics = (metric_named("~revenue"),)  # a company's growth is that of its sales
         if context.scope == "separate" and any(draft.scene.scope != "separate" for draft in self._drafts):
             context.scope = None  # it was given beside the consolidated figure
         context.profit, context.variants = scene.profit, context.variants if claims else scene.variants

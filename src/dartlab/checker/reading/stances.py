@@ -45,6 +45,7 @@ _SPEAKERS = words("we i you we're i'm you're please")
 _HOLDING_TRUE = words(
     "think believe say see find confirm agree accept claim get make have earn report reach hit sure"
 )
+_FIRMS = words("company business firm bank")
 _OWNING = words("its their current 현재")
 _STAYING = words("remains stays holds remain stay")
 _SCREENED = frozenset({"기업", "회사", "종목", "companies"})
@@ -81,6 +82,7 @@ def _governing(tokens: list[Token], draft: Draft, kind: str) -> bool:
         if (
             ends_clause(token)
             or token.text == "where"
+            or (token.text in {"that", "who"} and at(tokens, position - 1).text in _FIRMS)
             or (token.kind == "colon" and tokens[position + 1].kind == "company" and position > 4)
             or (
                 kind == "forecast" and token.text in {"was", "were"} and at(tokens, position + 1).kind != kind
@@ -132,7 +134,7 @@ def _is_a_finished_verb(tokens: list[Token], index: int) -> bool:
     return (
         token.korean
         and token.kind != "glue"
-        and (token.particle.endswith("여") or after.text == "때")
+        and (token.particle.endswith("여") or token.text == "발생" or after.text == "때")
         and is_verb(token)
     )
 

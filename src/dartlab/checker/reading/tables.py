@@ -375,7 +375,15 @@ def _carry_on(context: Context, used: list[Context]) -> None:
     context.profit = below_gross[0] if len(below_gross) == 1 else context.profit
     scopes = {each.scope for each in used}
     context.scope = scopes.pop() if len(scopes) == 1 else context.scope
-    context.units, context.operation, context.recent = None, "", []
+    latest = [
+        each for each in used if each.whens == context.whens and len(each.companies) == len(each.metrics) == 1
+    ]
+    context.units, context.operation = None, ""
+    context.recent = [
+        Subject(each.companies[0], each.metrics[0], each.when, each.scope)
+        for each in latest
+        if len(latest) == 2
+    ]
 
 
 def complete_rows(rows: list[list[Cell]], lead_in: str) -> None:

@@ -107,7 +107,8 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         if not open_ended or token.depth < figure.depth or token.kind == "close":
             break
         if token.baseline and not figure.baseline and not is_comparison(token.text):
-            if figure.value.kind != "percent" or korean or at(tokens, index + 1).kind != "of":
+            is_a_share = figure.value.kind == "percent" and at(tokens, index + 1).kind == "of"
+            if korean or not (is_a_share or (figure.value.kind == "times" and token.kind == "metric")):
                 break
             position += 1  # the whole that it is a share of
             continue

@@ -2,6 +2,7 @@
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import is_a_balance
+from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, ends_clause, is_interval
 from dartlab.checker.reading.periods import When
@@ -19,10 +20,12 @@ def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> N
             continue
         clause = _clause(tokens, draft)
         count = next((each for each in clause if _counts_years(tokens, each)), None)
-        if count is None or draft.token.baseline or any(tokens[each].kind in _NO_TOTAL for each in clause):
+        adds_up = any(tokens[each].text.endswith(" up") and tokens[each].kind == "plain" for each in clause)
+        moves = not adds_up and any(tokens[each].kind in _NO_TOTAL for each in clause)
+        if count is None or draft.token.baseline or moves:
             continue
-        is_a_sum = at(tokens, draft.index - 1).text == "총" or not quantity.bound
-        years = _years(draft, drafts[:number], context, tokens[count].value.length) if is_a_sum else []
+        is_a_sum = adds_up or at(tokens, draft.index - 1).text == "총" or not quantity.bound
+        years = _years(draft, drafts[:number], context, count, tokens[count].value.length) if is_a_sum else []
         if years:
             draft.scene.whens = (When(years[-1], "ytd", since=When(years[0])),)
             draft.named.add("placed")
@@ -55,7 +58,7 @@ def _counts_years(tokens: list[Token], index: int) -> bool:
     return not (is_each or is_interval(tokens, token))
 
 
-def _years(draft: Draft, earlier: list[Draft], context: Context, length: int) -> list[int]:
+def _years(draft: Draft, earlier: list[Draft], context: Context, count: int, length: int) -> list[int]:
     """Those that it names, or else the last that the account was given for."""
     subject = draft.scene.subject()
     stated = [*context.recent, *(each.scene.subject() for each in earlier)]
@@ -68,5 +71,12 @@ def _years(draft: Draft, earlier: list[Draft], context: Context, length: int) ->
             if each.metric.accounts == subject.metric.accounts and "period" not in draft.named
             if each.metric.loss or not subject.metric.loss or len(stated) == length
         )
+    if (
+        len(whens) < length
+        and draft.metric_at > count
+        and context.named_span
+        and not context.named_span.quarter
+    ):
+        whens = tuple(each_period(context.named_span))
     years = sorted({when.year for when in whens[-length:] if when.year and not (when.quarter or when.since)})
     return years if len(years) == length and years[-1] - years[0] == length - 1 else []
