@@ -113,6 +113,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         is_its_own = (
             token.particle.startswith(("와", "과", "보다", "에서"))
             or beside(tokens, index, 1).kind == "than"
+            or (token.particle in {"을", "를"} and beside(tokens, index, 1).kind in {"higher", "lower"})
             or (
                 token.particle.startswith("에")
                 and beside(tokens, index, 1, ("glue", "plain")).kind == "under"
@@ -160,6 +161,8 @@ def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
         return True
     if after.kind in {"", "comma"}:
         return False
+    if tokens[index].particle in {"이", "가"} and after.kind == "number" and after.particle.endswith("로"):
+        return bool(tokens[index].value.kind == after.value.kind)  # 20%가 12%로
     if (after.kind == "metric" and after.particle == "에서" and after.value.loss) or _was_so(tokens, index):
         return True
     link = beside(tokens, index, 1, SKIPPABLE | {"profit", "loss"})
@@ -217,8 +220,11 @@ def _was_so(tokens: list[Token], index: int) -> bool:
 
 def _is_outdone(tokens: list[Token], index: int) -> bool:
     """누리화학을 3%p 앞선다."""
-    rest = [token.kind for token in tokens[index + 1 : index + 9] if token.depth <= tokens[index].depth]
-    rest = rest[rest[:1] == ["whole"] :]
+    rest = [
+        token.kind
+        for token in tokens[index + 1 : index + 9]
+        if token.depth <= tokens[index].depth and token.kind not in {"whole", "glue"}
+    ]
     return rest[:2] in (["number", "higher"], ["number", "lower"])
 
 
@@ -258,6 +264,7 @@ def _starts_a_move(tokens: list[Token], index: int) -> bool:
 
 def _gives_a_cause(tokens: list[Token], index: int) -> bool:
     """ "It came from capex dropping to $5B"."""
+    index += at(tokens, index + 1).text == "the"
     moves = at(tokens, index + 2).kind in {"up", "down"} or at(tokens, index + 3).text == "which"
     return at(tokens, index + 1).kind == "metric" and moves
 
@@ -426,7 +433,8 @@ def _mark_preceding(tokens: list[Token], index: int) -> None:
                 and (kind in {"number", "metric"} or not _is_second(tokens, position))
             ):
                 return
-            if kind == "metric" and "number" in seen and not _is_second(tokens, position):
+            is_alone = not (token.particle or has(tokens[index : index + 16], "number"))
+            if kind == "metric" and "number" in seen and not (is_alone or _is_second(tokens, position)):
                 return
             seen.add(kind)
         token.baseline = True

@@ -126,6 +126,8 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
     if later and later[0].start == index + 1 and tokens[index + 1].kind == "of":
         later[0].taken = True
         return later[0]
+    if later and later[0].start == index + 2 and tokens[index + 1].kind == "against":
+        return later[0]  # "and 33% below 2021"
     for item in earlier[:1]:
         breaks = (
             "comma",

@@ -138,7 +138,8 @@ def _extreme(
     """ "The largest loss was in Q3", 2022년이 가장 많았다: of the periods that the text gives."""
     clause = _clause(tokens, index)
     whens = [tokens[each] for each in clause if tokens[each].kind == "period" and tokens[each].value.year]
-    heads = [each for each in clause if _names_an_account(tokens[each])]
+    whens = whens[-1:] if whens[-1:] == [at(tokens, index - 1)] else whens
+    heads = [each for each in clause if _names_an_account(tokens[each]) and tokens[each].kind != "glue"]
     others = (
         each.kind in {"word", "part", "change", "up", "down", "gap"}
         for each in tokens[clause.start : index + 3]
@@ -158,7 +159,7 @@ def _extreme(
         if head in (index + 1, index + 2)
         else next((each for each in reversed(heads) if each < index), -1)
     )
-    is_its_subject = head > index or tokens[head].particle in {"", *TOPICS}
+    is_its_subject = head > index or particle_of(tokens, max(head, 0)) in {"", *TOPICS}
     if head >= 0 and is_its_subject and (metrics := _named(tokens, head, _stated(figures))):
         bearing = _loose(tokens, tokens[index], way, context)
         yield replace(bearing, metrics=metrics, whens=(whens[0].value,), course="extreme")
@@ -201,7 +202,8 @@ def _phrase(tokens: list[Token], index: int) -> range:
     if tokens[index].korean:
         around = range(index - 1, max(index - 6, -1), -1)
     else:
-        around = range(index + 1, min(index + 9, len(tokens)))
+        is_a_noun = at(tokens, index - 1).text in {"annual", "yearly"}  # "a third straight annual decline"
+        around = range(index - 2, index - 1) if is_a_noun else range(index + 1, min(index + 9, len(tokens)))
     return around[: len(list(takewhile(lambda each: _is_in_a_phrase(tokens[each]), around)))]
 
 

@@ -53,6 +53,8 @@ def carry_periods(
     }
     previous = context.when
     context.whens = _carried_periods(scene, stated) if claims else _latest_named(tokens, scene)
+    if previous and stated and stated[-1].token.particle == "에서":
+        context.whens = (previous,)  # it only said where the last figure came from
     now = context.when
     ranges = [when for when in scene.whens if when.since]
     context.named_span = ranges[-1] if ranges else context.named_span

@@ -104,6 +104,11 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
             or _compounds_too(tokens, draft.index)
         ):
             return "cagr"
+        if at(tokens, draft.index - 2).text in {"ratio", "proportion"} and tokens[draft.index - 1].text in {
+            "was",
+            "is",
+        }:
+            return "level"
         near = baseline is not None and abs(baseline.end - draft.index) < 10
         if baseline and near and _is_share(tokens, draft, baseline, changes):
             return "share"

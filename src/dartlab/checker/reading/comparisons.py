@@ -17,7 +17,7 @@ from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.lexicon import is_a_balance
-from dartlab.checker.reading.mentions import Draft, Scene
+from dartlab.checker.reading.mentions import MARGINS, Draft, Scene
 from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, at, has
 from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
@@ -58,6 +58,13 @@ class Comparisons:
         if len(draft.scene.whens) > 1:
             subject = replace(subject, when=max(draft.scene.whens, key=lambda when: when.order))
         other = baseline.named if baseline else None
+        if (
+            other
+            and other.metric
+            and other.metric.accounts[0] in MARGINS
+            and at(self._tokens, draft.metric_at).kind == "earned"
+        ):
+            subject = replace(subject, metric=other.metric)  # "earned twice its rival's operating profit"
         if (
             baseline
             and baseline.draft
@@ -134,7 +141,11 @@ class Comparisons:
             other = Subject(when=min(draft.scene.whens, key=lambda when: when.order))
         if other is None and subject.when and subject.when.since:
             other = Subject(when=subject.when.since)
-        if other is None and pair:
+        if (
+            other is None
+            and pair
+            and not (is_gap and "metric" in draft.named and len(draft.scene.metrics) == 2)
+        ):
             subject, other = pair
         elif other is None and is_gap and len(draft.scene.companies) == 2:
             subject, other = replace(subject, company=draft.scene.companies[0]), subject
@@ -316,6 +327,7 @@ def _are_two_rates(draft: Draft, other: Draft) -> bool:
         and metric.unit == "amount"
         and (
             draft.scene.companies != other.scene.companies
+            or draft.token.baseline
             or ("metric" in other.named and draft.scene.metric != metric)
         )
     )

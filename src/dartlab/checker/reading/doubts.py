@@ -74,6 +74,8 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
         restating = RESTATING - SUMMING if stands_apart else RESTATING
         if "metric" in draft.named and any(map(ends_clause, tokens[tokens.index(suspects[-1]) : metric_at])):
             restating -= AVERAGES
+        if "metric" in draft.named and has(tokens[tokens.index(suspects[-1]) + 2 : metric_at], "comma"):
+            restating -= SUMMING  # it was said in an earlier clause
         found += (token for token in suspects if token.text.lower() in restating and not token.depth)
     if has_unknowns and draft.token.korean:
         found += _source_afterwards(tokens, draft)
@@ -92,6 +94,9 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
 
 def _is_so_anyway(word: Token, draft: Draft) -> bool:
     metric = draft.scene.metric
+    when = draft.scene.subject().when
+    if word.text.lower() in SUMMING and when and len(draft.scene.companies) == 1:
+        return when.part == "ytd" and draft.dated_here
     return word.text.lower() in _AFTER_TAX and metric is not None and metric.accounts[0].startswith(_NET)
 
 

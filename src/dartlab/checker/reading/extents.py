@@ -50,7 +50,8 @@ def _is_summed(tokens: list[Token], draft: Draft) -> bool:
     """One exact amount for several years is their total: "the $29B lost over 2022-23"."""
     quantity, when = draft.token.value, draft.scene.whens[-1]
     moves = any(token.kind in _MOVES for token in tokens[max(draft.index - 6, 0) : draft.tail + 2])
-    return "period" in draft.named and quantity.is_amount and not (quantity.bound or when.quarter or moves)
+    is_dated = "period" in draft.named or (draft.dated_here and "metric" in draft.named)
+    return is_dated and quantity.is_amount and not (quantity.bound or when.quarter or moves)
 
 
 def _names_a_range(tokens: list[Token]) -> bool:

@@ -22,6 +22,12 @@ from dartlab.checker.reading.tokens import Token
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
 _BEFORE_A_VALUE = ("was", "were", "is", "of", "to", "from")
 _RANKING = ("웃", "밑", "상회", "하회")
+_PARTS_OF_A_BAND = {  # in tenths of it
+    **dict.fromkeys(("초반", "low"), (0, 4)),
+    **dict.fromkeys(("중반", "mid"), (3, 7)),
+    **dict.fromkeys(("후반", "high"), (6, 10)),
+}
+_MARKS = ("mark", "milestone", "barrier", "line")
 _BY_FAR = ("well", "far", "comfortably", "much", "훌쩍", "크게", "훨씬", "한참", "대폭")
 
 
@@ -33,7 +39,13 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
         return tokens
     for index in [index for index, token in enumerate(tokens) if token.kind == "open" and index][::-1]:
         link = tokens[index - 1]
-        if link.text in _BEFORE_A_VALUE or (link.kind == "colon" and "$" in at(tokens, index + 1).text):
+        if link.text in _BEFORE_A_VALUE or (
+            link.kind == "colon"
+            and (
+                "$" in (inside := at(tokens, index + 1).text)
+                or (inside.endswith("%") and len(tokens) == index + 3)
+            )
+        ):
             negate_bracketed(tokens, index)
     kept: list[Token] = []
     for index, token in enumerate(tokens):
@@ -44,6 +56,8 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
             token.kind, token.value = "code", reason
         elif token.text[0] in "1십백" and _is_a_unit(tokens, index):
             token.kind, token.value = "units", Units("money", token.value.currency, int(token.value.size))
+        elif token.value.upper:
+            _narrow_band(token.value, at(tokens, index - 1), at(tokens, index + 1))
         link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
         if link.text == "/" and first.kind == "period" and _is_the_next_year(first.value, token):
             token.kind, token.value = "period", When(first.value.year + 1)  # FY23/24/25
@@ -63,6 +77,14 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
                 continue
         kept.append(token)
     return kept if has(kept, "number") else settle_numbers(kept)
+
+
+def _narrow_band(band: Quantity, before: Token, after: Token) -> None:
+    """10%대 초반, "low single digits"."""
+    word = after if after.korean else before
+    if (part := _PARTS_OF_A_BAND.get(word.text)) and band.upper:
+        width = (band.upper - band.size) / 10
+        band.size, band.upper, word.kind = band.size + part[0] * width, band.size + part[1] * width, "glue"
 
 
 def _is_a_unit(tokens: list[Token], index: int) -> bool:
@@ -275,9 +297,12 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
             return True  # "short of $3B in capex"
         if at(tokens, index - 1).text in {"its", "their"} and "metric" in named:
             return True  # "larger than its $130B in liabilities"
-        lead = step(tokens, index, -1) - 1
+        lead = step(tokens, step(tokens, index, -1), -1)
         is_a_mere_bound = (
-            tokens[index].text.isalpha() or at(tokens, lead).kind == "of" or at(tokens, lead).text == "with"
+            tokens[index].text.isalpha()
+            or at(tokens, index + 1).text in _MARKS
+            or at(tokens, lead).kind in {"of", "to"}
+            or at(tokens, lead).text == "with"
         )
         return bool(named & {"period", "company"}) and not is_a_mere_bound
     if beside(tokens, index, -1).text in {"분기", "연간", "연"} and not is_precise(tokens[index]):

@@ -139,7 +139,10 @@ def _purpose(tokens: list[Token], index: int) -> int:
             continue
         if token.kind in METRICS:
             link, after = beside(tokens, position, -1), beside(tokens, position, 1, ("glue",))
-            return position if link.text in _PURPOSES and after.kind in _CLOSES_A_PHRASE else -1
+            is_a_part = tokens[0].text == "Of" and link.text in {"was", "is"}  # "Of that, $3B was cash"
+            return (
+                position if is_a_part or (link.text in _PURPOSES and after.kind in _CLOSES_A_PHRASE) else -1
+            )
         acts = token.kind in DIRECTIONS or (token.kind == "word" and token.text.endswith(("ed", "ing")))
         if not (acts or token.kind in {"plain", "glue", "cite", "to", "on", "of", "at", "vague", "period"}):
             break

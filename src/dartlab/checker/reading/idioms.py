@@ -13,7 +13,7 @@ from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
 _MOST_REPEATS = 6
-_PASSED_OVER = ("glue", "cite", "just", "near", "at_least")
+_PASSED_OVER = ("glue", "cite", "just", "near", "at_least", "over")
 _EXACT = frozenset({"metric", "company", "period", "loss", "negative", "positive"})  # no stem matches these
 _PLACE = re.compile(r"(?P<negated>!)?(?P<options>[^?*>]+)(?P<count>[?*])?(?:>(?P<becomes>.+))?")
 _Rewrites = list[tuple[Token, str]]

@@ -9,7 +9,18 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of, terms_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
-from dartlab.checker.reading.neighbours import METRICS, NOTHING, REACH, at, beside, has, step, words
+from dartlab.checker.reading.neighbours import (
+    BOUNDS,
+    METRICS,
+    NOTHING,
+    REACH,
+    SKIPPABLE,
+    at,
+    beside,
+    has,
+    step,
+    words,
+)
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
@@ -149,6 +160,8 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
     figure, whole = tokens[index - 1], beside(tokens, index, 1)
     if figure.value.kind != "percent":
         return
+    if _is_of_the_rivals(tokens, index, whole, context):
+        return
     if whole.text in _WHOLES:
         before = _accounts_before(tokens, index)
         is_restated = beside(tokens, index - 1, -1).text == "or"  # "$1B, or 18% of that"
@@ -166,6 +179,23 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         and rest.kind in {"", "comma", "stop", "cite"}
     ):
         verb.kind, verb.value = "metric", metric_of("net_income")
+
+
+def _is_of_the_rivals(tokens: list[Token], index: int, whole: Token, context: Context) -> bool:
+    """ "Out-earned its rival on a third of the revenue": its own revenue, as a share of the rival's."""
+    link = beside(tokens, index - 1, -1, SKIPPABLE | BOUNDS)
+    if link.kind != "on" or at(tokens, index + 1).text != "the" or whole.value != _REVENUE:
+        return False
+    named = [each for each in tokens[:index][-REACH:] if each.kind == "company"]
+    own = next((each.value for each in tokens[:4] if each.kind == "company"), context.companies)
+    others = (
+        {company for each in named for company in each.value} | set(context.companies) | set(context.rivals)
+    )
+    if len(own) == 1 and len(rivals := others - set(own)) == 1:
+        link.kind, link.value, tokens[index + 1].baseline = "metric", _REVENUE, True
+        whole.kind, whole.value = "company", tuple(rivals)
+        return True
+    return False
 
 
 def _name_share(tokens: list[Token], index: int, context: Context) -> None:
@@ -219,7 +249,10 @@ def _become_one_ratio(tokens: list[Token], index: int, whole: Token) -> bool:
 def _name_sum(tokens: list[Token], index: int, context: Context) -> None:
     """Of the last two accounts, if they are one company's."""
     clause = takewhile(
-        lambda each: tokens[each].kind != "comma" or not has(tokens[index:each], "number"),
+        lambda each: (
+            not (tokens[each].kind == "comma" and has(tokens[index:each], "number"))
+            and not (tokens[each].kind == "number" and tokens[each].particle in {"은", "는"})
+        ),
         range(index, min(index + REACH, len(tokens))),
     )
     if any(_states_an_account(tokens, each) for each in clause):
@@ -294,6 +327,17 @@ def _as_percent_of(quantity: Quantity, base: Decimal) -> None:
     quantity.kind, quantity.currency = "percent", None
     quantity.size, quantity.step = quantity.size * 100 / base, quantity.step * 100 / base
     quantity.upper = quantity.upper and quantity.upper * 100 / base
+
+
+def name_parts_of_a_year(tokens: list[Token], drafts: list[Draft]) -> None:
+    """In "Q4 made up 30% of annual sales" the part is sales too."""
+    for draft in drafts:
+        if draft.metric_at < 0 and "period" in draft.named and at(tokens, draft.index + 1).kind == "of":
+            position = step(tokens, draft.index + 1, 1)
+            period, whole = at(tokens, position), at(tokens, position + 1)
+            if period.kind == "period" and whole.kind == "metric" and whole.baseline:
+                draft.scene.metrics = (whole.value,)
+                draft.named.add("metric")
 
 
 def put_per_share(tokens: list[Token], drafts: list[Draft]) -> None:

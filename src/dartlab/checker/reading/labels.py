@@ -7,7 +7,7 @@ from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.mentions import Scene, mention
 from dartlab.checker.reading.modifiers import is_unknown
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, words
-from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.periods import When, is_comparison
 from dartlab.checker.reading.quantities import Units
 from dartlab.checker.reading.strangers import may_be_a_business
 from dartlab.checker.reading.tokens import Token
@@ -93,7 +93,8 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
     label.assumed = "assume" in kinds
     label.falling = "down" in kinds and "up" not in kinds and len(tokens) < 4
     label.is_generic = bool(tokens) and tokens[0].text.lower() in _GENERIC
-    if not label.units and any(token.text + token.particle in _RATES for token in tokens):
+    is_a_rate = len(tokens) == 1 and is_comparison(tokens[0].text)
+    if not label.units and (is_a_rate or any(token.text + token.particle in _RATES for token in tokens)):
         label.units = Units("percent")
     return label
 

@@ -16,6 +16,7 @@ from dartlab.checker.reading.neighbours import (
     beside,
     has,
     is_hedged,
+    is_verb,
     step,
 )
 from dartlab.checker.reading.rankings import ranking
@@ -23,6 +24,7 @@ from dartlab.checker.reading.tokens import Token
 
 _ADVERB_ENDINGS = ("ly", "이", "히", "게")
 _RANKS = {"over": 1, "under": -1}
+_JOINING = ("comma", "and", "stop")
 _LINKING = ("comma", "stop", "plain", "glue", "just", "cite", "and", "up", "down")
 
 
@@ -38,16 +40,21 @@ def leftovers(
             continue
         word = (
             _after(tokens, draft)
-            if draft.token.korean or at(tokens, draft.tail).korean
+            if any(each.korean for each in tokens[draft.index : draft.tail + 2])
             else _before(tokens, draft)
         )
         if not word.kind or word.start in used:
             continue
         if subject := _compared(stated, claim) or _only_amount(
-            _amounts(stated[len(earlier) :]) or _amounts(earlier), claim, word
+            _amounts(stated[len(earlier) :]) or _amounts(earlier),
+            claim,
+            word,
+            goes_on=beside(tokens, tokens.index(word), -1).kind in _JOINING,
         ):
             used.add(word.start)
             yield ranking(word, subject, claim)
+        elif word.kind in {"against", "higher", "lower"}:
+            yield Claim(word.start, word.end, doubt="it is not clear what is set against this figure")
 
 
 def against_periods(
@@ -118,7 +125,8 @@ def _after(tokens: list[Token], draft: Draft) -> Token:
     has_its_own = any(
         token.kind in {"metric", "company"} and token.particle in {"은", "는", "이", "가"} for token in lead
     )
-    return word if word.kind in DIRECTIONS and not (leads_on or has_its_own) else NOTHING
+    is_a_noun = word.particle in {"은", "는"} and not is_verb(word) and word.kind in {"better", "worse"}
+    return word if word.kind in DIRECTIONS and not is_a_noun and not (leads_on or has_its_own) else NOTHING
 
 
 def _compared(stated: list[Claim], base: Claim) -> Claim | None:
@@ -143,12 +151,12 @@ def _amounts(claims: list[Claim]) -> list[Claim]:
     return [each for each in claims if each.quantity and each.quantity.is_amount]
 
 
-def _only_amount(amounts: list[Claim], base: Claim, word: Token) -> Claim | None:
-    """ "…and less than the $2B of free cash flow": another account, of the same company and period."""
+def _only_amount(amounts: list[Claim], base: Claim, word: Token, *, goes_on: bool) -> Claim | None:
+    """ "…and less than the $2B of free cash flow": another account of the same company."""
     ranks = (
         word.kind in {"higher", "lower"}
         if word.korean
-        else word.text.endswith(("than", "above", "below", " of"))
+        else word.text.endswith(("than", "above", "below", " of")) or goes_on
     )
     pair = [
         each.subjects[0]
@@ -159,4 +167,4 @@ def _only_amount(amounts: list[Claim], base: Claim, word: Token) -> Claim | None
     ]
     if not (ranks and len(amounts) == 1 and len(pair) == 2):
         return None
-    return amounts[0] if (pair[0].company, pair[0].when) == (pair[1].company, pair[1].when) else None
+    return amounts[0] if pair[0].company == pair[1].company and pair[0].metric != pair[1].metric else None

@@ -44,7 +44,7 @@ _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
 _ENDS_IN_AN_EMOJI = re.compile("(?:[요다죠] |.[요다죠])[\u2600-\u26ff\u2728\U0001f300-\U0001faff]")
 _ARROWS = {**dict.fromkeys("⬆↗📈🔺", "up"), **dict.fromkeys("⬇↘📉🔻", "down")}
 _BESIDE_A_RATE = re.compile(r"(?<=%).|(?<=[%p] ).(?= ?\)| ?$)|. ?[0-9.]{1,6}%")  # elsewhere they only adorn
-_LIST_MARK = re.compile(r"(?<!\S)▲[가-힣]")  # as the Korean press lists things
+_LIST_MARK = re.compile(r"(?<!\S)▲(?:[가-힣]|20[0-9]{2}년|[1-4]분기)")  # as the Korean press lists things
 _CONSTANT = re.compile(
     r"(?P<glue>[×*] ?(?:100|365)(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
     r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이을])))"
@@ -140,7 +140,7 @@ class Lexer:
             return Token("comma", letter, start, start + 1)
         if letter in "[(【" and (cited := CITATION.match(text, start)):
             return Token("cite", cited[0], start, cited.end(), ref_ids(cited[1].lower()))
-        if (letter.isnumeric() or letter in "['’‘") and (token := self._numbered(start)):
+        if (letter.isnumeric() or letter in "[【'’‘") and (token := self._numbered(start)):
             return token
         if letter in _STARTS_A_NUMBER and self._may_be_sign(start) and (token := self._number(start)):
             return token

@@ -19,6 +19,9 @@ def add_up(claim: Claim, draft: Draft, earlier: list[Draft], context: Context) -
     """One amount said of several companies or two years "combined" is their sum."""
     summing = SUMMING & {word.lower() for word in claim.unknown}
     subjects = claim.subjects
+    if len(subjects) == 1 and subjects[0].when and subjects[0].when.is_a_total:
+        claim.unknown = tuple(word for word in claim.unknown if word.lower() not in summing)
+        return
     if summing and len(subjects) == 1 and "company" not in draft.named and not context.in_table:
         stated = [*context.recent, *(each.scene.subject() for each in earlier)]
         subjects = tuple(
@@ -95,6 +98,9 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
 
 def _answers_two_companies(run: list[Draft], drafts: list[Draft]) -> bool:
     """ "A made 5 and B made 2, on revenue of 31 and 21"."""
+    if len(run) == 2 and run[0].token.baseline and run[1].token.baseline and not run[0].named:
+        pair = drafts[: drafts.index(run[0])][-2:]  # "A and B, up from C and D"
+        return len({each.scene.metrics for each in pair if "metric" in each.named}) == 2
     if len(run) != 2 or run[0].named != {"metric"} or run[1].named or run[1].token.baseline:
         return False
     pair = drafts[: drafts.index(run[0])][-2:]

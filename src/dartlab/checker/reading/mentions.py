@@ -123,8 +123,10 @@ def mention(tokens: list[Token], index: int, scene: Scene, has_metric: bool = Fa
         and not has(tokens[max(index - 4, 0) : index], "separate")
     ):
         scene.scope = None if scene.scope == "separate" else scene.scope  # only a group has other owners
-    if metric and (metric.accounts[0] in _PROFITS or metric.accounts[0] in MARGINS):
-        scene.profit = replace(metric, loss=False) if metric.accounts[0] in _PROFITS else scene.profit
+    if metric and metric.accounts[0] in _PROFITS:
+        scene.profit = replace(metric, loss=False)
+    elif metric and metric.accounts == ("operating_margin",) and beside(tokens, index, -1).kind == "earned":
+        scene.profit = metric_of("operating_income")
     return "metric"
 
 
@@ -148,7 +150,8 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             ):
                 metric = _modified(token.value, "owners")  # 지배주주 기준으로는 6,909억 원 순손실
         case "loss" if token.text == "lost" and (
-            not has(tokens[max(index - 20, 0) : index], "metric") or at(tokens, index + 2).kind == "per_share"
+            all(each.kind != "metric" or each.passing for each in tokens[max(index - 20, 0) : index])
+            or at(tokens, index + 2).kind == "per_share"
         ):
             return metric_of("net_income", loss=True)
         case "loss":

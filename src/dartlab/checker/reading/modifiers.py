@@ -29,7 +29,7 @@ POINTING_BACK = words(
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
     "actually line haul tally equivalent "
-    "이쪽 그쪽 "
+    "이쪽 그쪽 몫 "
     "배수 비중 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
     "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )

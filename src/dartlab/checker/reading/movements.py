@@ -176,8 +176,12 @@ def _in_a_clause(
     other = baseline.named if baseline else None
     if other and other.metric not in (None, subject.metric) and word.kind in {"up", "down"}:
         return None  # 매출보다 빠르게 늘었다 compares two rates
-    if other is None and (
-        word.kind in {"higher", "lower", "against"} or len(drafts) > 1 or any(t.baseline for t in tokens)
+    if (
+        other is None
+        and word.kind not in SIGNS
+        and (
+            word.kind in {"higher", "lower", "against"} or len(drafts) > 1 or any(t.baseline for t in tokens)
+        )
     ):
         return None
     return _claim(tokens, index, subject, other)

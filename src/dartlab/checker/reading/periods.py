@@ -250,7 +250,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later"
-     r"|year after(?! year)|1년 (?:뒤|후)",
+     r"|year after(?! year)(?: that)?|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
     (rf"({_COUNT})[ -]years (?:later|on(?=,))|([2-9])년 (?:뒤|후)|({_NATIVE}) 해 (?:뒤|후)",
      lambda a, b, c: When(years_back=-_count(a or b or c))),
@@ -274,7 +274,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"|(?:당해|해당|그|같은|동) ?(?:회계 ?|사업 ?)?연도"
      r"|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
      r"|(?:the|that|same|whole) (?:fiscal )?year"
-     r"(?![ -](?:before|earlier|ago|(?:over|on)[ -]year|end|to[ -]date))",
+     r"(?![ -](?:before|earlier|ago|after that|(?:over|on)[ -]year|end|to[ -]date))",
      lambda: When(part="year")),
     (r"(?<=in )(?:twelve|12) months", lambda: When(length=1)),
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),

@@ -50,6 +50,7 @@ _UNSETTLED = (
     "할",
     "될",
     "라",
+    "다는",
 )
 _ADVERB_ENDINGS = (
     "게",
@@ -84,7 +85,8 @@ def is_asserted(tokens: list[Token], index: int) -> bool:
     ):
         return False
     if not word.korean:
-        return beside(tokens, index, -1).text not in {"to", "for"}
+        is_a_rule = at(tokens, index - 2).text == "when" and word.text in {"fall", "rise", "falls", "rises"}
+        return not is_a_rule and beside(tokens, index, -1).text not in {"to", "for"}
     if (
         word.value == "noun"
         or word.particle.startswith("보다")
@@ -133,7 +135,7 @@ def _in_korean(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
         if is_account(token):
             is_its_subject = token.particle in {"", "을", "를", "만", *TOPICS} and not token.passing
             return position if is_its_subject else UNKNOWN
-        if token.kind == "number" and token.particle not in TOPICS:
+        if (token.kind == "number" and token.particle not in TOPICS) or token.text in {"벌어", "기록해"}:
             break
         if not (token.kind in _KOREAN_FRAME or (token.text + token.particle).endswith(_ADVERB_ENDINGS)):
             return UNKNOWN
@@ -162,6 +164,8 @@ def _in_english(tokens: list[Token], index: int, is_account: _IsAccount) -> int:
             continue
         if is_account(token) and not token.baseline:
             return UNKNOWN if token.passing else position
+        if token.text == "and" and at(tokens, position + 1).text in _LINKS and is_a_base:
+            return LEFT_OUT  # "…, and are still below equity"
         if token.text.lower() in _PRONOUNS and at(tokens, position - 1).kind != "of":
             return LEFT_OUT if word.kind in {"up", "down"} or is_a_base else UNKNOWN
         if token.depth < word.depth or not (
@@ -187,5 +191,6 @@ def winner_of(tokens: list[Token], index: int) -> Token | None:
             "colon",
             "stop",
         }
-        company = beside(tokens, index, -1, ("plain", "glue")) if ends else NOTHING
+        outdoes = word.text.startswith("out") and at(tokens, index + 1).kind == "company"
+        company = beside(tokens, index, -1, ("plain", "glue")) if ends or outdoes else NOTHING
     return company if company.kind == "company" else None

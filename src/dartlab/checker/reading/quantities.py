@@ -98,7 +98,8 @@ _UNIT = re.compile(
     r"|(?P<basis>bps?(?![a-z])|basis[ -]points?)"
     r"|(?P<loose>포인트|p(?:oin)?ts?(?![a-z]))"
     r"|(?P<percent>%|퍼센트|프로(?![젝그세모])|per ?cent(?![a-z])|pct?(?![a-z]))"
-    r"|(?P<times>배(?![당럴터송])|x(?![a-z0-9])|×(?! ?[a-z0-9])|times(?![a-z])|fold(?![a-z])"
+    r"|(?P<times>배(?![당럴터송])|x(?![a-z0-9])|×(?! ?[a-z0-9])|(?<=[0-9])×(?= [a-z])"
+    r"|times(?![a-z])|fold(?![a-z])"
     r"|회전|회(?![계사복차]))"
     r"|(?P<cents>cents?(?![a-z])|센트)"
     rf"|(?P<money>(?:{_CURRENCY})(?![a-z]|가율|비디아|과[하했한])(?! ?[0-9](?<=[$₩].)))"
@@ -246,6 +247,13 @@ def _read_unit(text: str, end: int, quantity: Quantity) -> int:
                 )
             case "cents" | "basis":
                 quantity.size, quantity.step = quantity.size / 100, quantity.step / 100
+                if (
+                    unit["basis"]
+                    and quantity.size >= 1
+                    and not quantity.size % Decimal("0.1")
+                    and quantity.step == Decimal("0.01")
+                ):
+                    quantity.step *= 10  # 470bp is 4.7 points
                 quantity.kind, quantity.currency = ("money", "USD") if unit["cents"] else ("points", None)
             case "points" | "loose":
                 quantity.kind = "points"
@@ -368,6 +376,8 @@ def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
     end = _read_unit(text, end, quantity)
     if quantity.kind == "times" and size == 2:
         quantity.step = Decimal("0.5")  # 두 배 is "doubled"
+    if text.startswith("points:", end - 6):
+        return None  # "in three points:"
     is_figure = quantity.kind not in {"bare", "days", "shares"} or quantity.scale > 1
     return (quantity, end) if is_figure else None
 

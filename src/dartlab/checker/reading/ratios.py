@@ -13,6 +13,7 @@ from dartlab.data.accounts import ACCOUNTS
 
 _REVENUE = metric_of("revenue")
 _THEREFORE = ("므로", "니", "니까", "나누면")
+_DIVIDING = ("나눠", "나누", "Divide", "Dividing", "Coverage")
 _OF_WHICH = ("중", "그중", "가운데", "which")
 
 
@@ -81,6 +82,10 @@ class Ratios:
     def _is_restated(self, number: int) -> bool:
         """ "$4.4T of assets on $362B of equity, or 12x"."""
         draft, pair = self._drafts[number], self._drafts[max(number - 2, 0) : number]
+        if not number and any(
+            token.text.startswith(_DIVIDING) for token in self._tokens[: min(draft.index, 8)]
+        ):
+            return not draft.named
         apart = len({each.scene.metrics for each in pair if each.token.value.is_amount}) == 2
         link, after = beside(self._tokens, draft.index, -1), beside(self._tokens, draft.index, 1)
         covers = any(

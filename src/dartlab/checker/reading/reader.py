@@ -322,7 +322,7 @@ class Reader:
                 "separate"
             }:  # an item among consolidated ones does not outlast the list
                 self.context.scope = self._lists[depth].scope
-            self._scopes_listed = set()
+            self._scopes_listed, self.context.last_claims = set(), []
             self._return_to(self._lists[depth], nested=depth > 0)
             del self._lists[depth:]
             if not depth:

@@ -6,7 +6,7 @@ from dartlab.checker.reading.neighbours import at, words
 from dartlab.checker.reading.quantities import NUMBER_WORDS
 from dartlab.checker.reading.tokens import Token
 
-RUNNING = words("연속 째 straight consecutive running row")
+RUNNING = words("연속 내리 째 straight consecutive running row")
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _LONGEST = 12  # years
 
@@ -23,7 +23,7 @@ def run_at(tokens: list[Token], index: int) -> Run | None:
         if count.text in _ORDINALS and at(tokens, index + 1).text in {"year", "annual"}:
             return Run(_ORDINALS.index(count.text) + 2, is_whole=True)
         years = NUMBER_WORDS.get(count.text.lower(), 0) * (at(tokens, index + 1).text == "years")
-    elif word.text == "연속" and count.kind == "period" and not count.value.quarter:
+    elif word.text in {"연속", "내리"} and count.kind == "period" and not count.value.quarter:
         listed = at(tokens, index - 2).kind == "period" and tokens[index - 2].particle in {"과", "와"}
         years = count.value.length or 1 + listed
     elif word.text in {"째", "running", "row"}:

@@ -350,7 +350,7 @@ def _kind_of_unknown(tokens: list[Token], index: int) -> str:
     if follows_a_figure and not token.particle and at(tokens, index + 1).kind in {"up", "down"}:
         return "glue"  # 63% 껑충 뛴
     if (
-        written.endswith(("적인", "적으로"))
+        written.endswith(("적인", "적으로", "하게도"))
         or (written[2:] == "적" and at(tokens, index + 1).kind == "word")
         or (written[2:].endswith("인") and at(tokens, index + 1).kind in {"period", "company"})
         or (before.text in {"이", "그", "해당"} and token.text.endswith(_FIRMS))  # 이 재보험사

@@ -27,6 +27,7 @@ from dartlab.checker.reading.implied import (
     SUMMING,
     leave_per_share,
     name_implied,
+    name_parts_of_a_year,
     name_remainders,
     put_per_share,
     read_illustration,
@@ -138,6 +139,8 @@ class Sentence:
             self._carry_on([])
             return [], stated
         put_per_share(tokens, drafts)
+        if "of" in self._kinds:
+            name_parts_of_a_year(tokens, drafts)
         return_to_amounts(tokens, drafts, self._context)
         if self._context.on_revenue or "on" in self._kinds:
             return_from_revenue(tokens, drafts, self._context)
@@ -187,7 +190,7 @@ class Sentence:
         if claims and not self._context.in_table:
             settle_bases(tokens, drafts, claims, self._context)
         moves: list[Claim] = []
-        if not self._strangers:
+        if not self._strangers or (drafts and self._strangers[0] > drafts[-1].tail):
             if len(claims) > 1 and self._is_directed:
                 moves += rankings(tokens, drafts, claims, self._directed)
             if self._has_lasted or not (self._kinds.isdisjoint(MOVING) and self._kinds.isdisjoint(BOUNDS)):
@@ -198,7 +201,9 @@ class Sentence:
                 moves += against_periods(tokens, drafts, claims, comparisons.baselines, taken)
             if claims and not (self._words.isdisjoint(TELLING) or self._context.in_table):
                 moves += histories(tokens, drafts, claims)
-        if not (self._strangers or self._context.in_table):
+        if self._strangers:
+            moves = [move for move in moves if move.start < tokens[self._strangers[0]].start]
+        elif not self._context.in_table:
             figures = list(zip(drafts, claims, strict=True))
             if not self._kinds.isdisjoint(BEARING):
                 self.bearings += bearings(
@@ -268,7 +273,8 @@ class Sentence:
         if units is None or quantity.kind not in {"bare", "money"}:
             return
         if units.kind != "money":
-            if quantity.kind == "bare" and quantity.scale == 1:
+            is_a_gap = unit == units.kind == "percent" and self._context.operation == "change"
+            if quantity.kind == "bare" and quantity.scale == 1 and not is_a_gap:
                 quantity.kind = units.kind
         elif unit in {"amount", "per_share"}:
             in_reach = quantity.kind == "bare" or (
@@ -294,7 +300,9 @@ class Sentence:
                 and not draft.named
                 and (before.whens, before.companies) == (scene.whens, scene.companies)
             )
-            scene.metrics = tuple(as_earned(metric, scene.profit, stated=stated) for metric in scene.metrics)
+            scene.metrics = tuple(
+                as_earned(metric, scene.profit, stated=stated) for metric in scene.metrics or [None]
+            )
         if context.in_table and not context.operation and is_a_deduction(draft):
             token.value.sign = 0
         if not (is_a_ratio or claim.sign or token.value.sign) and is_cash_used(tokens, draft):

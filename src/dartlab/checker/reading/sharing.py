@@ -142,6 +142,15 @@ def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:
         link = past_brackets(tokens, draft.tail, draft.token.depth)
         period = beside(tokens, link, 1)
         if (
+            at(tokens, link).kind == "at"
+            and period.kind == "company"
+            and not (period.baseline or period.passing)
+        ):
+            for each in drafts[number : number + 4]:
+                if each.index < link and (each is draft or not each.token.baseline):
+                    each.scene.companies = period.value
+                    each.named.add("company")
+        if (
             at(tokens, link).kind != "at"
             or period.kind != "period"
             or not period.value.year
@@ -197,6 +206,13 @@ def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -
         ):
             later.operation, later.direction = "change", claim.direction
             later.against = claim.against and Subject(when=claim.against.when)
+        if (
+            claim.operation == "sum"
+            and later.operation == "level"
+            and second.token.baseline
+            and len(later.subjects) == 2
+        ):
+            later.operation, later.against, later.subjects = "sum", later.subjects[1], later.subjects[:1]
         if claim.sign and not later.sign and _has_the_same_sign(tokens, first, second):
             later.sign = claim.sign
     for number in reversed(range(len(drafts) - 1)):

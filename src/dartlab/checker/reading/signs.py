@@ -39,9 +39,9 @@ def is_earned(tokens: list[Token], draft: Draft) -> bool:
     return verb.text.startswith(_EARNING) and draft.token.value.kind != "percent"
 
 
-def as_earned(metric: Metric, profit: Metric | None, *, stated: bool) -> Metric:
+def as_earned(metric: Metric | None, profit: Metric | None, *, stated: bool) -> Metric:
     """Nobody earns a balance, and what is made of sales is a profit."""
-    if is_a_balance(metric) or (metric.accounts[0] == "revenue" and stated):
+    if metric is None or is_a_balance(metric) or (metric.accounts[0] == "revenue" and stated):
         return replace(profit or metric_of("net_income"), loose=True)
     return replace(metric, loss=False)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from dartlab.checker.reading.heads import head_of
+from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
     DIRECTIONS,
@@ -48,7 +49,11 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
     if figure.particle in {"은", "는"}:  # 12.7조 원은 2023년 별도 수치다
         last = step(tokens, index, 1, SCOPES | SKIPPABLE | {"period", "company"})
         noun = at(tokens, last)
-        if last > position and noun.kind in {"plain", "comma", ""}:
+        if (
+            last > position
+            and noun.kind in {"plain", "comma", ""}
+            and not is_adnominal(noun.text + noun.particle)
+        ):
             return last
         if (
             last > position

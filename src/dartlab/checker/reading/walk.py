@@ -154,6 +154,9 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             and is_verb(token)
         ):
             continue  # 337억 달러를 투입했다
+        elif kind == "earned" and _is_per_share(scene.metrics) and _is_a_small_sum(beside(tokens, index, 1)):
+            # "It earned $12.09", after another year's earnings per share
+            scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
         elif token.kind in {"vague", "earned"} and "metric" not in named:
             earned = (
                 scene.profit if _goes_on_about_the_profit(tokens, index, context) else None
@@ -206,6 +209,15 @@ def _last_spent(lead: list[Token], context: Context) -> Metric | None:
     ]
     spent = {replace(each, loose=True) for each in named if each and each.accounts[0] in {"capex", "rnd"}}
     return spent.pop() if len(spent) == 1 else None
+
+
+def _is_a_small_sum(token: Token) -> bool:
+    return (
+        token.kind == "number"
+        and token.value.kind == "money"
+        and token.value.scale == 1
+        and token.value.size < 10**6
+    )
 
 
 def _is_per_share(metrics: tuple[Metric, ...]) -> bool:

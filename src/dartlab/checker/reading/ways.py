@@ -85,6 +85,8 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
                 continue  # 적자폭 확대
             if token.kind == "against" and token.value and not is_level and position <= index + 2:
                 return _implied_by(token)
+            if token.kind in words and is_level and token.particle in {"은", "는"} and not is_verb(token):
+                break  # it is the subject of a remark
             if token.kind in words and (
                 token.korean
                 or (
