@@ -144,3 +144,11 @@ def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:
         return False
     signs = orientations(claim, fact, loss)
     return any(holds(quantity, value, sign) for value in values_of(quantity, fact) for sign in signs)
+
+
+def is_far_beyond(quantity: Quantity, value: Decimal, *, loose: bool) -> bool:
+    """Nobody says "over $25B" of $54B, so the words are likely to be about some other amount."""
+    is_a_floor = quantity.bound in {"over", "at_least"} and (
+        loose or (quantity.is_amount and not quantity.by_far)
+    )
+    return is_a_floor and abs(value) >= 2 * quantity.size > 0

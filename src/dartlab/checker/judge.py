@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from dartlab.checker import citations, explain
 from dartlab.checker.bearings import Bearings
-from dartlab.checker.compare import matches, values_of
+from dartlab.checker.compare import is_far_beyond, matches, values_of
 from dartlab.checker.directions import (
     doubtful_direction,
+    stated,
     wrong_direction,
     wrong_loss,
     wrong_movement,
@@ -222,6 +223,16 @@ class Judge:
                 return self._figure(claim, "unsupported", reason, found[0][0])
             found = fitting
         edition, fact = found[0]
+        if (
+            claim.quantity
+            and claim.quantity.bound
+            and is_far_beyond(
+                claim.quantity, edition.value, loose=bool(subject.metric and subject.metric.loose)
+            )
+        ):
+            return self._figure(
+                claim, "unsupported", f"it may be said of something else: {stated(edition)}", edition
+            )
         if claim.operation == "level" and (wrong := wrong_direction(claim, subject, fact, self._calculator)):
             return self._figure(claim, "contradicted", wrong, edition)
         if claim.operation == "level" and (

@@ -7,6 +7,7 @@ from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
     METRICS,
     NOTHING,
+    SIGNS,
     TOPICS,
     at,
     beside,
@@ -68,7 +69,7 @@ def introduce_company(tokens: list[Token]) -> None:
             token.particle in {"을", "를", "에게"}
             or (token.particle == "처럼" and not has(tokens, "number"))
             or beside(tokens, named[0], -1).kind in {"to", "plain"}
-            or at(tokens, named[0] - 1).text == "like"
+            or beside(tokens, named[0], -1).text == "like"
         ):
             token.passing = at(tokens, named[0] + 1).text.startswith(_DEALS)
 
@@ -100,7 +101,8 @@ def _company(tokens: list[Token], index: int) -> bool:
         return False
     if _is_a_relative(tokens, index):
         return True
-    if after.text in _RELATIONS and beside(tokens, index + 1, 1).kind != "number":
+    last = index + 1 + 2 * (after.text == "and")
+    if at(tokens, last).text in _RELATIONS and beside(tokens, last, 1).kind not in {"number", "company"}:
         return True  # "the Nvidia supplier"
     if any(each.text in _DEAL_NOUNS for each in takewhile(_is_in_a_name, tokens[index + 1 : index + 5])):
         return True  # "the Inphi and Cavium deals"
@@ -225,6 +227,15 @@ def _period(tokens: list[Token], index: int) -> bool:
         return True  # "for the first time in four years"
     if token.text == "연말" and token.particle == "에" and not has(tokens, "number"):
         return True  # late in the year
+    if (
+        token.particle == "에"
+        and after.kind in SIGNS
+        and after.particle.endswith("던")
+        and at(tokens, index + 2).kind == "metric"
+    ):
+        return (
+            not has(tokens[:index][-2:], "number") and at(tokens, index + 3).kind == "number"
+        )  # 전년에 적자였던 순이익도 5억 원
     if token.particle in {"과는", "와는"} or at(tokens, index - 1).text == "not":
         return True
     if after.text in {"이후", "이래"} and token.value.year and _starts_a_change(tokens, index + 2):

@@ -103,6 +103,13 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             ),
         ):
             each.baseline = True
+    elif (
+        token.kind == "number"
+        and token.particle in {"을", "를"}
+        and at(tokens, index - 1).kind == "metric"
+        and _is_outdone(tokens, index)
+    ):
+        token.baseline = tokens[index - 1].baseline = True  # 영업현금흐름 44조 원을 13조 원 웃돌았다
     elif token.kind == "company" and not token.korean and _is_outdone_in_english(tokens, index):
         token.baseline = True
     elif token.kind == "number" and token.value.kind in {"times", "percent"}:
@@ -128,7 +135,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         )
         if at(tokens, owner).particle == "의" and not (is_its_own or _owns_metric(tokens, index)):
             _mark_preceding(tokens, owner + 1)
-            if token.value.kind == "percent" and tokens[owner].kind == "number" and owner:
+            if tokens[owner].kind == "number" and owner:
                 tokens[owner - 1].baseline |= (
                     tokens[owner - 1].kind == "metric" and not tokens[owner - 1].particle
                 )
@@ -352,7 +359,7 @@ def _mark_following(tokens: list[Token], index: int) -> None:
         ):
             return
         token.baseline = True
-        seen.add(token.kind)
+        seen.add("" if token.text == "cumulative" else token.kind)
 
 
 def _lists_another(tokens: list[Token], index: int) -> bool:

@@ -80,6 +80,12 @@ def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
         return True
     if "period" in draft.named - draft.trailing and has(tokens[start : draft.index], "number"):
         return True  # 2023년 A에서 2025년 B로 뛰었고, 2025년에만 52% 늘었다
+    if (
+        "period" in draft.trailing
+        and sum(each.kind == "number" for each in tokens[start : draft.index]) > 1
+        and at(tokens, draft.index - 2).text == "and"
+    ):
+        return True  # "to B in 2023, to C in 2024, and fell 58% in 2025"
     kind = draft.token.value.kind
     is_level = beside(tokens, draft.index, -1).kind == "to" or draft.token.particle.endswith(("로", "까지"))
     earlier = (token for token in tokens[start : draft.index] if token.kind == "number" and not token.depth)

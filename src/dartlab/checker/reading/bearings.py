@@ -97,7 +97,7 @@ def courses(
                 yield replace(bearing, run=run, pace=0 if run else pace)
             elif run and word.kind in {"up", "down"} and not (has(tokens, "part") or is_hedged(tokens)):
                 bearing = _loose(tokens, word, way(word), context)
-                later = _periods(tokens, range(index, len(tokens)))
+                later = _periods(tokens, range(index, len(tokens))) if word.korean else ()
                 yield replace(bearing, run=run, whens=later)
         elif extreme := superlative_at(tokens, index):
             yield from _extreme(tokens, index, extreme, figures, context)

@@ -50,6 +50,7 @@ def carry_periods(
         for draft in stated
         for when in draft.scene.whens
         if draft.dated_here or draft.token.baseline or "placed" in draft.named
+        if not (draft.token.depth and draft.token.baseline)
     }
     previous = context.when
     context.whens = _carried_periods(scene, stated) if claims else _latest_named(tokens, scene)

@@ -22,7 +22,23 @@ from dartlab.checker.reading.ways import awaits_its_verb, direction_of
 _MOVES = DIRECTIONS | {"change", "against"}
 _LINKING = SKIPPABLE | {"of", "plain", "colon", "at"}
 _LINKING_OR_METRIC = _LINKING | METRICS
-_AMOUNT_OF_CHANGE = ("", "쯤", "밖에", "이", "가", "이나", "나", "만큼", "씩", "만", "을", "를", "의")
+_AMOUNT_OF_CHANGE = (
+    "",
+    "게",
+    "치게",
+    "쯤",
+    "밖에",
+    "이",
+    "가",
+    "이나",
+    "나",
+    "만큼",
+    "씩",
+    "만",
+    "을",
+    "를",
+    "의",
+)
 
 
 def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
@@ -166,6 +182,8 @@ def _leads_to_a_level(tokens: list[Token], index: int) -> bool:
 def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bool) -> bool:
     if at(tokens, baseline.start - 1).text == "÷":
         return not changes
+    if not draft.token.korean and beside(tokens, draft.index, 1, METRICS).kind == "change":
+        return False  # "42% sales growth"
     if baseline.start > draft.index:
         return beside(tokens, draft.index, 1).kind == "of" and not changes
     owned = any(

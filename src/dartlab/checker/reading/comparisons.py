@@ -18,6 +18,7 @@ from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.mentions import MARGINS, Draft, Scene
+from dartlab.checker.reading.misfits import is_against_the_peak
 from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, at, has
 from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
@@ -92,12 +93,7 @@ class Comparisons:
             and baseline.draft.token.value.kind == "percent"
         ):
             other = None  # "grew to $5B, against a 10% rise in sales"
-        if (
-            claim.operation == "level"
-            and not ranks
-            and baseline
-            and _is_a_cause(self._tokens, baseline, subject)
-        ):
+        if not ranks and baseline and _is_a_cause(self._tokens, baseline, draft, claim):
             other = None
         if other is None and number and at(self._tokens, draft.index - 1).text in {"그", "이의"}:
             other = self._drafts[number - 1].scene.subject()  # 239억 달러로 그 2.9배
@@ -139,6 +135,9 @@ class Comparisons:
             and any(each.text == "비교하면" for each in self._tokens[:8])
         ):
             other = Subject(when=min(draft.scene.whens, key=lambda when: when.order))
+        if other is None and is_against_the_peak(self._tokens, draft):
+            other = self._peak(subject)
+            claim.doubt = "" if other else "the text has not given the peak that it is measured against"
         if other is None and subject.when and subject.when.since:
             other = Subject(when=subject.when.since)
         if (
@@ -225,6 +224,11 @@ class Comparisons:
             and draft.token.value.kind != last.token.value.kind
             and [when.order for when in draft.scene.whens] == [when.order for when in last.scene.whens]
         )
+
+    def _peak(self, subject: Subject) -> Subject | None:
+        """The period of the largest amount that the text has given for the account."""
+        alike = [pair for pair in self._context.stated if replace(pair[1], when=subject.when) == subject]
+        return Subject(when=max(alike, key=lambda pair: pair[0].size)[1].when) if len(alike) > 1 else None
 
     def _years_later(self, draft: Draft) -> Subject | None:
         """두 해 뒤 88% 줄었다 is on the period that the text has moved on from."""
@@ -340,11 +344,13 @@ def _sets_a_year_against_a_quarter(subject: Subject, other: Subject | None) -> b
     )
 
 
-def _is_a_cause(tokens: list[Token], baseline: Baseline, subject: Subject) -> bool:
-    """ "Equity shrank to $3B after a $1B net loss"."""
-    metric = baseline.named.metric
-    is_another = bool(metric and subject.metric and metric.accounts != subject.metric.accounts)
-    return is_another and at(tokens, baseline.start - 1).kind == "aside"
+def _is_a_cause(tokens: list[Token], baseline: Baseline, draft: Draft, claim: Claim) -> bool:
+    """ "Equity shrank to $3B after a $1B loss", "from a $1B loss on 42% sales growth"."""
+    own, other = draft.scene.metric, baseline.named.metric
+    if not (own and other and own.accounts != other.accounts):
+        return False
+    link = at(tokens, baseline.start - 1).kind
+    return link == "aside" if claim.operation == "level" else link == "from" and claim.operation == "change"
 
 
 def _is_a_length(baseline: Baseline) -> bool:

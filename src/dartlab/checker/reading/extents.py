@@ -1,13 +1,14 @@
 """The companies, accounts and periods that one figure is said of: one, each of several, or their total."""
 
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Subject
+from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS
+from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
@@ -49,7 +50,12 @@ def _streak_beside(tokens: list[Token], draft: Draft) -> int:
 def _is_summed(tokens: list[Token], draft: Draft) -> bool:
     """One exact amount for several years is their total: "the $29B lost over 2022-23"."""
     quantity, when = draft.token.value, draft.scene.whens[-1]
-    moves = any(token.kind in _MOVES for token in tokens[max(draft.index - 6, 0) : draft.tail + 2])
+    around = tokens[max(draft.index - 6, 0) : draft.tail + 2]
+    moves = any(
+        token.kind in _MOVES and not before.text.endswith(" up")
+        for before, token in pairwise([NOTHING, *around])
+    )
+    moves = moves or is_a_balance(draft.scene.metric)
     is_dated = "period" in draft.named or (draft.dated_here and "metric" in draft.named)
     return is_dated and quantity.is_amount and not (quantity.bound or when.quarter or moves)
 

@@ -243,7 +243,7 @@ def read_bound(tokens: list[Token], index: int) -> None:
         quantity.bound, quantity.upper = "just_over", None
     elif not quantity.bound:
         quantity.bound = _TIGHTER.get(word.kind, word.kind) if tight else word.kind  # type: ignore[assignment]
-    word.kind = "glue" if not word.korean or word.particle in {"", "게", "으로", "로"} else "plain"
+    word.kind = "glue" if not word.korean or word.particle in {"", "게", "치게", "으로", "로"} else "plain"
 
 
 def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier: bool) -> bool:
@@ -297,14 +297,13 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
             return True  # "short of $3B in capex"
         if at(tokens, index - 1).text in {"its", "their"} and "metric" in named:
             return True  # "larger than its $130B in liabilities"
-        lead = step(tokens, step(tokens, index, -1), -1)
-        is_a_mere_bound = (
-            tokens[index].text.isalpha()
-            or at(tokens, index + 1).text in _MARKS
-            or at(tokens, lead).kind in {"of", "to"}
-            or at(tokens, lead).text == "with"
-        )
-        return bool(named & {"period", "company"}) and not is_a_mere_bound
+        if (
+            "metric" in named
+            and is_precise(tokens[index])
+            and at(tokens, step(tokens, index, -1) - 1).kind == "number"
+        ):
+            return True  # "assets of $8.74B topped $9.79B in liabilities"
+        return bool(named & {"period", "company"}) and _is_on_record(tokens, index)
     if beside(tokens, index, -1).text in {"분기", "연간", "연"} and not is_precise(tokens[index]):
         return False  # 분기 1조 원을 넘었다 is of this very quarter
     lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})
@@ -316,6 +315,16 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
     ):
         return True
     return unmarked and (joined or lead < 0) and at(tokens, lead).kind not in DIRECTIONS
+
+
+def _is_on_record(tokens: list[Token], index: int) -> bool:
+    """ "Above the $5B of 2023" and "above $5.37B in 2023", but not "more than $5B that year"."""
+    link = beside(tokens, step(tokens, index, -1), -1)
+    if not any(map(str.isdigit, tokens[index].text)):
+        return False
+    if link.kind in {"of", "to"} or link.text == "with" or at(tokens, index + 1).text in _MARKS:
+        return False
+    return at(tokens, index - 1).text in {"the", "its"} or is_precise(tokens[index])
 
 
 def is_round(quantity: Quantity) -> bool:

@@ -32,7 +32,7 @@ def head_of(tokens: list[Token], index: int, has_metric: bool) -> int:
     """Where the account is, or -1."""
     figure = tokens[index]
     if index == 0 and at(tokens, 1).kind == "colon":  # "$402B: revenue"
-        position = step(tokens, 1, 1, _OF_AN_ACCOUNT)
+        position = step(tokens, 1, 1, _OF_AN_ACCOUNT | {"vague", "on", "at"})
         is_free = beside(tokens, position, 1, SKIPPABLE | {"of", "plain"}).kind != "number"
         return position if at(tokens, position).kind == "metric" and is_free else -1
     if figure.korean or at(tokens, index + 1).korean:

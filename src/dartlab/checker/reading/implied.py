@@ -19,6 +19,7 @@ from dartlab.checker.reading.neighbours import (
     beside,
     has,
     step,
+    texts_of,
     words,
 )
 from dartlab.checker.reading.quantities import Quantity
@@ -37,6 +38,8 @@ _LEAVING = words("leaving leaves left")
 _TOTALLING = frozenset({"total", "add up", "adds up", "added up"})
 _LACKING = ("부족", "모자", "shortfall", "hole")
 _SPENT = words("capex dividends_paid buybacks cost_of_sales sga rnd income_tax")
+DAILY = words("하루 일평균 매일") | {"a day", "per day"}
+_DAYS = 365
 _FILLERS = ("plain", "glue", "just")
 _REVENUE = metric_of("revenue")
 _TOO_LARGE_FOR_A_SHARE = 10**8
@@ -338,6 +341,28 @@ def name_parts_of_a_year(tokens: list[Token], drafts: list[Draft]) -> None:
             if period.kind == "period" and whole.kind == "metric" and whole.baseline:
                 draft.scene.metrics = (whole.value,)
                 draft.named.add("metric")
+
+
+def spread_over_days(tokens: list[Token], drafts: list[Draft]) -> None:
+    """ "That is $307M a day" gives the year's amount, in 365ths."""
+    for draft in drafts:
+        quantity, when = draft.token.value, draft.scene.subject().when
+        near = (
+            tokens[max(draft.index - 4, 0) : draft.index]
+            if draft.token.korean
+            else tokens[draft.index + 1 : draft.index + 2]
+        )
+        is_of_a_year = when and when.year and not (when.quarter or when.since or when.month)
+        if (
+            quantity.is_amount
+            and is_of_a_year
+            and not DAILY.isdisjoint(texts_of(near))
+            and not has(near, "number")
+        ):
+            quantity.size, quantity.step = quantity.size * _DAYS, quantity.step * _DAYS
+            quantity.upper = quantity.upper and quantity.upper * _DAYS
+            for token in near:
+                token.kind = "glue" if token.text in DAILY or token.text == "평균" else token.kind
 
 
 def put_per_share(tokens: list[Token], drafts: list[Draft]) -> None:

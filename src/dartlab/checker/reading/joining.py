@@ -158,7 +158,11 @@ def _join_ranges(tokens: list[Token]) -> list[Token]:
         first, opener = at(joined, first_index), at(joined, first_index - 1)
         if token.kind == first.kind == "period" and not first.value.since and not token.value.relative:
             if linked:
-                is_range = joined[-1].kind != "and" or opener.kind == "between"
+                is_next = token.value == When((first.value.year or 0) + 1) and opener.text in {
+                    "over",
+                    "across",
+                }
+                is_range = joined[-1].kind != "and" or opener.kind == "between" or is_next
             else:
                 is_range = first.particle in {"부터", "에서"} and (
                     token.particle.startswith(("까지", "으로", "로")) or at(tokens, index + 1).text == "사이"

@@ -36,7 +36,8 @@ def leftovers(
     stated = list(earlier)
     for draft, claim in zip(drafts, claims, strict=True):
         if not draft.token.baseline:
-            stated = [*stated[: len(earlier) + NEIGHBOURS], claim]
+            is_a_part = draft.token.depth and "metric" in draft.trailing
+            stated = stated if is_a_part else [*stated[: len(earlier) + NEIGHBOURS], claim]
             continue
         word = (
             _after(tokens, draft)

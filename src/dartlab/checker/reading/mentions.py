@@ -40,6 +40,7 @@ _OWNERS = {
 }
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
 _BEFORE_A_FIGURE = SKIPPABLE | words("comma colon plain stop loss of")
+_KINSHIPS = words("affiliate rival sister peer")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
 
@@ -262,12 +263,17 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
     if not so_far:
         return new
     token, position, linked = tokens[index], index - 1, False
-    while (before := at(tokens, position)).depth > token.depth or before.kind in {
-        "and",
-        "comma",
-        "glue",
-        "whole",
-    }:
+    while (
+        (before := at(tokens, position)).depth > token.depth
+        or before.kind
+        in {
+            "and",
+            "comma",
+            "glue",
+            "whole",
+        }
+        or before.text in _KINSHIPS
+    ):
         if before.kind == "number" or index - position > 10:
             return new
         linked = (

@@ -27,6 +27,7 @@ _TAKEN_IN = words(
 )
 _POINTING_BACK = words("이 그 이것 그것 그때 that this it")
 _EXTREMES = words("peak trough best worst highest lowest")
+_PEAKS = words("peak 정점 고점")
 _FIRMS = words("회사 기업 종목 companies")
 _SEVERAL = words("두 세 네 both two three four")
 _LIKEWISE = ("마찬가지", "같았", "같다", "같습", "동일")
@@ -164,16 +165,22 @@ def spans_years(tokens: list[Token], draft: Draft) -> bool:
     )
 
 
-def unknown_base(tokens: list[Token], draft: Draft) -> str:
-    """종전 최고치보다 16% 많다, "9% above its previous peak": not on the year before."""
+def _word_for_the_base(tokens: list[Token], draft: Draft) -> Token:
     position = step(tokens, draft.index, -1)
     if at(tokens, position).kind == "than":
-        base = at(tokens, position - 1)
-    else:
-        position = step(tokens, draft.index, 1, SKIPPABLE | DIRECTIONS)
-        is_linked = at(tokens, position).kind in {"against", "from"}
-        base = beside(tokens, position, 1) if is_linked else NOTHING
-    is_unread = base.kind in {"word", "plain", "passing"} and base.text not in _POINTING_BACK
+        return at(tokens, position - 1)
+    position = step(tokens, draft.index, 1, SKIPPABLE | DIRECTIONS)
+    return beside(tokens, position, 1) if at(tokens, position).kind in {"against", "from"} else NOTHING
+
+
+def is_against_the_peak(tokens: list[Token], draft: Draft) -> bool:
+    return _word_for_the_base(tokens, draft).text in _PEAKS
+
+
+def unknown_base(tokens: list[Token], draft: Draft) -> str:
+    """종전 최고치보다 16% 많다, "9% above its previous best": not on the year before."""
+    base = _word_for_the_base(tokens, draft)
+    is_unread = base.kind in {"word", "plain", "passing"} and base.text not in _POINTING_BACK | _PEAKS
     return f'it is measured against "{base.text}", which is no known period' if is_unread else ""
 
 

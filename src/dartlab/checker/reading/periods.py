@@ -198,6 +198,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (r"(첫|마지막) 분기", lambda which: _quarter("1" if which == "첫" else "4")),
     (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;]| and )", _quarter),
+    (r"a year after(?= [a-z]+ing )", lambda: When(years_back=1)),
     (r"year before that", lambda: When(years_back=2)),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
     (rf"(?:({_Y4}) ?)?H([12])(?![0-9])", lambda year, half: _half(half, year)),
@@ -248,7 +249,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q(?:/|-|-o-)Q"
      r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
      lambda: When(quarters_back=1)),
-    (rf"전기(?![차료요전자])|{_PRIOR}[ -]period", lambda: When(periods_back=1)),
+    (rf"전기(?![차료요전자])|{_PRIOR}[ -]period|(?<=the )one before", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later"
      r"|year after(?! year)(?: that)?|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
@@ -260,7 +261,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"작년|지난 ?해|last (?:fiscal )?year", lambda: When(from_today=1)),
     (r"올해|금년|this (?:fiscal )?year", lambda: When(from_today=0)),
     (r"내년|next (?:fiscal )?year", lambda: When(from_today=-1)),
-    (r"(?:같은|이|그|해당|동일) ?기간|같은 (?:때|시기|시점)"
+    (r"(?:같은|이|그|해당|동일?) ?기간|같은 (?:때|시기|시점)"
      r"|동기간?|(?:same|that|this|the) (?:period|span|stretch|time ?frame)"
      r"|same quarter",
      lambda: When(part="same")),

@@ -30,7 +30,11 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
         ahead = (
             later
             and not here
-            and (token.baseline or anchor is None or _leads_to(tokens, token, named[upcoming]))
+            and (
+                anchor is None
+                or _precedes(tokens, token, named[upcoming])
+                or _leads_to(tokens, token, named[upcoming])
+            )
         )
         token.looks_back = when.relative and when.years_back >= 0 and when.quarters_back >= 0
         if when.part == "same" and not (when.year or when.relative or when.from_today):
@@ -78,6 +82,12 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             anchor, here = token.value, True
 
 
+def _precedes(tokens: list[Token], base: Token, year: Token) -> bool:
+    """A base counts back from a year that follows it in its own clause."""
+    between = tokens[tokens.index(base) : tokens.index(year)] if base.baseline else None
+    return between is not None and not any(each.particle.endswith("지만") for each in between)
+
+
 def _leads_to(tokens: list[Token], part: Token, year: Token) -> bool:
     """An English quarter takes a year that follows it in its own clause: "Q3 sales rose 5% in 2025"."""
     if part.korean or not part.value.quarter:
@@ -100,6 +110,7 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
         return True
     lead = tokens[max(index - 12, 0) : index + 4]
     return period.value.year < anchor.year and any(
-        had.text == "had" and verb.text.endswith(("ed", "lost", "made", "been"))
+        (had.text == "had" and verb.text.endswith(("ed", "lost", "made", "been")))
+        or (had.text == "which" and verb.text in {"stood", "was", "were"})
         for had, verb in pairwise(lead)
     )

@@ -86,7 +86,8 @@ _MULTIPLIER = (
 )
 _GROUP = re.compile(rf"({_DIGITS})(?:여 ?| ?)({_MULTIPLIER}|[십백천]?[만억조](?<=[0-9].))?")
 _OPENING = re.compile(
-    rf"(?P<sign>[-+−–△▲▽▼↑↓] ?)?(?:(?P<symbol>{_SYMBOL}|W(?=[0-9])) ?)?(?P<late>[-+−–△])?(?P<paren>\(\$?)?"
+    rf"(?:(?P<sign>[-+−–△▲▽▼↑↓] ?)|\((?P<minus>[-−])\))?"
+    rf"(?:(?P<symbol>{_SYMBOL}|W(?=[0-9])) ?)?(?P<late>[-+−–△])?(?P<paren>\(\$?)?"
     r"(?=\.?[0-9])",
     re.IGNORECASE | re.ASCII,
 )
@@ -156,7 +157,7 @@ def read_quantity(text: str, start: int) -> tuple[Quantity, int] | None:
     if not opening:
         return None
     quantity, end = _read_groups(text, opening.end())
-    written_sign = (opening["sign"] or opening["late"] or " ")[0]
+    written_sign = (opening["sign"] or opening["minus"] or opening["late"] or " ")[0]
     quantity.sign = -1 if written_sign in "-−–△" else int(written_sign == "+")
     quantity.trend = -1 if written_sign in "▽▼↓" else int(written_sign in "▲↑")
     if opening["paren"]:

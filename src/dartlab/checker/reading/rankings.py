@@ -67,8 +67,21 @@ def _earlier_alike(drafts: list[Draft], claims: list[Claim], number: int) -> int
         return "money" if quantity.is_amount else quantity.kind, bool(metric and metric.unit == "per_share")
 
     earlier = range(number - 1, max(number - _MOST_BACK, -1), -1) if is_exact(claims[number]) else ()
-    found = next((each for each in earlier if kind_of(each) == kind_of(number)), -1)
+    found = next(
+        (
+            each
+            for each in earlier
+            if kind_of(each) == kind_of(number) and not _is_aside(drafts, each, number)
+        ),
+        -1,
+    )
     return found if found >= 0 and is_exact(claims[found]) else -1
+
+
+def _is_aside(drafts: list[Draft], earlier: int, later: int) -> bool:
+    """A part that is given in brackets is not what the sentence goes on about."""
+    draft = drafts[earlier]
+    return draft.token.depth > drafts[later].token.depth and "metric" in draft.trailing
 
 
 def _is_one_series(first: Claim, second: Claim) -> bool:

@@ -67,6 +67,11 @@ class Ratios:
             if others and base.when in (None, draft.scene.subject().when):
                 metric = _with_the_sum(others[-2:])  # "so that one line took 34% of sales"
                 draft.scene.metrics = (metric,)
+        elif base and base.metric and metric and not draft.named and draft.metric_at < 0:
+            parts = [each for each in self._amounts(number) if each != base.metric][-2:]
+            if {each.accounts[0] for each in parts} == {"dividends_paid", "buybacks"}:
+                metric = _with_the_sum(parts)
+                draft.scene.metrics = (metric,)
         if metric is None or metric.unit != "amount":
             self.last = metric if metric and metric.unit == "percent" else self.last
         elif base and base.metric:

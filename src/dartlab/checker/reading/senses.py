@@ -219,7 +219,7 @@ def _follows_a_margin(tokens: list[Token], index: int) -> bool:
         margin.kind == "number"
         and not margin.particle
         and at(tokens, index - 2).particle in {"을", "를"}
-        and tokens[index].text[0] in "웃밑상하"
+        and tokens[index].text[0] in "웃밑상하초"
     )
 
 

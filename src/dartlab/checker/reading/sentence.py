@@ -24,6 +24,7 @@ from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.figures import is_precise, read_bound, relate
 from dartlab.checker.reading.histories import TELLING, histories
 from dartlab.checker.reading.implied import (
+    DAILY,
     SUMMING,
     leave_per_share,
     name_implied,
@@ -34,6 +35,7 @@ from dartlab.checker.reading.implied import (
     repeat_accounts,
     return_from_revenue,
     return_to_amounts,
+    spread_over_days,
     tells_of_a_remainder,
 )
 from dartlab.checker.reading.leftovers import against_periods, leftovers
@@ -98,7 +100,7 @@ class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
         self._kinds = kinds_of(tokens)
-        self._texts = texts = texts_of(tokens)
+        texts = texts_of(tokens)
         self._words = texts if "number" in self._kinds else set()
         self._has_a_course = not texts.isdisjoint(COURSE_WORDS)
         self._has_lasted = not texts.isdisjoint(LASTING)
@@ -108,6 +110,12 @@ class Sentence:
             read_illustration(tokens, context)
         if not self._kinds.isdisjoint(("of", "part", "than")):
             name_implied(tokens, context)
+        if (
+            not (context.metrics or texts.isdisjoint(_GROWING))
+            and "company" in self._kinds
+            and self._kinds.isdisjoint(METRICS)
+        ):
+            context.metrics = (metric_named("~revenue"),)  # a company's growth is that of its sales
         self._drafts, self._scene = walk(tokens, context)
         if context.own_years or self._kinds.issuperset(("company", "period")):
             keep_own_years(tokens, self._drafts, context)
@@ -147,8 +155,12 @@ class Sentence:
         repeat_operands(tokens, drafts, self._context)
         if any(map(tells_of_a_remainder, self._words)):
             name_remainders(tokens, drafts, self._context)
-            if (last := drafts[-1].scene.metric) and " + " in last.accounts[0]:
-                self._scene.metrics = (last,)  # the talk goes on about a total
+            if (
+                (last := drafts[-1].scene.metric)
+                and last.accounts[0].count(" ") == 2
+                and last.unit == "amount"
+            ):
+                self._scene.metrics = (last,)  # the talk goes on about a total or a remainder
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
             if self._context.listing or not self._kinds.isdisjoint(("company", "period")):
@@ -166,6 +178,8 @@ class Sentence:
             else:
                 read_bound(tokens, draft.index)
         attach_heads(tokens, drafts)
+        if not self._words.isdisjoint(DAILY):
+            spread_over_days(tokens, drafts)
         if "period" in self._kinds and any(each.kind == "period" and each.value.length for each in tokens):
             total_years(tokens, drafts, self._context)
         if "separate" in self._kinds:
@@ -240,7 +254,7 @@ class Sentence:
         """The period of a figure that turned out to be a baseline does not hold for those after it."""
         draft = self._drafts[number]
         whens = self._drafts[number - 1].scene.whens if number else self._context.whens
-        for later in self._drafts[number + 1 : number + NEIGHBOURS] if "period" in draft.trailing else ():
+        for later in self._drafts[number + 1 : number + NEIGHBOURS] if "period" in draft.named else ():
             if "period" in later.named or later.token.baseline or not whens:
                 break
             later.scene.whens = whens
@@ -450,8 +464,6 @@ class Sentence:
             carried_accounts(tokens, scene) if is_a_remark else scene.metrics,
             scene.scope,
         )
-        if not (claims or context.metrics) and self._subjects and not self._texts.isdisjoint(_GROWING):
-            context.metrics = (metric_named("~revenue"),)  # a company's growth is that of its sales
         if context.scope == "separate" and any(draft.scene.scope != "separate" for draft in self._drafts):
             context.scope = None  # it was given beside the consolidated figure
         context.profit, context.variants = scene.profit, context.variants if claims else scene.variants

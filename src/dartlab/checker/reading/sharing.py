@@ -209,7 +209,7 @@ def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -
         if (
             claim.operation == "sum"
             and later.operation == "level"
-            and second.token.baseline
+            and "company" not in second.named
             and len(later.subjects) == 2
         ):
             later.operation, later.against, later.subjects = "sum", later.subjects[1], later.subjects[:1]

@@ -42,7 +42,8 @@ class Starts:
             draft.token.particle == "의"
             and "metric" in draft.named
             and share.kind == "number"
-            and share.value.kind == "percent"
+            and share.value.kind in {"percent", "times"}
+            and not any(each.kind == "period" and each.looks_back for each in self._own_words(draft))
         ):
             return  # the whole, of the same period as its part
         accounts = [metric.accounts for metric in draft.scene.metrics]
@@ -65,7 +66,7 @@ class Starts:
         elif partner and len(draft.scene.whens) == 2 and draft.scene.whens == partner.scene.whens:
             earlier, later = sorted(draft.scene.whens, key=lambda when: when.order)
             draft.scene.whens, partner.scene.whens = (earlier,), (later,)
-        elif own and own.since and partner:
+        elif own and own.since and partner and "period" not in draft.trailing:
             draft.scene.whens = (own.since,)
         elif own and own.relative and not own.year:
             draft.scene.whens = (
@@ -121,7 +122,7 @@ class Starts:
         between = self._tokens[last.index + 1 : draft.index]
         if beside(self._tokens, last.index, -1).kind == "to" and has(between, "from"):
             return all(token.baseline or token.kind in {"from", "at", "period", "glue"} for token in between)
-        return (last.token.particle.endswith("로") or has(between, "against")) and all(
+        return (last.token.particle.endswith(("로", "은", "는")) or has(between, "against")) and all(
             token.baseline or token.kind in {"comma", "against", "glue", "cite"}
             for token in self._tokens[last.tail : draft.index]
         )

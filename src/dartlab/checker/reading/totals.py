@@ -24,7 +24,11 @@ def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> N
         moves = not adds_up and any(tokens[each].kind in _NO_TOTAL for each in clause)
         if count is None or draft.token.baseline or moves:
             continue
-        is_a_sum = adds_up or at(tokens, draft.index - 1).text == "총" or not quantity.bound
+        is_a_sum = (
+            adds_up
+            or at(tokens, draft.index - 1).text == "총"
+            or quantity.bound in {"", "near", "just_over", "just_under"}
+        )
         years = _years(draft, drafts[:number], context, count, tokens[count].value.length) if is_a_sum else []
         if years:
             draft.scene.whens = (When(years[-1], "ytd", since=When(years[0])),)

@@ -29,7 +29,8 @@ _MEANWHILE = ("사이", "그동안", "그새", "기간", "meanwhile", "between",
 def settle_bases(tokens: list[Token], drafts: list[Draft], claims: list[Claim], context: Context) -> None:
     if not (context.span or context.recent or len(context.companies) > 1):
         return
-    _follow_the_last_two(tokens, claims, context)
+    restated = [claim for draft, claim in zip(drafts, claims, strict=True) if draft.metric_at < 0]
+    _follow_the_last_two(tokens, restated if restated[:1] == claims[:1] else claims, context)
     pairs = [
         (draft, claim) for draft, claim in zip(drafts, claims, strict=True) if _is_open(draft, claim, drafts)
     ]

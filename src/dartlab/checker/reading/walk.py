@@ -79,7 +79,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             goes_on = (
                 token.baseline
                 and drafts
-                and at(tokens, index - 1).kind == "and"
+                and (at(tokens, index - 1).kind == "and" or tokens[index - 1].text == "or")
                 and tokens[index - 1].baseline
             )
             own = replace(drafts[-1].scene if goes_on else scene) if token.baseline else scene
@@ -87,8 +87,13 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             for position in (*aside, *following) if token.baseline else following:
                 _absorb(tokens, position, draft)
             heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
-            is_a_whole = (
-                token.baseline and drafts and beside(tokens, index, -1, ("glue", "plain")).kind == "of"
+            is_a_whole = token.baseline and (
+                (drafts and beside(tokens, index, -1, ("glue", "plain")).kind == "of")
+                or (
+                    token.particle == "의"
+                    and context.last_claims
+                    and beside(tokens, index, 1).kind == "number"
+                )
             )
             if (
                 token.baseline
@@ -228,8 +233,11 @@ def _ends_a_contrast(tokens: list[Token], index: int) -> bool:
     token = at(tokens, index)
     if token.text == "and":
         return at(tokens, index - 1).kind == "comma" and at(tokens, index + 1).kind == "metric"
-    return token.text == "but" or (token.text + token.particle).endswith(
-        ("는데", "지만", "으나", "으니", "으므로")
+    is_outdone = token.kind in {"over", "under"} and ends_clause(token)
+    return (
+        is_outdone
+        or token.text == "but"
+        or (token.text + token.particle).endswith(("는데", "지만", "으나", "으니", "으므로"))
     )
 
 

@@ -44,7 +44,7 @@ def awaits_its_verb(tokens: list[Token], index: int) -> bool:
 def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Token:
     """The word that says which way: after the figure in Korean, and mostly before it in English."""
     index, is_level = draft.index, operation == "level"
-    words = {"up", "down", "better", "worse"} if is_level else DIRECTIONS
+    words = DIRECTIONS - {"higher", "lower"} if is_level else DIRECTIONS
     if is_level and draft.token.baseline:
         return NOTHING
     is_a_loss = any(each.loss for each in draft.scene.metrics)
@@ -72,7 +72,8 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
     outside = beside(tokens, index + 1, 1) if at(tokens, index + 1).kind == "close" else NOTHING
     if not is_level and outside.kind in words and outside.korean:  # 1.6조 원(65.0%) 감소
         return outside
-    if not ends_clause(draft.token) and not draft.token.value.sign * (not is_level):
+    is_reached = draft.token.particle == "에" and at(tokens, index + 1).kind == "plain"  # 2%에 그친
+    if not (is_reached or ends_clause(draft.token)) and not draft.token.value.sign * (not is_level):
         for position, token in enumerate(tokens[index + 1 : index + REACH], index + 1):
             if token.depth > draft.token.depth or _is_an_adverb(token, is_level):
                 continue
@@ -123,6 +124,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
             (token for token in lead if token.kind in words and not token.depth), NOTHING
         )  # the verb is left out
     passed_metric = 0
+    words -= {"higher", "lower"} if draft.token.value.sign else set()  # "lagged at +8%"
     for token in reversed(tokens[max(index - REACH, 0) : index]):
         if token.kind in words and not is_verb(token) and token.depth <= draft.token.depth:
             return token
