@@ -10,7 +10,15 @@ from dartlab.data.model import Fact
 _CLOSE = Decimal("0.1")  # "nearly" and "just over" mean within a tenth
 _MOST_TIMES = 10  # "a current ratio above 1" is in times, and "above 100" in percent
 _AS_MULTIPLES = frozenset(
-    {"debt_ratio", "borrowings_to_equity", "current_ratio", "quick_ratio", "cash_ratio", "net_debt_to_equity"}
+    {
+        "debt_ratio",
+        "borrowings_to_equity",
+        "current_ratio",
+        "quick_ratio",
+        "cash_ratio",
+        "net_debt_to_equity",
+        "capex_to_ocf",
+    }
 )
 _LOWER_IS_BETTER = frozenset(
     [
@@ -54,7 +62,9 @@ def values_of(quantity: Quantity, fact: Fact) -> list[Decimal]:
     if quantity.currency and (fact.currency or fact.unit != "number") and quantity.currency != fact.currency:
         return []
     values = [fact.value] if quantity.kind in _KINDS[fact.unit] else []
-    as_multiple = fact.account in _AS_MULTIPLES or ("/" in fact.account and quantity.kind == "times")
+    as_multiple = fact.account in _AS_MULTIPLES or (
+        "/" in fact.account and (quantity.kind == "times" or quantity.step < Decimal("0.1"))
+    )
     if fact.unit == "percent" and as_multiple and quantity.kind in {"times", "bare"}:
         if quantity.bound and quantity.size < _MOST_TIMES:
             values = [fact.value / 100]

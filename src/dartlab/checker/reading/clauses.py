@@ -3,7 +3,7 @@
 from dartlab.checker.reading.heads import noun_after_brackets, period_of_the_verb
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, ends_clause, step
+from dartlab.checker.reading.neighbours import SIGNS, at, ends_clause, step
 from dartlab.checker.reading.tokens import Token
 
 
@@ -23,9 +23,10 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
             draft.scene.whens, draft.dated_here = (period.value,), True
             draft.named.add("placed")
         _date_back(tokens, draft)
-        verb_at = step(tokens, draft.tail - 1, 1)
+        is_signed = tokens[draft.tail - 1].kind in SIGNS and tokens[draft.tail - 1].particle.endswith("던")
+        verb_at = draft.tail - 1 if is_signed else step(tokens, draft.tail - 1, 1)
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
-        if verb.kind not in {"plain", "up", "down"} or not is_adnominal(verb.text + verb.particle):
+        if verb.kind not in {"plain", "up", "down", *SIGNS} or not is_adnominal(verb.text + verb.particle):
             continue
         if ends_clause(draft.token):
             continue

@@ -217,11 +217,15 @@ class Comparisons:
                 claim.pace, claim.pace_since = pace, start.when
 
     def _is_dated_again(self, number: int) -> bool:
-        """A rate that names the period of the level before it is of that period alone."""
+        """A change that names the period of the level before it, or comes "then", is of one period alone."""
         draft, last = self._drafts[number], self._drafts[max(number - 1, 0)]
+        if number and any(
+            token.text == "then" for token in self._tokens[max(draft.index - 4, 0) : draft.index]
+        ):
+            return True
         return (
             "period" in draft.named - draft.trailing
-            and draft.token.value.kind != last.token.value.kind
+            and (draft.token.value.kind != last.token.value.kind or draft.scene.metric != last.scene.metric)
             and [when.order for when in draft.scene.whens] == [when.order for when in last.scene.whens]
         )
 

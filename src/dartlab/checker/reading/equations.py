@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.lexicon import Metric, combined
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, has
@@ -29,9 +30,11 @@ def read_equations(tokens: list[Token], drafts: list[Draft], claims: list[Claim]
             continue
         for claim, subject in zip(claims[first:last], subjects, strict=True):
             _state(claim, subject)
+            claim.unknown = tuple(word for word in claim.unknown if word.lower() not in SUMMING)
             if claim.quantity and claim.quantity.kind == "bare" and claim.quantity.scale == 1:
                 claim.quantity.scaled(result.quantity.scale)
         if drafts[last].named.isdisjoint(("metric", "period")):
+            result.unknown = tuple(word for word in result.unknown if word.lower() not in SUMMING)
             _derive(result, subjects, signs, lead)
             drafts[last].scene.metrics = tuple(each.metric for each in result.subjects if each.metric)
 

@@ -51,6 +51,7 @@ _CONSTANT = re.compile(
 )
 _HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\bsub)|(?<=\bend)|(?<=\bnear))-")
 _OPERATOR = re.compile(r"(?<=[0-9원러억조)BMTnK] )[+−] (?![0-9.]{1,5} ?%)")
+_MINUS = re.compile(r"(?<=[0-9A-Za-z원러억조)] ). (?=[$₩(]?[0-9][^=≈\n-]{0,60}[=≈])")
 _CUTTING_OFF = frozenset("])】㈜.\"'”’")
 _NEW_SENTENCE = re.compile(r" (?:The|Its?|In|An?|This|That|For|By|But|We|On) ")
 _ENDINGS = frozenset("러지기진선다고나서면던아여해함음든데난간온인한")
@@ -136,8 +137,10 @@ class Lexer:
             return self._number(start)
         if letter in "×^-−–*" and (constant := self._constant(start)):
             return constant
-        if letter in "+−" and _OPERATOR.match(text, start):
-            return Token("comma", letter, start, start + 1)
+        if (letter in "+−" and _OPERATOR.match(text, start)) or (
+            letter in "-−" and _MINUS.match(text, start)
+        ):
+            return Token("comma", "+" if letter == "+" else "−", start, start + 1)
         if letter in "[(【" and (cited := CITATION.match(text, start)):
             return Token("cite", cited[0], start, cited.end(), ref_ids(cited[1].lower()))
         if (letter.isnumeric() or letter in "[【'’‘") and (token := self._numbered(start)):

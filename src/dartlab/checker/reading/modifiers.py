@@ -163,7 +163,11 @@ def _label(tokens: list[Token], colon: int) -> Iterator[Token]:
     if colon <= 5 or last.korean or last.kind == "part":
         label = [each for each in tokens[max(colon - 4, 0) : colon] if each.kind not in FRAME]
         is_a_name = all(map(is_unknown, label)) and tokens[0].text != "The"
-        yield from (each for each in label if is_a_name or (each.kind == "part" and each in label[-2:]))
+        yield from (
+            each
+            for each in label
+            if is_a_name or (each.kind == "part" and each in label[-2:] and not last.text.endswith("ed"))
+        )
 
 
 def completions(tokens: list[Token], index: int) -> Iterator[Token]:

@@ -273,7 +273,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"연(?= ?[매영순])"
      r"|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해"
      r"|(?:당해|해당|그|같은|동) ?(?:회계 ?|사업 ?)?연도"
-     r"|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
+     r"|that (?:last|final) year|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
      r"|(?:the|that|same|whole) (?:fiscal )?year"
      r"(?![ -](?:before|earlier|ago|after that|(?:over|on)[ -]year|end|to[ -]date))",
      lambda: When(part="year")),

@@ -151,6 +151,8 @@ class Ratios:
         if len(amounts) < 2:
             return None
         ratios = [ratio_of(*pair) for pair in (amounts[::-1], amounts) if pair[0].accounts != ("revenue",)]
+        if self._drafts[number].token.value.kind != "percent":
+            ratios = ratios[:1]  # a multiple is the first over the second
         accounts = tuple(ratio.accounts[0] for ratio in ratios)
         return Metric(accounts, "percent", ratios[0].loss, loose=True) if ratios else None
 

@@ -51,6 +51,7 @@ from dartlab.checker.reading.neighbours import (
     METRICS,
     NEIGHBOURS,
     NOTHING,
+    REACH,
     at,
     beside,
     kinds_of,
@@ -86,7 +87,7 @@ from dartlab.checker.reading.unheeded import may_go_unheeded, unheeded
 from dartlab.checker.reading.unnamed_bases import settle_bases
 from dartlab.checker.reading.walk import COUNT, walk
 from dartlab.checker.reading.ways import direction_of, way
-from dartlab.checker.reading.workings import OPERATORS, name_operands, repeat_operands
+from dartlab.checker.reading.workings import OPERATORS, date_operands, name_operands, repeat_operands
 
 _DIRECTING = DIRECTIONS | BOUNDS | {"against"}
 # Without one of these, a rise or a fall is only a remark.
@@ -153,6 +154,8 @@ class Sentence:
         if self._context.on_revenue or "on" in self._kinds:
             return_from_revenue(tokens, drafts, self._context)
         repeat_operands(tokens, drafts, self._context)
+        if len(drafts) > 2 and not self._words.isdisjoint("=≈"):
+            date_operands(tokens, drafts, self._context)
         if any(map(tells_of_a_remainder, self._words)):
             name_remainders(tokens, drafts, self._context)
             if (
@@ -283,6 +286,15 @@ class Sentence:
                 or (token.value.scale > 1 and (token.depth or at(self._tokens, index + 1).kind == "colon"))
             ):
                 units = token.value
+        if units is None:  # "195,201 / 416,161 = 46.9% (in $M)"
+            units = next(
+                (
+                    each.value
+                    for each in self._tokens[draft.index :][:REACH]
+                    if each.kind == "units" and each.depth and each.value.scale > 1
+                ),
+                None,
+            )
         unit = draft.scene.metrics[-1].unit if draft.scene.metrics else "amount"
         if units is None or quantity.kind not in {"bare", "money"}:
             return

@@ -10,6 +10,7 @@ from dartlab.checker.reading.tokens import Token
 
 _NO_TOTAL = DIRECTIONS | {"cagr", "change", "to", "from", "each"}
 _SUMMING = ("합치", "합쳐", "합친", "합산", "합하", "더하", "combined", "together")
+_EARLIER = ("앞선", "직전", "이전", "previous", "prior", "preceding")
 _FARTHEST = 7  # tokens
 
 
@@ -29,7 +30,7 @@ def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> N
             or at(tokens, draft.index - 1).text == "총"
             or quantity.bound in {"", "near", "just_over", "just_under"}
         )
-        years = _years(draft, drafts[:number], context, count, tokens[count].value.length) if is_a_sum else []
+        years = _years(draft, drafts[:number], context, tokens, count) if is_a_sum else []
         if years:
             draft.scene.whens = (When(years[-1], "ytd", since=When(years[0])),)
             draft.named.add("placed")
@@ -62,9 +63,11 @@ def _counts_years(tokens: list[Token], index: int) -> bool:
     return not (is_each or is_interval(tokens, token))
 
 
-def _years(draft: Draft, earlier: list[Draft], context: Context, count: int, length: int) -> list[int]:
+def _years(
+    draft: Draft, earlier: list[Draft], context: Context, tokens: list[Token], count: int
+) -> list[int]:
     """Those that it names, or else the last that the account was given for."""
-    subject = draft.scene.subject()
+    subject, length, before = draft.scene.subject(), tokens[count].value.length, at(tokens, count - 1).text
     stated = [*context.recent, *(each.scene.subject() for each in earlier)]
     whens = draft.scene.whens
     if len(whens) != length:
@@ -73,7 +76,6 @@ def _years(draft: Draft, earlier: list[Draft], context: Context, count: int, len
             for each in stated
             if each.when and each.company == subject.company and each.metric and subject.metric
             if each.metric.accounts == subject.metric.accounts and "period" not in draft.named
-            if each.metric.loss or not subject.metric.loss or len(stated) == length
         )
     if (
         len(whens) < length
@@ -82,5 +84,7 @@ def _years(draft: Draft, earlier: list[Draft], context: Context, count: int, len
         and not context.named_span.quarter
     ):
         whens = tuple(each_period(context.named_span))
+    if before in _EARLIER:
+        whens = tuple(when for when in whens if when != context.when)
     years = sorted({when.year for when in whens[-length:] if when.year and not (when.quarter or when.since)})
     return years if len(years) == length and years[-1] - years[0] == length - 1 else []

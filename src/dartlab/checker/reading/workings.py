@@ -1,5 +1,7 @@
 """Arithmetic that is spelt out with bare operands: "gross margin: $195B ÷ $416B = 47%"."""
 
+from itertools import pairwise
+
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, terms_of
 from dartlab.checker.reading.mentions import Draft
@@ -9,6 +11,7 @@ from dartlab.checker.reading.tokens import Token
 
 _SIGNS = frozenset("÷/−+")
 OPERATORS = _SIGNS - {"+"} | {"over", "out of", "divided by", "minus", "less", "-"}
+_BRACKETS = ("open", "close")
 _REMEMBERED = 12
 
 
@@ -81,3 +84,27 @@ def _result_of(tokens: list[Token], first: int, context: Context) -> Metric | No
 
 def _naming(metric: Metric, place: Token) -> Token:
     return Token("metric", " ", place.start, place.start, metric, depth=place.depth)
+
+
+def date_operands(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
+    """In "(A − B) / B" and "A / B − 1" of one account, B is the period that the change is from."""
+    for first, second in pairwise(drafts):
+        between = [each.text for each in tokens[first.index + 1 : second.index] if each.kind not in _BRACKETS]
+        subject = first.scene.subject()
+        if between not in (["−"], ["/"], ["÷"]) or second.named or not (subject.when and subject.metric):
+            continue
+        if subject.metric.unit != "amount":
+            continue
+        if "operand" in first.named:
+            second.scene.whens = first.scene.whens
+            second.named.add("placed")
+        elif second.scene.subject() == subject and any(
+            each.text in "=≈" for each in tokens[second.index :][:12]
+        ):
+            span = subject.when if subject.when.since else context.named_span
+            start = span.since if span and span.order == subject.when.order else None
+            listed = sorted(first.scene.whens, key=lambda when: when.order)
+            first.scene.whens = (listed[-1],)
+            second.scene.whens = (start or next(iter(listed[:-1]), subject.when.earlier(years=1)),)
+            second.named |= {"placed", "operand"}
+            second.token.baseline = False
