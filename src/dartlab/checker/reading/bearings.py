@@ -1,25 +1,15 @@
 """What a direction word that no figure has taken is said of: "losses narrowed", 마진은 기아가 앞선다."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 
 from msgspec.structs import replace
 
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Bearing, Claim, Context, Subject
-from dartlab.checker.reading.courses import (
-    COURSE_WORDS,
-    PEAKS,
-    pace_beside,
-    period_of_a_peak,
-    shift_of_growth,
-    superlative_at,
-)
 from dartlab.checker.reading.lexicon import Metric, metric_named, ratio_of
 from dartlab.checker.reading.mentions import Draft, Scene, mention
 from dartlab.checker.reading.modifiers import modifiers
 from dartlab.checker.reading.neighbours import (
-    TOPICS,
     at,
     beside,
     ends_clause,
@@ -37,13 +27,12 @@ from dartlab.checker.reading.predicates import (
     subject_of,
     winner_of,
 )
-from dartlab.checker.reading.runs import run_within
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 from dartlab.data.model import Scope
 
-_MOVES = words("up down better worse")
-BEARING = _MOVES | words("higher lower over under against")
+MOVES = words("up down better worse")
+BEARING = MOVES | words("higher lower over under against")
 _RANKS = {"over": 1, "under": -1}
 _PROFIT = metric_named("operating_income|net_income|net_income_parent|pretax_income")
 _MARGIN = metric_named("operating_margin|net_margin|gross_margin")
@@ -59,71 +48,43 @@ _MEANINGS = {
 }
 _AGENTS = ("", "은", "는", "이", "가", "도", "의", "'s")
 _OF_RATES = ("outpac", "lag")
-_ENDS_A_PHRASE = _MOVES | words("comma stop aside colon number loss positive")
 _FARTHEST = 16  # tokens
 _TO_ITS_BASE = 6  # tokens from "more" to its "than"
 _MOST = 6  # in one sentence
-_Figures = list[tuple[Draft, Claim]]
+Figures = list[tuple[Draft, Claim]]
 
 
 def bearings(
-    tokens: list[Token], figures: _Figures, baselines: list[Baseline], used: set[int], context: Context
+    tokens: list[Token], figures: Figures, baselines: list[Baseline], used: set[int], context: Context
 ) -> Iterator[Bearing]:
     """`used` holds the starts of the direction words that are checked already."""
     free = [index for index, token in enumerate(tokens) if token.kind in BEARING and token.start not in used]
-    for index in free[:_MOST] if _is_of_the_filings(context) else ():
-        if bearing := _read(tokens, index, figures, baselines, context):
+    for index in free[:_MOST] if is_of_the_filings(context) else ():
+        if bearing := read_bearing(tokens, index, figures, baselines, context):
             yield bearing
 
 
-def courses(
-    tokens: list[Token], figures: _Figures, baselines: list[Baseline], context: Context
-) -> Iterator[Bearing]:
-    """A run of years, a pace or a peak is checked even where a figure has taken the direction word."""
-    telling = [
-        index for index, token in enumerate(tokens) if token.kind in _MOVES or token.text in COURSE_WORDS
-    ]
-    for index in telling[: 2 * _MOST] if _is_of_the_filings(context) else ():
-        word = tokens[index]
-        verb, shift = shift_of_growth(tokens, index)
-        if shift:
-            yield from _shift(tokens, index, verb, shift, context)
-        elif word.text in PEAKS and (when := period_of_a_peak(tokens, index)) and not is_hedged(tokens):
-            peak = _loose(tokens, word, PEAKS[word.text], context)
-            yield replace(peak, metrics=(*peak.metrics, *context.metrics), whens=(when,), course="peak")
-        elif word.kind in _MOVES:
-            run, pace = run_within(tokens, _phrase(tokens, index)), pace_beside(tokens, index)
-            if (run or pace) and (bearing := _read(tokens, index, figures, baselines, context)):
-                yield replace(bearing, run=run, pace=0 if run else pace)
-            elif run and word.kind in {"up", "down"} and not (has(tokens, "part") or is_hedged(tokens)):
-                bearing = _loose(tokens, word, way(word), context)
-                later = _periods(tokens, range(index, len(tokens))) if word.korean else ()
-                yield replace(bearing, run=run, whens=later)
-        elif extreme := superlative_at(tokens, index):
-            yield from _extreme(tokens, index, extreme, figures, context)
-
-
-def _is_of_the_filings(context: Context) -> bool:
+def is_of_the_filings(context: Context) -> bool:
     return not (
         context.forecast or context.assumed or context.unknown or context.stranger or context.variants
     )
 
 
-def _read(
-    tokens: list[Token], index: int, figures: _Figures, baselines: list[Baseline], context: Context
+def read_bearing(
+    tokens: list[Token], index: int, figures: Figures, baselines: list[Baseline], context: Context
 ) -> Bearing | None:
-    head, stated = subject_of(tokens, index, _names_an_account), _stated(figures)
+    head, stated = subject_of(tokens, index, names_an_account), stated_figures(figures)
     if head == UNKNOWN and (winner := winner_of(tokens, index)):
         return _contest(tokens, index, winner, context)
     if head == UNKNOWN or not is_asserted(tokens, index):
         return None
-    metrics = _left_out(stated, index, context) if head == LEFT_OUT else _named(tokens, head, stated)
+    metrics = _left_out(stated, index, context) if head == LEFT_OUT else accounts_meant(tokens, head, stated)
     return _bearing(tokens, index, metrics, figures, baselines, context) if metrics else None
 
 
 def _contest(tokens: list[Token], index: int, winner: Token, context: Context) -> Bearing | None:
     """ "On net income, Kia finished ahead", 더 많이 번 쪽은 기아다."""
-    bearing = _loose(tokens, tokens[index], way(tokens[index]), context)
+    bearing = loose_bearing(tokens, tokens[index], way(tokens[index]), context)
     earns = at(tokens, index + 1).text == "번"
     metrics = (_PROFIT,) if earns else bearing.metrics
     is_narrowed = has(tokens[max(index - _FARTHEST, 0) : index], "part") or is_hedged(tokens)
@@ -132,49 +93,7 @@ def _contest(tokens: list[Token], index: int, winner: Token, context: Context) -
     return replace(bearing, metrics=metrics, companies=winner.value, ranks=True, names_company=True)
 
 
-def _extreme(
-    tokens: list[Token], index: int, way: int, figures: _Figures, context: Context
-) -> Iterator[Bearing]:
-    """ "The largest loss was in Q3", 2022년이 가장 많았다: of the periods that the text gives."""
-    clause = _clause(tokens, index)
-    whens = [tokens[each] for each in clause if tokens[each].kind == "period" and tokens[each].value.year]
-    whens = whens[-1:] if whens[-1:] == [at(tokens, index - 1)] else whens
-    heads = [each for each in clause if _names_an_account(tokens[each]) and tokens[each].kind != "glue"]
-    others = (
-        each.kind in {"word", "part", "change", "up", "down", "gap"}
-        for each in tokens[clause.start : index + 3]
-    )
-    if (
-        len(whens) != 1
-        or whens[0].baseline
-        or whens[0].passing
-        or whens[0].value.since
-        or any(others)
-        or is_hedged(tokens)
-    ):
-        return
-    head = next((each for each in heads if each > index), -1) if not tokens[index].korean else -1
-    head = (
-        head
-        if head in (index + 1, index + 2)
-        else next((each for each in reversed(heads) if each < index), -1)
-    )
-    is_its_subject = head > index or particle_of(tokens, max(head, 0)) in {"", *TOPICS}
-    if head >= 0 and is_its_subject and (metrics := _named(tokens, head, _stated(figures))):
-        bearing = _loose(tokens, tokens[index], way, context)
-        yield replace(bearing, metrics=metrics, whens=(whens[0].value,), course="extreme")
-
-
-def _shift(tokens: list[Token], growth: int, verb: int, way: int, context: Context) -> Iterator[Bearing]:
-    """ "Growth is slowing": of the account before the word, or else of any that the text gives."""
-    owner = at(tokens, growth - 1)
-    is_another = owner.kind in {"word", "part", "vague"} and owner.particle in {"", "의", "'s"}
-    if not (is_another or is_hedged(tokens)) and is_asserted(tokens, verb):
-        metrics = (owner.value,) if owner.kind == "metric" else ()
-        yield replace(_loose(tokens, tokens[verb], 1, context), metrics=metrics, pace=way, course="shift")
-
-
-def _loose(tokens: list[Token], word: Token, way: int, context: Context) -> Bearing:
+def loose_bearing(tokens: list[Token], word: Token, way: int, context: Context) -> Bearing:
     """Of any company, account and period that its sentence names."""
     named = [company for token in tokens if token.kind == "company" for company in token.value]
     return Bearing(
@@ -186,7 +105,7 @@ def _loose(tokens: list[Token], word: Token, way: int, context: Context) -> Bear
         metrics=tuple(each.value for each in tokens if each.kind == "metric")[:_MOST],
         companies=(*named, *context.companies),
         names_company=False,
-        whens=_periods(tokens, range(len(tokens))),
+        whens=periods_within(tokens, range(len(tokens))),
         usual=context.when,
         scopes=_scopes(tokens, context),
         base=None,
@@ -197,21 +116,7 @@ def _scopes(tokens: list[Token], context: Context) -> tuple[Scope | None, ...]:
     return ("separate", None) if has(tokens, "separate") or context.scope == "separate" else (None,)
 
 
-def _phrase(tokens: list[Token], index: int) -> range:
-    """Where a word's own "for three years running" or 3년 연속 may stand."""
-    if tokens[index].korean:
-        around = range(index - 1, max(index - 6, -1), -1)
-    else:
-        is_a_noun = at(tokens, index - 1).text in {"annual", "yearly"}  # "a third straight annual decline"
-        around = range(index - 2, index - 1) if is_a_noun else range(index + 1, min(index + 9, len(tokens)))
-    return around[: len(list(takewhile(lambda each: _is_in_a_phrase(tokens[each]), around)))]
-
-
-def _is_in_a_phrase(token: Token) -> bool:
-    return token.kind not in _ENDS_A_PHRASE and not ends_clause(token)
-
-
-def _stated(figures: _Figures) -> _Figures:
+def stated_figures(figures: Figures) -> Figures:
     return [
         (draft, claim)
         for draft, claim in figures
@@ -219,13 +124,13 @@ def _stated(figures: _Figures) -> _Figures:
     ]
 
 
-def _names_an_account(token: Token) -> bool:
+def names_an_account(token: Token) -> bool:
     if token.kind == "metric":
         return not token.value.loose
     return token.kind in _MEANINGS or token.text in _MEANINGS
 
 
-def _named(tokens: list[Token], head: int, stated: _Figures) -> tuple[Metric, ...]:
+def accounts_meant(tokens: list[Token], head: int, stated: Figures) -> tuple[Metric, ...]:
     token = tokens[head]
     before = at(tokens, head - 1)
     if any(modifiers(tokens, head)) or (token.text == "현금" and before.korean and before.kind == "plain"):
@@ -246,7 +151,7 @@ def _named(tokens: list[Token], head: int, stated: _Figures) -> tuple[Metric, ..
     return tuple(shares) or scene.metrics
 
 
-def _left_out(stated: _Figures, index: int, context: Context) -> tuple[Metric, ...]:
+def _left_out(stated: Figures, index: int, context: Context) -> tuple[Metric, ...]:
     """A clause with no subject goes on about the last figure."""
     before = [claim for draft, claim in stated if draft.index < index] or context.last_claims
     if not before or before[-1].operation != "level" or before[-1].unknown:
@@ -258,23 +163,23 @@ def _bearing(
     tokens: list[Token],
     index: int,
     metrics: tuple[Metric, ...],
-    figures: _Figures,
+    figures: Figures,
     baselines: list[Baseline],
     context: Context,
 ) -> Bearing | None:
-    word, clause = tokens[index], _clause(tokens, index)
+    word, clause = tokens[index], clause_around(tokens, index)
     direction = way(word) or _RANKS.get(word.kind) or (word.value if word.kind == "against" else 0)
     if not direction or word.text.startswith(_OF_RATES) or is_hedged(tokens[clause.start : clause.stop + 1]):
         return None
     if any(each.passing and each.kind == "period" and not each.value.year for each in tokens[: clause.stop]):
         return None  # 하반기 부진으로, 연말에
-    own = [claim.subjects[0] for draft, claim in _stated(figures) if draft.index in clause]
+    own = [claim.subjects[0] for draft, claim in stated_figures(figures) if draft.index in clause]
     agents = [
         tokens[each]
         for each in range(clause.start, index)
         if _is_spoken_of(tokens[each], "company") and particle_of(tokens, each) in _AGENTS
     ]
-    reach = clause if word.korean or word.kind in _MOVES else range(index, index + _TO_ITS_BASE)
+    reach = clause if word.korean or word.kind in MOVES else range(index, index + _TO_ITS_BASE)
     baseline = next((item for item in reversed(baselines) if item.start in reach), None)
     if baseline and baseline.subject.metric and at(tokens, baseline.start - 1).kind in {"word", "part"}:
         return None
@@ -284,7 +189,7 @@ def _bearing(
             (claim.subjects[0] for draft, claim in figures if draft is baseline.draft and claim.subjects),
             base,
         )
-    ranks = word.kind not in _MOVES or word.text in {"better", "worse"}
+    ranks = word.kind not in MOVES or word.text in {"better", "worse"}
     if ranks and not (base or _is_a_comparative(tokens, index, agents)):
         return None
     named = [company for token in tokens if _is_spoken_of(token, "company") for company in token.value]
@@ -300,11 +205,11 @@ def _bearing(
         else tuple(each.company for each in own if each.company) or (*named, *context.companies),
         names_company=bool(agents)
         and (
-            word.korean or at(tokens, index - 1).text == "the" or not _names_an_account(at(tokens, index + 1))
+            word.korean or at(tokens, index - 1).text == "the" or not names_an_account(at(tokens, index + 1))
         ),
-        whens=_periods(tokens, clause)
+        whens=periods_within(tokens, clause)
         or tuple(each.when for each in own if each.when)
-        or _periods(tokens, range(len(tokens))),
+        or periods_within(tokens, range(len(tokens))),
         usual=context.when,
         scopes=_scopes(tokens, context),
         base=base,
@@ -335,7 +240,7 @@ def _is_spoken_of(token: Token, kind: str) -> bool:
     return token.kind == kind and not (token.baseline or token.passing)
 
 
-def _periods(tokens: list[Token], within: range) -> tuple[When, ...]:
+def periods_within(tokens: list[Token], within: range) -> tuple[When, ...]:
     return tuple(
         tokens[each].value
         for each in within
@@ -344,7 +249,7 @@ def _periods(tokens: list[Token], within: range) -> tuple[When, ...]:
     )
 
 
-def _clause(tokens: list[Token], index: int) -> range:
+def clause_around(tokens: list[Token], index: int) -> range:
     first = last = index
     while first and index - first < _FARTHEST and not ends_clause(tokens[first - 1]):
         first -= 1

@@ -31,7 +31,7 @@ from dartlab.data.model import Scope
 
 _LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")
 _SECTION_NUMBER = re.compile(r"\s*([1-9]\.[1-9](?= (?:[가-힣]{3}|[A-Z][a-z]{3})\D{0,30}$)|[Ⅰ-Ⅻ](?=\.))")
-_DIGIT = re.compile(r"[\d①-⑳❶-❿]")
+_DIGIT = re.compile(r"[\d①-⑳❶-❿¹²³⁴-⁹]")
 _NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
 
 

@@ -5,7 +5,8 @@ from bisect import bisect_left
 from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts, stances, strangers
-from dartlab.checker.reading.bearings import BEARING, bearings, courses
+from dartlab.checker.reading.assertions import DIRECTING, Assertions, Stated
+from dartlab.checker.reading.bounds import is_precise, read_bound, relate
 from dartlab.checker.reading.calendars import keep_own_years
 from dartlab.checker.reading.carrying import (
     before_its_parts,
@@ -14,57 +15,43 @@ from dartlab.checker.reading.carrying import (
     carry_periods,
 )
 from dartlab.checker.reading.changes import operation_of
+from dartlab.checker.reading.cites import attach_citations
 from dartlab.checker.reading.claims import Bearing, Claim, Context
 from dartlab.checker.reading.clauses import attach_heads
 from dartlab.checker.reading.comparisons import Comparisons
-from dartlab.checker.reading.courses import COURSE_WORDS
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.equations import SIGNS, read_equations
 from dartlab.checker.reading.extents import each_subject
-from dartlab.checker.reading.figures import is_precise, read_bound, relate
-from dartlab.checker.reading.histories import TELLING, histories
-from dartlab.checker.reading.implied import (
-    DAILY,
-    SUMMING,
-    leave_per_share,
-    name_implied,
-    name_parts_of_a_year,
-    name_remainders,
-    put_per_share,
-    read_illustration,
-    repeat_accounts,
-    return_from_revenue,
-    return_to_amounts,
-    spread_over_days,
-    tells_of_a_remainder,
-)
-from dartlab.checker.reading.leftovers import against_periods, leftovers
+from dartlab.checker.reading.illustrations import DAILY, read_illustration, spread_over_days
+from dartlab.checker.reading.implied import SUMMING, name_implied, name_parts_of_a_year
 from dartlab.checker.reading.lexicon import metric_named, squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_base, unknown_move
-from dartlab.checker.reading.movements import LASTING, MOVING, movements
 from dartlab.checker.reading.narrowings import RETURNS, balances_named, narrow
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
-    DIRECTIONS,
     METRICS,
     NEIGHBOURS,
     NOTHING,
-    REACH,
     at,
     beside,
     kinds_of,
     texts_of,
     words,
 )
-from dartlab.checker.reading.outcomes import OUTCOME_WORDS, outcomes
 from dartlab.checker.reading.paces import pace_of, rate_before
 from dartlab.checker.reading.periods import months_in
-from dartlab.checker.reading.quantities import Quantity, Units
-from dartlab.checker.reading.rankings import rankings
+from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.ratios import Ratios
-from dartlab.checker.reading.results import results
+from dartlab.checker.reading.remainders import name_remainders, tells_of_a_remainder
+from dartlab.checker.reading.resumptions import (
+    leave_per_share,
+    put_per_share,
+    repeat_accounts,
+    return_from_revenue,
+    return_to_amounts,
+)
 from dartlab.checker.reading.sharing import (
     OPENING,
     date_across_brackets,
@@ -84,15 +71,12 @@ from dartlab.checker.reading.signs import (
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.totals import total_years
 from dartlab.checker.reading.unheeded import may_go_unheeded, unheeded
+from dartlab.checker.reading.units import apply_units
 from dartlab.checker.reading.unnamed_bases import settle_bases
 from dartlab.checker.reading.walk import COUNT, walk
 from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, date_operands, name_operands, repeat_operands
 
-_DIRECTING = DIRECTIONS | BOUNDS | {"against"}
-# Without one of these, a rise or a fall is only a remark.
-_ABOUT_SOMETHING = words("metric number than profit loss margin earned company")
-_MOVING_OR_RANKING = MOVING | BEARING
 _GROWING = words("growth growing 성장 성장률 성장세")
 _BOUNDING = BOUNDS | {"than"}
 
@@ -103,8 +87,6 @@ class Sentence:
         self._kinds = kinds_of(tokens)
         texts = texts_of(tokens)
         self._words = texts if "number" in self._kinds else set()
-        self._has_a_course = not texts.isdisjoint(COURSE_WORDS)
-        self._has_lasted = not texts.isdisjoint(LASTING)
         if not self._words.isdisjoint(OPERATORS):
             name_operands(tokens, context)
         if "illustration" in self._kinds:
@@ -123,6 +105,7 @@ class Sentence:
         self._ratios = Ratios(tokens, self._drafts, context)
         self._has_unknowns = "word" in self._kinds or "part" in self._kinds
         self._strangers = strangers.strangers(tokens) if self._has_unknowns else []
+        self._assertions = Assertions(tokens, self._kinds, texts, context, self._strangers)
         self._subjects = [
             index
             for index, token in (enumerate(tokens) if "company" in self._kinds else ())
@@ -130,7 +113,7 @@ class Sentence:
         ]
         self._may_excuse = bool(self._drafts and (asked or context.assumed or stances.may_excuse(tokens)))
         self._may_go_unheeded = bool(self._drafts) and may_go_unheeded(tokens)
-        self._is_directed = not self._kinds.isdisjoint(_DIRECTING)
+        self._is_directed = not self._kinds.isdisjoint(DIRECTING)
         self._may_change = bool(
             self._is_directed or context.operation or not self._kinds.isdisjoint(("change", "gap"))
         )
@@ -140,11 +123,8 @@ class Sentence:
     def read(self) -> tuple[list[Claim], list[Claim]]:
         """The figures and the movements, with offsets into the passage. The context is brought up to date."""
         tokens, drafts = self._tokens, self._drafts
-        if not (drafts or self._has_a_course or self._has_lasted) and (
-            self._kinds.isdisjoint(_MOVING_OR_RANKING)
-            or (self._kinds.isdisjoint(_ABOUT_SOMETHING) and not self._context.in_table)
-        ):
-            stated = self._results([]) if "period" in self._kinds else []
+        if not (drafts or self._assertions.may_move):
+            stated = self._assertions.results([]) if "period" in self._kinds else []
             self._carry_on([])
             return [], stated
         put_per_share(tokens, drafts)
@@ -170,7 +150,8 @@ class Sentence:
                 repeat_accounts(drafts, self._context)
             distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
-            self._apply_units(draft)
+            if self._context.units or "units" in self._kinds:
+                apply_units(tokens, draft, self._context, is_in_the_sentence="units" in self._kinds)
             if self._kinds.isdisjoint(_BOUNDING) and not draft.token.particle.startswith("보다"):
                 continue
             if relate(
@@ -203,36 +184,11 @@ class Sentence:
             self._scene.metrics = drafts[-1].scene.metrics
         self._narrow(claims)
         if "cite" in self._kinds:
-            self._attach_citations(claims)
+            attach_citations(tokens, drafts, claims)
         if claims and not self._context.in_table:
             settle_bases(tokens, drafts, claims, self._context)
-        moves: list[Claim] = []
-        if not self._strangers or (drafts and self._strangers[0] > drafts[-1].tail):
-            if len(claims) > 1 and self._is_directed:
-                moves += rankings(tokens, drafts, claims, self._directed)
-            if self._has_lasted or not (self._kinds.isdisjoint(MOVING) and self._kinds.isdisjoint(BOUNDS)):
-                moves += movements(tokens, comparisons.baselines, self._directed, self._context)
-            if self._is_directed and comparisons.baselines and not self._context.in_table:
-                taken = self._directed | {move.start for move in moves}
-                moves += leftovers(tokens, drafts, claims, taken, self._context.last_claims)
-                moves += against_periods(tokens, drafts, claims, comparisons.baselines, taken)
-            if claims and not (self._words.isdisjoint(TELLING) or self._context.in_table):
-                moves += histories(tokens, drafts, claims)
-        if self._strangers:
-            moves = [move for move in moves if move.start < tokens[self._strangers[0]].start]
-        elif not self._context.in_table:
-            figures = list(zip(drafts, claims, strict=True))
-            if not self._kinds.isdisjoint(BEARING):
-                self.bearings += bearings(
-                    tokens, figures, comparisons.baselines, self._directed, self._context
-                )
-            if self._has_a_course:
-                self.bearings += courses(tokens, figures, comparisons.baselines, self._context)
-        if claims and not (
-            self._kinds.isdisjoint(("loss", "positive")) and self._words.isdisjoint(OUTCOME_WORDS)
-        ):
-            moves += outcomes(tokens, drafts, claims)
-        moves += self._results(moves)
+        figures = Stated(drafts, claims, comparisons.baselines, self._directed)
+        moves, self.bearings = self._assertions.read(figures)
         if not (self._context.in_table and self._kinds == {"number"}):  # nothing follows it in its cell
             self._carry_on(claims)
         return claims, moves
@@ -247,11 +203,6 @@ class Sentence:
                 narrow(claim, balances_named([*label, *self._tokens]) or forms)
             elif forms:
                 narrow(claim, forms)
-
-    def _results(self, moves: list[Claim]) -> list[Claim]:
-        if self._strangers or self._context.in_table:
-            return []
-        return list(results(self._tokens, {move.start for move in moves}, self._context))
 
     def _resume_after(self, number: int) -> None:
         """The period of a figure that turned out to be a baseline does not hold for those after it."""
@@ -273,42 +224,6 @@ class Sentence:
         """Whether it may be a figure that the last sentence's is set against."""
         owned = at(self._tokens, draft.index - 1).particle == "의"
         return bool(self._context.recent and draft.named) and (owned or is_precise(draft.token))
-
-    def _apply_units(self, draft: Draft) -> None:
-        if not (self._context.units or "units" in self._kinds):
-            return
-        quantity: Quantity = draft.token.value
-        written = beside(self._tokens, draft.index, 1, ("open",))
-        units: Units | None = written.value if written.kind == "units" else self._context.units
-        for index, token in enumerate(self._tokens[: draft.index] if "units" in self._kinds else ()):
-            if token.kind == "units" and (
-                index >= draft.index - 6
-                or (token.value.scale > 1 and (token.depth or at(self._tokens, index + 1).kind == "colon"))
-            ):
-                units = token.value
-        if units is None:  # "195,201 / 416,161 = 46.9% (in $M)"
-            units = next(
-                (
-                    each.value
-                    for each in self._tokens[draft.index :][:REACH]
-                    if each.kind == "units" and each.depth and each.value.scale > 1
-                ),
-                None,
-            )
-        unit = draft.scene.metrics[-1].unit if draft.scene.metrics else "amount"
-        if units is None or quantity.kind not in {"bare", "money"}:
-            return
-        if units.kind != "money":
-            is_a_gap = unit == units.kind == "percent" and self._context.operation == "change"
-            if quantity.kind == "bare" and quantity.scale == 1 and not is_a_gap:
-                quantity.kind = units.kind
-        elif unit in {"amount", "per_share"}:
-            in_reach = quantity.kind == "bare" or (
-                self._context.in_table and draft.token.text[-1] in "0123456789)"
-            )
-            if unit == "amount" and quantity.scale == 1 and in_reach:
-                quantity.scaled(units.scale)
-            quantity.currency = quantity.currency or units.currency
 
     def _claim(self, number: int, comparisons: Comparisons) -> Claim:
         tokens, context, draft = self._tokens, self._context, self._drafts[number]
@@ -430,25 +345,6 @@ class Sentence:
         if unknown and self._strangers[unknown - 1] > latest:
             return self._tokens[self._strangers[unknown - 1]].text
         return "" if subjects or "whole" in self._kinds else self._context.stranger
-
-    def _attach_citations(self, claims: list[Claim]) -> None:
-        """A citation speaks for the figure before it, unless something else is named in between."""
-        number, last = 0, None
-        for index, token in enumerate(self._tokens):
-            if number < len(claims) and index == self._drafts[number].index:
-                last, number = number, number + 1
-            elif last is None or (index < self._drafts[last].tail and token.kind != "cite"):
-                continue
-            elif token.kind == "cite":
-                claims[last].cites += token.value
-                if any(ref.startswith(("d", "w")) for ref in token.value):
-                    for earlier in claims[max(last - NEIGHBOURS, 0) : last]:
-                        earlier.cites = earlier.cites or token.value
-            elif token.kind in ("company", *METRICS) and not token.baseline:
-                last = None
-        for later, claim in zip(claims[:0:-1], claims[-2::-1], strict=True):
-            if not claim.cites:
-                claim.shared_cites = later.cites or later.shared_cites
 
     def _carry_on(self, claims: list[Claim]) -> None:
         context, scene, tokens = self._context, self._scene, self._tokens

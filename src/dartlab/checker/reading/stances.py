@@ -1,7 +1,7 @@
 """Whether a figure is stated at all, or is forecast, denied, assumed or a rule of thumb."""
 
+from dartlab.checker.reading.bounds import is_round
 from dartlab.checker.reading.claims import Claim, Context
-from dartlab.checker.reading.figures import is_round
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     METRICS,
