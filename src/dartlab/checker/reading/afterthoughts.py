@@ -33,6 +33,12 @@ def fill_in(reading: Reading) -> None:
     }
     company = companies.pop() if len(companies) == 1 else None
     when = whens.pop() if len(whens) == 1 and not next(iter(whens)).since else None
+    latest = max(whens, key=lambda each: each.order, default=when)
+    for claim in reading.claims if latest and not when and not latest.since else ():
+        if claim.against and claim.against.when and claim.against.when.year and claim.operation == "change":
+            claim.subjects = tuple(
+                replace(each, when=each.when or latest) for each in claim.subjects
+            )  # "since 2021"
     scoped = [remark for remark in remarks if not remark.leads_in and has(remark.tokens, "separate")]
     noted = [
         remark.passage.source_span(*remark.span)[0]

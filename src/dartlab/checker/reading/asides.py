@@ -147,7 +147,11 @@ def _account(tokens: list[Token], index: int) -> bool:
         before = at(tokens, index - 1)
         if before.text in _SUPERLATIVES and has(tokens[max(index - 6, 0) : index], "metric"):
             return True  # "R&D is its largest operating expense"
-        if beside(tokens, index, -1).kind == "aside" and after.kind == "comma" and before.text != "even as":
+        if (
+            beside(tokens, index, -1).kind == "aside"
+            and after.kind == "comma"
+            and at(tokens, index + 2).text != "which"
+        ):
             return True  # "After taxes, profit was"
         lead = takewhile(
             lambda each: each.kind not in {"number", "comma", "stop"},

@@ -189,6 +189,13 @@ def _is_second(tokens: list[Token], index: int) -> bool:
     token = tokens[index]
     if token.kind == "period" and (token.value.relative or token.value.from_today or token.text == "연간"):
         return True
+    if (
+        index == 0
+        and token.kind == "company"
+        and tokens[1].kind == "metric"
+        and not has(tokens[2:16], "metric")
+    ):
+        return True  # 카카오 영업이익의 두 배다 goes on about another company
     kinds = METRICS if token.kind in METRICS else {token.kind}
     return any(
         earlier.kind in kinds

@@ -122,6 +122,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             or (
                 beside(tokens, index, 1).kind in BOUNDS
                 and "." in token.text
+                and token.value.kind == "percent"
                 and has(tokens[:index][-8:], "number")
             )
         )
@@ -256,7 +257,8 @@ def _holds_a_comparative(tokens: list[Token], index: int) -> bool:
 def _starts_a_move(tokens: list[Token], index: int) -> bool:
     after = takewhile(lambda token: token.kind not in {"comma", "colon"}, tokens[index + 1 : index + 7])
     moves = any(
-        token.kind in ("number", "change", *DIRECTIONS) for token in tokens[max(index - 6, 0) : index]
+        token.kind in ("number", "change", *DIRECTIONS) or token.text in {"flat", "unchanged"}
+        for token in tokens[max(index - 6, 0) : index]
     )
     return moves or any(token.kind == "number" for token in after)
 

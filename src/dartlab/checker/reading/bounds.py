@@ -132,7 +132,7 @@ def _is_on_record(tokens: list[Token], index: int) -> bool:
     link = beside(tokens, step(tokens, index, -1), -1)
     if not any(map(str.isdigit, tokens[index].text)):
         return False
-    if link.kind in {"of", "to"} or link.text == "with" or at(tokens, index + 1).text in _MARKS:
+    if link.kind in {"of", "to", "up", "down"} or link.text == "with" or at(tokens, index + 1).text in _MARKS:
         return False
     return at(tokens, index - 1).text in {"the", "its"} or is_precise(tokens[index])
 

@@ -159,7 +159,11 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
 def _is_a_fraction_reached(tokens: list[Token], draft: Draft) -> bool:
     """3분의 1로 줄었다, 절반 아래로 내려왔다."""
     is_a_fraction = "분의" in draft.token.text or draft.token.text == "절반"
-    return is_a_fraction and particle_of(tokens, draft.index).endswith("로") and not draft.token.value.trend
+    return (
+        is_a_fraction
+        and (particle_of(tokens, draft.index).endswith("로") or at(tokens, draft.index + 1).text == "토막")
+        and not draft.token.value.trend
+    )
 
 
 def _compounds_too(tokens: list[Token], index: int) -> bool:
@@ -185,7 +189,10 @@ def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bo
     if not draft.token.korean and beside(tokens, draft.index, 1, METRICS).kind == "change":
         return False  # "42% sales growth"
     if baseline.start > draft.index:
-        return beside(tokens, draft.index, 1).kind == "of" and not changes
+        is_of = beside(tokens, draft.index, 1).kind == "of" or (
+            draft.token.text == "half" and baseline.start == draft.index + 1
+        )
+        return is_of and not changes
     owned = any(
         token.particle == "의" or token.text in {"중", "가운데"}
         for token in tokens[baseline.end - 1 : draft.index]

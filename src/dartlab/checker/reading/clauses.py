@@ -28,7 +28,7 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
         verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
         if verb.kind not in {"plain", "up", "down", *SIGNS} or not is_adnominal(verb.text + verb.particle):
             continue
-        if ends_clause(draft.token):
+        if ends_clause(draft.token) or (draft.token.particle.endswith("로") and head.baseline):
             continue
         if (
             verb.kind != "plain"

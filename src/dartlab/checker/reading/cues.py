@@ -19,6 +19,7 @@ def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
             break
         if token.kind in kinds and beside(tokens, tokens.index(token, draft.index), 1).kind != "number":
             return token
+    is_a_result = at(tokens, draft.index - 1).text in {"=", "≈"}
     for token in reversed(
         tokens[
             max(
@@ -32,7 +33,7 @@ def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
             token.kind == "stop"
             or (token.text == "it" and kinds == ("cagr",))
             or (token.kind == "whole" and kinds == ("cagr",) and at(tokens, draft.index - 1).kind == "of")
-            or (token.kind == "number" and token.value.kind != draft.token.value.kind)
+            or (token.kind == "number" and token.value.kind != draft.token.value.kind and not is_a_result)
             or (token.kind == "number" and draft.named & {"metric"})
         ):
             break

@@ -52,6 +52,7 @@ def is_a_verb_of_size(figure: Token) -> bool:
 
 def _role(tokens: list[Token], index: int) -> int:
     """47조 원이 영업이익으로 남았다, 51조 원을 설비투자에 썼다, 75조 원이 부채다."""
+    index += at(tokens, index + 1).kind in BOUNDS and not tokens[index].particle  # 5분의 1 이상이
     position = step(tokens, index, 1)
     role = at(tokens, position)
     closes = not role.particle and at(tokens, position + 1).kind in {"", "comma"}

@@ -7,8 +7,8 @@ from dartlab.checker.reading.implied import KEEPING, REVENUE, accounts_before
 from dartlab.checker.reading.lexicon import metric_of, ratio_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
 from dartlab.checker.reading.neighbours import (
+    BOUNDS,
     NOTHING,
-    at,
     beside,
     has,
     texts_of,
@@ -50,7 +50,7 @@ def read_illustration(tokens: list[Token], context: Context) -> None:
     for token in parts:
         _as_percent_of(token.value, base.size)
     named = False
-    anchor = at(tokens, tokens.index(parts[0]) - 1) if parts else NOTHING
+    anchor = beside(tokens, tokens.index(parts[0]), -1, BOUNDS) if parts else NOTHING
     is_one = len([each for each in parts if not each.baseline]) == 1
     for token in clause if parts else ():
         if token.kind == "metric" and token.value.accounts == of.accounts:

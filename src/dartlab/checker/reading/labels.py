@@ -145,7 +145,7 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
             has(tokens[index + 1 : index + (12 if has(tokens[index : index + 8], "comma") else 4)], "company")
             or after.kind in {"code", "word"}
             or beside(tokens, index, 1, ("part", "word")).text in _FIRMS
-            or after.text in {"회사", "기업", "업황", "호황", "companies", "수요", "demand"}
+            or after.text in {"회사", "기업", "업계", "업황", "호황", "companies", "수요", "demand"}
         )
         in_a_remark = (
             len(tokens) > 4 and after.kind in ("plain", "vague", *DIRECTIONS) and after.text not in _RESULTS

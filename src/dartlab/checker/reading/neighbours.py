@@ -26,7 +26,7 @@ SIGNS = frozenset({"loss", "negative", "positive"})
 TOPICS = ("은", "는", "도", "이", "가")
 _HEDGES = frozenset({"negation", "forecast", "assume"})
 _FARTHEST = 13
-_BEFORE_A_PARTICLE = SIGNS | {"glue", "cite", "close", "whole"}
+_BEFORE_A_PARTICLE = SIGNS | {"glue", "cite", "close", "whole", "band"}
 _CONNECTIVE = re.compile(
     r"(?:[고며]|지만|는데|은데|인데|면서|으나|으니|[어아여해]서|므로|이라|라서|니까|고요|[다라]면|[하되으이]면)$"
 )

@@ -43,7 +43,8 @@ def outcomes(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> I
         elif len(claim.subjects) != 1 or claim.unknown or claim.forecast:
             continue
         elif index >= 0 and _sign_said(tokens, index) == sign:
-            yield _in_korean(tokens, index, claim.subjects[0], sign)
+            said = _in_korean(tokens, index, claim.subjects[0], sign)
+            yield from [said] if said.turned or said.lasts or said.streak else ()
         elif sign < 0 and (run := run_within(tokens, _around(tokens, draft))):
             yield Claim(claim.start, claim.end, subjects=claim.subjects, sign=-1, streak=run.years)
         elif sign > 0:

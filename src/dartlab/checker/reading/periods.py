@@ -249,7 +249,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q(?:/|-|-o-)Q"
      r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
      lambda: When(quarters_back=1)),
-    (rf"전기(?![차료요전자])|{_PRIOR}[ -]period|(?<=the )one before", lambda: When(periods_back=1)),
+    (rf"전기(?![차료요전자를]| ?(?:판매|생산|요금))"
+     rf"|{_PRIOR}[ -]period|(?<=the )one before", lambda: When(periods_back=1)),
     (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later"
      r"|year after(?! year)(?: that)?|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),

@@ -8,6 +8,7 @@ from dartlab.checker.reading.neighbours import at, beside
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
 
+_HALVES = {"first": When(None, "ytd", 2), "second": When(None, "second_half", 4)}
 _INCLUDING = ("including", "includes", "incl.", "despite")
 
 
@@ -24,6 +25,8 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
     upcoming = 0
     for token in periods:
         when: When = token.value
+        if token.text in _HALVES and any(each.text.endswith("half") for each in periods):
+            when = _HALVES[token.text]  # "the second half beat the first"
         while upcoming < len(named) and named[upcoming].start <= token.start:
             upcoming += 1
         later = named[upcoming].value if upcoming < len(named) else None

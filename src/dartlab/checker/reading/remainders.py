@@ -28,7 +28,7 @@ def tells_of_a_remainder(word: str) -> bool:
         word in _LEAVING
         or word in _TOTALLING
         or word in {"spare", "plus", "gap", "총"}
-        or word.startswith(("남", "=", *_LACKING, *SUBTRACTING))
+        or word.lower().startswith(("남", "=", *_LACKING, *SUBTRACTING))
     )
 
 
@@ -41,7 +41,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
         before, after = beside(tokens, draft.index, -1), beside(tokens, draft.index, 1)
         lacks = (
             after.text.startswith(_LACKING)
-            or beside(tokens, draft.index, -1, ("glue", "of")).text == "shortfall"
+            or beside(tokens, draft.index, -1, ("glue", "of", "colon")).text.lower() == "shortfall"
         )
         remains = (
             before.text in _LEAVING

@@ -69,7 +69,7 @@ from dartlab.checker.reading.signs import (
     is_earned,
 )
 from dartlab.checker.reading.tokens import Token
-from dartlab.checker.reading.totals import total_years
+from dartlab.checker.reading.totals import ADDING_UP, total_years
 from dartlab.checker.reading.unheeded import may_go_unheeded, unheeded
 from dartlab.checker.reading.units import apply_units
 from dartlab.checker.reading.unnamed_bases import settle_bases
@@ -164,7 +164,9 @@ class Sentence:
         attach_heads(tokens, drafts)
         if not self._words.isdisjoint(DAILY):
             spread_over_days(tokens, drafts)
-        if "period" in self._kinds and any(each.kind == "period" and each.value.length for each in tokens):
+        if not self._words.isdisjoint(ADDING_UP) or (
+            "period" in self._kinds and any(each.kind == "period" and each.value.length for each in tokens)
+        ):
             total_years(tokens, drafts, self._context)
         if "separate" in self._kinds:
             share_closing_scope(tokens, drafts)

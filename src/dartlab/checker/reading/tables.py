@@ -10,6 +10,7 @@ from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of
 from dartlab.checker.reading.mentions import Scene
+from dartlab.checker.reading.neighbours import NEIGHBOURS
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.quantities import read_quantity
 from dartlab.checker.reading.tokens import Token
@@ -210,6 +211,13 @@ def _along(cells: list[Cell]) -> list[Label]:
                 True,
                 (),
             )
+        firms = [each.scene.companies[0] for each in labels[:NEIGHBOURS] if len(each.scene.companies) == 1]
+        if (
+            len(set(firms)) == len(labels) - 1 > 1
+            and cell
+            and cell[-1].text.lower() in (*_TOTALS, "combined")
+        ):
+            label.scene.companies, label.unknown = tuple(firms), ("합계",)  # a word for a sum
         before = label.scene if label.names_metric else before
     return labels
 
@@ -369,7 +377,8 @@ def _carry_on(context: Context, used: list[Context]) -> None:
         context.baseline = Subject(when=first) if len(order) == 2 else None
     context.companies = tuple(dict.fromkeys(company for each in used for company in each.companies))[:12]
     metrics = {each.metrics for each in used}
-    context.metrics = metrics.pop() if len(metrics) == 1 else ()
+    is_totalled = any(" + " in each.accounts[0] for each in used[-1].metrics)
+    context.metrics = used[-1].metrics if len(metrics) == 1 or is_totalled else ()
     profits = {each.profit for each in used if each.profit and each.metrics == (each.profit,)}
     below_gross = [each for each in profits if each.accounts != ("gross_profit",)]
     context.profit = below_gross[0] if len(below_gross) == 1 else context.profit

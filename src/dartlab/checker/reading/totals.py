@@ -4,13 +4,15 @@ from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, ends_clause, is_interval
+from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, ends_clause, is_interval, texts_of
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
 _NO_TOTAL = DIRECTIONS | {"cagr", "change", "to", "from", "each"}
 _SUMMING = ("합치", "합쳐", "합친", "합산", "합하", "더하", "combined", "together")
 _EARLIER = ("앞선", "직전", "이전", "previous", "prior", "preceding")
+ADDING_UP = frozenset({"adds up", "add up", "added up"})
+_ADDING_UP = (*_SUMMING, *ADDING_UP, "총", "쌓인", "total", "cumulative")
 _FARTHEST = 7  # tokens
 
 
@@ -20,16 +22,12 @@ def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> N
         if not (metric and metric.unit == "amount" and quantity.is_amount) or is_a_balance(metric):
             continue
         clause = _clause(tokens, draft)
-        count = next((each for each in clause if _counts_years(tokens, each)), None)
-        adds_up = any(tokens[each].text.endswith(" up") and tokens[each].kind == "plain" for each in clause)
-        moves = not adds_up and any(tokens[each].kind in _NO_TOTAL for each in clause)
-        if count is None or draft.token.baseline or moves:
+        count = next((each for each in clause if _counts_years(tokens, each)), -1)
+        adds_up = any(tokens[each].text.lower().startswith(_ADDING_UP) for each in clause)
+        moves = any(tokens[each].kind in _NO_TOTAL - ({"to"} if adds_up else set()) for each in clause)
+        if draft.token.baseline or moves or not (count >= 0 or (adds_up and not draft.named)):
             continue
-        is_a_sum = (
-            adds_up
-            or at(tokens, draft.index - 1).text == "총"
-            or quantity.bound in {"", "near", "just_over", "just_under"}
-        )
+        is_a_sum = adds_up or quantity.bound in {"", "near", "just_over", "just_under"}
         years = _years(draft, drafts[:number], context, tokens, count) if is_a_sum else []
         if years:
             draft.scene.whens = (When(years[-1], "ytd", since=When(years[0])),)
@@ -67,8 +65,9 @@ def _years(
     draft: Draft, earlier: list[Draft], context: Context, tokens: list[Token], count: int
 ) -> list[int]:
     """Those that it names, or else the last that the account was given for."""
-    subject, length, before = draft.scene.subject(), tokens[count].value.length, at(tokens, count - 1).text
-    stated = [*context.recent, *(each.scene.subject() for each in earlier)]
+    subject, before = draft.scene.subject(), at(tokens, count - 1).text
+    length = tokens[count].value.length if count >= 0 else 0
+    stated = [*context.recent, *(each.scene.subject() for each in earlier if each.token.value.is_amount)]
     whens = draft.scene.whens
     if len(whens) != length:
         whens = tuple(
@@ -84,6 +83,9 @@ def _years(
         and not context.named_span.quarter
     ):
         whens = tuple(each_period(context.named_span))
+    if not length and ADDING_UP.isdisjoint(texts_of(tokens)):
+        return []
+    length = length or max(len(set(whens)), 2)
     if before in _EARLIER:
         whens = tuple(when for when in whens if when != context.when)
     years = sorted({when.year for when in whens[-length:] if when.year and not (when.quarter or when.since)})

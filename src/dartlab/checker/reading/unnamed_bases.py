@@ -154,7 +154,10 @@ def _is_unnamed(tokens: list[Token], draft: Draft, drafts: list[Draft]) -> bool:
 
 def _ranks(tokens: list[Token], draft: Draft, claim: Claim) -> bool:
     """매출은 삼성전자가 4.5배다, 기아가 3조 원 더 많다."""
-    if beside(tokens, draft.index, 1).kind in {"higher", "lower"}:
+    leads = beside(tokens, draft.index, -1).kind == "by" and any(
+        each.kind in {"higher", "lower"} for each in tokens[: draft.index][-6:]
+    )
+    if leads or beside(tokens, draft.index, 1).kind in {"higher", "lower"}:
         return "company" in draft.named
     return draft.token.value.kind == "times" and not claim.direction
 

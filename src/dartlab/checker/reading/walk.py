@@ -156,7 +156,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             and drafts
             and drafts[-1].tail >= index - 1
             and token.korean
-            and is_verb(token)
+            and (is_verb(token) or token.text == "쓴")
         ):
             continue  # 337억 달러를 투입했다
         elif kind == "earned" and _is_per_share(scene.metrics) and _is_a_small_sum(beside(tokens, index, 1)):
