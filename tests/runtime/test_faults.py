@@ -139,6 +139,11 @@ async def test_kind_05_a_tool_call_that_the_agent_left_open_is_ended(session):
     assert (ended.tool_call_id, ended.is_error) == (of(ev.ToolCallStart, events)[0].tool_call_id, True)
 
 
+async def test_a_death_that_is_learnt_of_late_in_the_shutdown_keeps_its_own_cause(session):
+    result, _ = await ask(session, ["ignore_eof"], ["crash_on_sigterm"], ["close_stdout"], ["hang"])
+    assert result.error == "Fake Agent was killed by signal 9."
+
+
 async def test_an_agent_that_closes_stdout_and_lives_on_is_stopped(agent, session):
     result, _ = await ask(session, ["say", "So far"], ["ignore_eof"], ["close_stdout"], ["hang"])
     assert (result.status, result.answer, result.error) == (

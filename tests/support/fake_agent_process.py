@@ -222,6 +222,9 @@ class Steps(Wire):
     def ignore_sigterm(self):
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
+    def crash_on_sigterm(self):
+        signal.signal(signal.SIGTERM, lambda *_: self.kill_self())
+
     def spawn(self, *how):
         """A sleeping descendant that holds the agent's pipes. `how` is any of: group, session (one of
         its own), bare (an empty environment), orphan (its parent exits), stubborn (ignores SIGTERM).

@@ -171,7 +171,7 @@ class Connection:
         code = self.child.returncode or 0
         if self._fault:
             return self._fault
-        if code < 0 and self.child.stopped_by in {"terminate", "kill"}:
+        if self.child.died_of_the_shutdown:
             return self.with_output(f"{self._name} stopped responding")
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
         return self.with_output(f"{self._name} {how}")

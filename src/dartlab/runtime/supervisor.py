@@ -23,6 +23,7 @@ STDERR_TAIL_BYTES = 256 * 1024
 _READ_BYTES = 256 * 1024
 _UNREAD_INPUT_BYTES = 16 * 1024 * 1024
 _DRAIN_SECONDS = 1.0
+_OUR_SIGNALS = {("terminate", -15), ("kill", -9)}  # each step's, as a return code
 _PIPE_GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 _Result = TypeVar("_Result")
@@ -70,6 +71,11 @@ class Child:
     @property
     def is_stopping(self) -> bool:
         return self._stop_wanted.is_set() or self.returncode is not None
+
+    @property
+    def died_of_the_shutdown(self) -> bool:
+        """On a busy machine, the news that it died of another signal can come after the shutdown began."""
+        return (self.stopped_by, self.returncode) in _OUR_SIGNALS
 
     @property
     def stderr_tail(self) -> str:
