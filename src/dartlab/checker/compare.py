@@ -153,7 +153,10 @@ def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:
     if fact.account.endswith(":multiple") and claim.direction and (fact.value > 1) != (claim.direction > 0):
         return False
     signs = orientations(claim, fact, loss)
-    return any(holds(quantity, value, sign) for value in values_of(quantity, fact) for sign in signs)
+    values = values_of(quantity, fact)
+    if claim.unsigned and quantity.kind == "times" and fact.account.endswith(":multiple") and fact.value > 0:
+        values = [max(fact.value, 1 / fact.value)]  # a gap is the larger over the smaller
+    return any(holds(quantity, value, sign) for value in values for sign in signs)
 
 
 def is_far_beyond(quantity: Quantity, value: Decimal, *, loose: bool) -> bool:

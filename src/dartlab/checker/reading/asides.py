@@ -180,7 +180,7 @@ def _account(tokens: list[Token], index: int) -> bool:
         return True  # 주식 수로 나눈
     if token.particle in {"이", "가"}:
         return _is_an_inner_subject(tokens, index)
-    if (token.particle == "의" and after.text in _CAUSES) or after.text.startswith("힘입"):
+    if (token.particle == "의" and after.text in _CAUSES) or after.text.startswith(("힘입", "덕에")):
         return True
     if token.kind == "profit" and after.text == "누적" and after.particle == "으로":
         return True

@@ -55,7 +55,11 @@ def mark_following(tokens: list[Token], index: int) -> None:
             in ({"number", "period", "company", "metric"} if is_share else {"number", "period", "company"})
             and token.depth == depth
         )
-        if token.kind == "colon" and (token.text == "=" or beside(tokens, position, 1).kind != "number"):
+        if token.kind == "colon" and (
+            token.text == "="
+            or beside(tokens, position, 1).kind != "number"
+            or ("company" in seen and has(tokens[position : position + 9], "against"))
+        ):
             return
         if token.kind == "and" and {"number", "period"} <= seen and _lists_another(tokens, position):
             seen -= {"number", "period"}
@@ -119,7 +123,7 @@ def _states_its_own_change(tokens: list[Token], index: int) -> bool:
 
 
 def _describes_a_figure(tokens: list[Token], index: int) -> bool:
-    return beside(tokens, index, 1, ("word", "plain", "glue", "of")).kind == "number"
+    return beside(tokens, index, 1, ("word", "plain", "glue", "of")).kind in {"number", "period"}
 
 
 def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool:

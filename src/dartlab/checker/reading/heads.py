@@ -13,6 +13,7 @@ from dartlab.checker.reading.neighbours import (
     beside,
     ends_clause,
     is_verb,
+    particle_of,
     past_brackets,
     step,
     words,
@@ -57,7 +58,7 @@ def _role(tokens: list[Token], index: int) -> int:
     role = at(tokens, position)
     closes = not role.particle and at(tokens, position + 1).kind in {"", "comma"}
     stated = role.kind == "metric" and (role.particle not in _NO_ROLE or closes)
-    marked = tokens[index].particle in {"이", "가", "을", "를", "은", "는"}
+    marked = particle_of(tokens, index) in {"이", "가", "을", "를", "은", "는"}
     if role.text.startswith(("팔", "판매했")) and role.kind == "metric":
         return position
     return position if stated and marked and beside(tokens, position, 1).kind != "number" else -1

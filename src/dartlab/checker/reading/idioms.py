@@ -15,6 +15,7 @@ from dartlab.checker.reading.tokens import Token
 _MOST_REPEATS = 6
 _PASSED_OVER = ("glue", "cite", "just", "near", "at_least", "over")
 _EXACT = frozenset({"metric", "company", "period", "loss", "negative", "positive"})  # no stem matches these
+_TERMS = frozenset({"dividend", "divisor", "augend", "addend", "subtrahend"})
 _PLACE = re.compile(r"(?P<negated>!)?(?P<options>[^?*>]+)(?P<count>[?*])?(?:>(?P<becomes>.+))?")
 _Rewrites = list[tuple[Token, str]]
 
@@ -151,23 +152,21 @@ def _rewrite(rewrites: _Rewrites) -> None:
         and rewrites[-2][1].startswith((":~", "glue"))
     ):
         rewrites.pop()  # it ends a list, and parts it from what follows
-    terms = {
-        becomes: token
-        for token, becomes in rewrites
-        if becomes in {"dividend", "divisor", "augend", "addend"}
-    }
+    terms = {becomes: token for token, becomes in rewrites if becomes in _TERMS}
     if terms:
         if any(token.value.unit != "amount" for token in terms.values()):
             return
         first, last = sorted(terms.values(), key=lambda token: token.start)
-        if "addend" in terms:
-            last.value = combined(first.value, "+", last.value)
+        if "augend" in terms:
+            last.value = combined(first.value, "+" if "addend" in terms else "-", last.value)
         else:
             last.value = ratio_of(terms["dividend"].value, terms["divisor"].value)
         first.kind, last.kind = "glue", "metric"
     for token, becomes in rewrites:
         if becomes.startswith(":") and token.kind != "company":
             token.kind, token.value = "metric", metric_named(becomes[1:].replace("_-_", " - "))
+        elif becomes == "baseline":
+            token.baseline = True
         elif becomes == "illustration":
             base = token.value if token.kind == "number" else Quantity(Decimal(1), Decimal(1))
             if _is_a_round_sum(base):

@@ -25,6 +25,7 @@ SUMMING = words("combined together 합산 합산액 합계 합계액 합쳐 합�
     "added together",
 }
 _WHOLES = words("that it this that's it's")
+_IT = ("it", "It")
 KEEPING = ("kept", "keep", "남")
 REVENUE = metric_of("revenue")
 
@@ -34,6 +35,8 @@ def name_implied(tokens: list[Token], context: Context) -> None:
     for index, token in enumerate(tokens):
         if token.kind == "of" and at(tokens, index - 1).kind == "number":
             _name_whole(tokens, index, context)
+        elif token.text == "the" and at(tokens, index - 1).text == "half":
+            _is_of_the_rivals(tokens, index - 1, index, context)
         elif token.kind == "of" and token.text.lower().startswith("as a"):
             _name_share_of(tokens, index, context)
         elif token.kind == "than" and at(tokens, index + 1).text in {"비중", "비율"}:
@@ -51,7 +54,7 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
     figure, whole = tokens[index - 1], beside(tokens, index, 1)
     if figure.value.kind != "percent":
         return
-    if _is_of_the_rivals(tokens, index, whole, context):
+    if _is_of_the_rivals(tokens, index - 1, index + 1, context):
         return
     if whole.text in _WHOLES:
         before = accounts_before(tokens, index)
@@ -60,7 +63,7 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         if len(named) != 1 or named[0].unit != "amount":
             return
         whole.kind, whole.value, whole.baseline = "metric", named[0], True
-    if figure.baseline and whole.kind == "metric" and _become_one_ratio(tokens, index - 1, whole):
+    if figure.baseline and whole.kind == "metric" and _become_one_ratio(tokens, index - 1, whole, context):
         return
     verb, rest = beside(tokens, index - 1, -1), at(tokens, step(tokens, index, 1) + 1)
     # What is "kept" of revenue is net income, unless the sentence goes on to say what it was kept as.
@@ -72,10 +75,10 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         verb.kind, verb.value = "metric", metric_of("net_income")
 
 
-def _is_of_the_rivals(tokens: list[Token], index: int, whole: Token, context: Context) -> bool:
+def _is_of_the_rivals(tokens: list[Token], figure: int, index: int, context: Context) -> bool:
     """ "Out-earned its rival on a third of the revenue": its own revenue, as a share of the rival's."""
-    link = beside(tokens, index - 1, -1, SKIPPABLE | BOUNDS)
-    if link.kind != "on" or at(tokens, index + 1).text != "the" or whole.value != REVENUE:
+    link, whole = beside(tokens, figure, -1, SKIPPABLE | BOUNDS), at(tokens, index + 1)
+    if link.kind != "on" or at(tokens, index).text != "the" or whole.value != REVENUE:
         return False
     named = [each for each in tokens[:index][-REACH:] if each.kind == "company"]
     own = next((each.value for each in tokens[:4] if each.kind == "company"), context.companies)
@@ -83,7 +86,7 @@ def _is_of_the_rivals(tokens: list[Token], index: int, whole: Token, context: Co
         {company for each in named for company in each.value} | set(context.companies) | set(context.rivals)
     )
     if len(own) == 1 and len(rivals := others - set(own)) == 1:
-        link.kind, link.value, tokens[index + 1].baseline = "metric", REVENUE, True
+        link.kind, link.value, tokens[index].baseline = "metric", REVENUE, True
         whole.kind, whole.value = "company", tuple(rivals)
         return True
     return False
@@ -122,10 +125,12 @@ def _make_a_ratio(parts: list[Metric], whole: Token) -> bool:
     )
 
 
-def _become_one_ratio(tokens: list[Token], index: int, whole: Token) -> bool:
+def _become_one_ratio(tokens: list[Token], index: int, whole: Token, context: Context) -> bool:
     """In "liabilities rose from 89% of equity to 115%" both figures are of the one ratio."""
     lead = reversed(tokens[max(index - 8, 0) : index])
-    part = next((token for token in lead if token.kind in {"metric", "number"}), whole)
+    part = next((token for token in lead if token.kind in {"metric", "number"} or token.text in _IT), whole)
+    if part.text in _IT and len(meant := accounts_before(tokens, index)[-1:] or context.metrics) == 1:
+        part.kind, part.value = "metric", meant[0]
     if (
         part.kind != "metric"
         or part.value == whole.value

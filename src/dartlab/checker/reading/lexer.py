@@ -287,6 +287,8 @@ class Lexer:
             # SK Hynix is SKhynix, but "for a" is not FORA.
             if written.isascii() and not (entry.kind == "company" and _IN_CAPITALS.fullmatch(written)):
                 return False
+        if written.startswith("or ") and self._text.startswith(" than", end):
+            return False
         if entry.kind == "metric" and written in {"per", "Per", "op", "ev", "ni"}:
             return False
         if entry.kind != "company" or not written.isascii() or written[0].isdigit():
@@ -294,7 +296,8 @@ class Lexer:
         companies: Any = entry.value
         is_ticker = written.upper() == companies[0].code
         if is_ticker or written.islower():
-            return (written.isupper() or len(written) > 3) and any(map(self._lexicon.is_at_hand, companies))
+            is_telling = written.isupper() or len(written) > 3 or (following == "'" and not is_ticker)
+            return is_telling and any(map(self._lexicon.is_at_hand, companies))
         return True
 
     def _finish_loosely(self, kind: str, start: int, end: int, value: object = None) -> Token:

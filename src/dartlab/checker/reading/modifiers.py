@@ -28,12 +28,14 @@ POINTING_BACK = words(
     "we group it that this they these those there both figure figures number numbers "
     "result results ratio rate level balance value amount metric measure "
     "answer company peak high low trough has have had then now again "
-    "actually line haul tally equivalent "
+    "largest biggest smallest actually line haul tally equivalent "
     "이쪽 그쪽 몫 "
     "배수 비중 이 그 이는 이것 그것 것 수치 숫자 값 비율 지표 잔액 실적 결과 회사 동사 답 최고치 최대치 "
     "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
-_PAYING = words("paid spent returned invested cost costs owed 집행 지급 지출 투입 쓴")
+_PAYING = words(
+    "outlay outlays 지급액 집행액 지출액 paid spent returned invested cost costs owed 집행 지급 지출 투입 쓴"
+)
 SUBJECTS = words("it It they They company")
 RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
@@ -179,6 +181,8 @@ def completions(tokens: list[Token], index: int) -> Iterator[Token]:
     for position, token in enumerate(tokens[index + 1 : index + 10], index + 1):
         if token.kind == "open" and _opens_a_remark(tokens, position):
             return
+        if token.text in {"a", "an"} and not (linked or is_figure):
+            return  # "and net income a token $1M"
         if token.kind in {"of", "at", "from", "open"}:
             linked = True
         elif token.kind == "vague" and not is_verb(token) and (linked or not is_figure or token.korean):

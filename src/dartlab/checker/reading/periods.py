@@ -233,7 +233,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_Y4}|['’‘][0-9]{{2}}|(?:1[5-9]|2[0-9])(?=년(?! ?(?:간|동안|연속|만에|째|전|새))))"
      rf"(?: ?(?:회계 ?연도|사업 ?연도|년도|연도|년)|A|{_NO_AMOUNT})", lambda year: When(_year(year))),
     (r"연말|year[ -]end|end of (?:the |that )?(?:fiscal )?year", lambda: When(part="year", closing=True)),
-    (r"기말|말(?![가-힣])|말(?=[에의까보부과로기])|end of|close of|as (?:of|at)|end(?:ed|ing)"
+    (r"기말|말(?![가-힣])|말(?=[에엔의까보부과로기])|end of|close of|as (?:of|at)|end(?:ed|ing)"
      rf"|end(?=[ -](?:FY|20)|-{_MONTH})|종료|마감",
      lambda: When(closing=True)),
     (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)"
@@ -251,8 +251,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자를]| ?(?:판매|생산|요금))"
      rf"|{_PRIOR}[ -]period|(?<=the )one before", lambda: When(periods_back=1)),
-    (r"이듬해|다음 ?해|(?:following|next)(?<!next) (?:fiscal )?year|(?:a|one) year later"
-     r"|year after(?! year)(?: that)?|1년 (?:뒤|후)",
+    (r"이듬해|다음 ?해|(?:following|(?<=the )(?<!over the )(?<!in the )next) (?:fiscal )?year"
+     r"|(?:a|one) year later|year after(?! year)(?: that)?|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
     (rf"({_COUNT})[ -]years (?:later|on(?=,))|([2-9])년 (?:뒤|후)|({_NATIVE}) 해 (?:뒤|후)",
      lambda a, b, c: When(years_back=-_count(a or b or c))),

@@ -23,6 +23,7 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
     yearly = anchor if anchor and not anchor.quarter else None
     by_quarter = yearly and sum(bool(token.value.quarter and not token.value.year) for token in periods) > 1
     upcoming = 0
+    last_quarter: When | None = None
     for token in periods:
         when: When = token.value
         if token.text in _HALVES and any(each.text.endswith("half") for each in periods):
@@ -53,6 +54,8 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             base = (
                 last_base
                 if last_base and (when.years_back < 0 or (goes_on and not (here and anchor and anchor.year)))
+                else last_quarter
+                if last_quarter and when == When(part="some_quarter")
                 else later
                 if ahead
                 else anchor
@@ -81,6 +84,7 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
             tokens, token, anchor
         ):
             token.looks_back = True
+        last_quarter = token.value if token.value.quarter and not token.baseline else last_quarter
         if not (token.baseline or token.looks_back or (token.depth and here)):
             anchor, here = token.value, True
 
@@ -112,6 +116,8 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
     ):
         return True
     lead = tokens[max(index - 12, 0) : index + 4]
+    if period.value.quarter and not anchor.quarter and any(each.text == "because" for each in lead[:-4]):
+        return True
     return period.value.year < anchor.year and any(
         (had.text == "had" and verb.text.endswith(("ed", "lost", "made", "been")))
         or (had.text == "which" and verb.text in {"stood", "was", "were"})

@@ -66,10 +66,12 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
         return []
     if token.text in _PLACES and (
         (before.text == "the" and at(tokens, index + 1).text not in _TIMES)
+        or (before.text == "The" and at(tokens, index + 1).text in _DEEDS)
         or token.particle in {"는", "가", "의"}
     ):
         return [named[_PLACES[token.text]]]
-    if token.text == "rival" and (token.particle == "'s" or before.text == "its"):
+    is_owned = "its" in (before.text, at(tokens, index - 2).text)
+    if token.text == "rival" and (token.particle == "'s" or is_owned):
         return (
             _other_than_the_subject(tokens[max(index - REACH, 0) : index], named)
             if at(tokens, index + 1).kind != "company"

@@ -67,7 +67,7 @@ class Ratios:
             if others and base.when in (None, draft.scene.subject().when):
                 metric = _with_the_sum(others[-2:])  # "so that one line took 34% of sales"
                 draft.scene.metrics = (metric,)
-        elif base and base.metric and metric and not draft.named and draft.metric_at < 0:
+        elif base and base.metric and metric and not draft.named and self._may_be_of_a_sum(draft):
             parts = [each for each in self._amounts(number) if each != base.metric][-2:]
             if {each.accounts[0] for each in parts} == {"dividends_paid", "buybacks"}:
                 metric = _with_the_sum(parts)
@@ -83,6 +83,9 @@ class Ratios:
         elif operation == "level" and _is_set_against_revenue(metric):
             draft.scene.metrics = (replace(ratio_of(metric, _REVENUE), loose=True),)
         return operation
+
+    def _may_be_of_a_sum(self, draft: Draft) -> bool:
+        return draft.metric_at < 0 or any(token.text == "plus" for token in self._tokens[: draft.index][-12:])
 
     def _is_restated(self, number: int) -> bool:
         """ "$4.4T of assets on $362B of equity, or 12x"."""

@@ -91,7 +91,7 @@ class Sentence:
             name_operands(tokens, context)
         if "illustration" in self._kinds:
             read_illustration(tokens, context)
-        if not self._kinds.isdisjoint(("of", "part", "than")):
+        if not self._kinds.isdisjoint(("of", "part", "than")) or "half" in texts:
             name_implied(tokens, context)
         if (
             not (context.metrics or texts.isdisjoint(_GROWING))

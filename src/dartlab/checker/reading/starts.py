@@ -46,6 +46,9 @@ class Starts:
             and not any(each.kind == "period" and each.looks_back for each in self._own_words(draft))
         ):
             return  # the whole, of the same period as its part
+        if number and self._restates_the_last(number):
+            draft.scene.whens = self._drafts[number - 1].scene.whens
+            return
         accounts = [metric.accounts for metric in draft.scene.metrics]
         partners = [
             other
@@ -104,6 +107,12 @@ class Starts:
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
             )
+
+    def _restates_the_last(self, number: int) -> bool:
+        """ "Up from $2B, or $1.92 a share"."""
+        last, draft = self._drafts[number - 1 : number + 1]
+        is_dated = "period" in draft.named
+        return last.token.baseline and not is_dated and at(self._tokens, draft.index - 1).text == "or"
 
     def _date_by_length(self, number: int, start: When) -> None:
         """2022년 904억 원이던 이익은 두 해 만에 3,446억 원이 됐다."""

@@ -25,7 +25,8 @@ def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> N
         count = next((each for each in clause if _counts_years(tokens, each)), -1)
         adds_up = any(tokens[each].text.lower().startswith(_ADDING_UP) for each in clause)
         moves = any(tokens[each].kind in _NO_TOTAL - ({"to"} if adds_up else set()) for each in clause)
-        if draft.token.baseline or moves or not (count >= 0 or (adds_up and not draft.named)):
+        is_listed = len(drafts) == 1 and len(draft.scene.whens) > 1
+        if draft.token.baseline or moves or not (count >= 0 or (adds_up and (is_listed or not draft.named))):
             continue
         is_a_sum = adds_up or quantity.bound in {"", "near", "just_over", "just_under"}
         years = _years(draft, drafts[:number], context, tokens, count) if is_a_sum else []
@@ -69,7 +70,9 @@ def _years(
     length = tokens[count].value.length if count >= 0 else 0
     stated = [*context.recent, *(each.scene.subject() for each in earlier if each.token.value.is_amount)]
     whens = draft.scene.whens
-    if len(whens) != length:
+    if len(whens) == 1 and whens[0].since and length:
+        whens = tuple(each_period(whens[0]))
+    if len(whens) != length and (length or len(whens) < 2):
         whens = tuple(
             each.when
             for each in stated

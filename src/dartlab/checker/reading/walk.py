@@ -26,7 +26,7 @@ COUNT = Metric(("company_count", "tally"), "number")
 _WHOLES = {"net_income_parent": "net_income", "equity_parent": "total_equity"}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than from against aside everyone")
 _TURNS = ("흑전", "적전", "흑자 전환", "적자 전환", "흑자전환", "적자전환")
-_PAYING = ("paid", "pay", "spen", "hand", "cost", "distribut", "지급", "집행")
+_PAYING = ("paid", "pay", "spen", "hand", "cost", "distribut", "outlay", "지급", "집행")
 _SPENDING = ("spending", "spend", "spent", "investment", "invested", "지출")
 
 
@@ -189,7 +189,8 @@ def _goes_on_about_the_profit(tokens: list[Token], index: int, context: Context)
     lead = tokens[:index][-24:]
     is_labelled = any(first.kind == "metric" and second.kind == "colon" for first, second in pairwise(lead))
     is_announced = not context.last_stated and context.metrics == (context.profit,)
-    return has(lead, "earned") or is_labelled or is_announced
+    explains = tokens[index].text == "earning" and has(lead, "metric")
+    return has(lead, "earned") or explains or is_labelled or is_announced
 
 
 def _of_everyone(metric: Metric) -> Metric:
