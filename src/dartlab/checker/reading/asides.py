@@ -69,7 +69,7 @@ def introduce_company(tokens: list[Token]) -> None:
             token.particle in {"을", "를", "에게"}
             or (token.particle == "처럼" and not has(tokens, "number"))
             or beside(tokens, named[0], -1).kind in {"to", "plain"}
-            or beside(tokens, named[0], -1).text == "like"
+            or beside(tokens, named[0], -1).text in {"like", "Before", "After"}
         ):
             token.passing = at(tokens, named[0] + 1).text.startswith(_DEALS)
 
@@ -240,6 +240,9 @@ def _period(tokens: list[Token], index: int) -> bool:
         return (
             not has(tokens[:index][-2:], "number") and at(tokens, index + 3).kind == "number"
         )  # 전년에 적자였던 순이익도 5억 원
+    if token.particle == "'s" and token.value.from_today and before.kind == "of":
+        # "Growth of 86% is an effect of last year's tax charge"
+        return has(tokens[:index][-16:], "number") and not has(tokens[index : index + 12], "number")
     if token.particle in {"과는", "와는"} or at(tokens, index - 1).text == "not":
         return True
     if after.text in {"이후", "이래"} and token.value.year and _starts_a_change(tokens, index + 2):
@@ -271,7 +274,7 @@ def _period(tokens: list[Token], index: int) -> bool:
         and not (token.value.year or token.value.from_today)
         and cause.kind in ("word", "plain", *DIRECTIONS)
         and cause.particle in {"으로", "로", "에", "에도"}
-        and cause.text not in {"실적", "결산", "보고서"}
+        and cause.text not in {"실적", "결산", "보고서", "한 번"}
     )
 
 

@@ -69,7 +69,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         )
         later = later or (turns and has(tokens[:index][-16:], "number"))  # 전년 469억 원 적자에서 흑자로
         token.baseline |= later
-        for each in tokens[max(index - 4, 0) : index] if later and not token.korean else ():
+        for each in tokens[max(index - 4 + 2 * token.korean, 0) : index] if later else ():
             each.baseline |= (
                 each.kind == "period" and each.value.relative
             )  # "last year's profit of $3B became"

@@ -19,6 +19,7 @@ from dartlab.checker.reading.tokens import Token
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
 _RANKING = ("웃", "밑", "상회", "하회")
 _MARKS = ("mark", "milestone", "barrier", "line")
+_PER_PERIOD = ("분기", "연간", "연", "매년", "매해", "해마다")
 _BY_FAR = ("well", "far", "comfortably", "much", "훌쩍", "크게", "훨씬", "한참", "대폭")
 
 
@@ -78,7 +79,7 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
 
 
 def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], earlier: bool) -> bool:
-    if at(tokens, index + 1).kind == "threshold" and not word.korean:
+    if (at(tokens, index + 1).kind == "threshold" and not word.korean) or tokens[index].text == "절반":
         return False
     if (
         word.kind in {"over", "under", "than"}
@@ -114,7 +115,7 @@ def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], ear
         ):
             return True  # "assets of $8.74B topped $9.79B in liabilities"
         return bool(named & {"period", "company"}) and _is_on_record(tokens, index)
-    if beside(tokens, index, -1).text in {"분기", "연간", "연"} and not is_precise(tokens[index]):
+    if beside(tokens, index, -1).text in _PER_PERIOD and not is_precise(tokens[index]):
         return False  # 분기 1조 원을 넘었다 is of this very quarter
     lead = step(tokens, index, -1, SKIPPABLE | METRICS | {"period", "company", "consolidated", "separate"})
     unmarked = all(other.particle in {"", "의", "인"} for other in tokens[lead + 1 : index])

@@ -1,10 +1,28 @@
-"""Korean relative clauses, whose figure is said of the company, period or account after them."""
+"""A figure's own clause. A Korean relative clause is said of the company, period or account after it."""
+
+from itertools import takewhile
 
 from dartlab.checker.reading.heads import noun_after_brackets, period_of_the_verb
 from dartlab.checker.reading.korean import is_adnominal
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import SIGNS, at, ends_clause, step
 from dartlab.checker.reading.tokens import Token
+
+_PARTING = frozenset({"number", "comma", "and", "up", "down", "colon"})
+_FARTHEST = 12  # tokens
+
+
+def clause_around(tokens: list[Token], draft: Draft) -> list[int]:
+    """The words that lead up to a figure, with an opening phrase, and in English those that follow it."""
+
+    def goes_on(index: int) -> bool:
+        token = tokens[index]
+        ends_an_opening = token.kind == "comma" and index < min(draft.index, 6)
+        return ends_an_opening or not (token.kind in _PARTING or ends_clause(token))
+
+    before = takewhile(goes_on, reversed(range(max(draft.index - _FARTHEST, 0), draft.index)))
+    after = takewhile(goes_on, range(draft.index + 1, min(draft.index + _FARTHEST, len(tokens))))
+    return [*before, *(() if draft.token.korean else after)]
 
 
 def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:

@@ -98,6 +98,8 @@ class Comparisons:
         if other is None and number and at(self._tokens, draft.index - 1).text in {"그", "이의"}:
             other = self._drafts[number - 1].scene.subject()  # 239억 달러로 그 2.9배
             other = self._drafts[max(number - 2, 0)].scene.subject() if other == subject else other
+        if other is None and draft.token.value.kind == "times" and not claim.direction:
+            subject, other = self._beside_a_multiple(number, subject)
         if baseline and _sets_a_year_against_a_quarter(subject, other):
             between = self._tokens[min(baseline.end, draft.index + 1) : max(baseline.start, draft.index)]
             if has(between, "metric"):
@@ -183,6 +185,17 @@ class Comparisons:
         if len(claim.subjects) > 1:
             whole = claim.against.metric if claim.operation == "share" else None
             claim.against = Subject(metric=whole, when=claim.against.when)
+
+    def _beside_a_multiple(self, number: int, subject: Subject) -> tuple[Subject, Subject | None]:
+        """ "…and Apple $13B, so Google spent 7x as much", "but cash flow was twice that"."""
+        draft, earlier = self._drafts[number], self._drafts[max(number - 4, 0) : number]
+        amounts = [each.scene.subject() for each in earlier if each.token.value.is_amount]
+        if at(self._tokens, draft.index + 1).text == "that" and amounts and amounts[-1] != subject:
+            return subject, amounts[-1]
+        alike = {each.company: each for each in amounts if each.metric == subject.metric}
+        if len(alike) == 2 and subject.company in alike and draft.named == {"company"}:
+            return alike.pop(subject.company), alike.popitem()[1]
+        return subject, None
 
     def _sibling(self, number: int, subject: Subject, is_level: bool) -> Subject | None:
         """The sentence's other figure for the same period: the consolidated one, or basic EPS."""
@@ -354,7 +367,7 @@ def _is_a_cause(tokens: list[Token], baseline: Baseline, draft: Draft, claim: Cl
     if not (own and other and own.accounts != other.accounts):
         return False
     link = at(tokens, baseline.start - 1).kind
-    return link == "aside" if claim.operation == "level" else link == "from" and claim.operation == "change"
+    return link == "aside" or (link == "from" and claim.operation == "change")
 
 
 def _is_a_length(baseline: Baseline) -> bool:

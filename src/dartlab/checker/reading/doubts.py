@@ -45,7 +45,7 @@ _REPORTING = words(
 )
 _LINES = words("business businesses arm operations line")
 _AFTER_TAX = ("after tax", "after-tax", "세후")
-_NET = ("net_income", "net_margin", "eps_")
+_NET = ("net_income", "net_margin", "eps_", "roe", "roa")
 
 
 def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = True) -> tuple[str, ...]:

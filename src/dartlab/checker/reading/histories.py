@@ -11,9 +11,11 @@ from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 
-TELLING = words("record 사상 역대 first flat unchanged 비슷 보합 straight consecutive 연속 swung flipped") | {
-    "사상 처음"
-}
+_STEADY = words("flat unchanged steady stable stagnated stagnant stayed remained changed")
+_AS_LAST_YEAR = words("비슷 보합 같 마찬가지 동일")
+_STUCK = words("제자리 정체 횡보")
+_MILESTONES = words("record 사상 역대 first straight consecutive 연속 swung flipped") | {"사상 처음"}
+TELLING = _MILESTONES | _STEADY | _AS_LAST_YEAR | _STUCK | {"same"}
 _HIGHEST = words("최대 최고 최대치 최고치") | {"최대 실적"}
 _SHORT_OF_IT = words("near than against over under passing period number")
 _MOST_BETWEEN = 10  # tokens
@@ -63,7 +65,8 @@ def _in_korean(tokens: list[Token], index: int) -> tuple[History, int, int] | No
     if (run := run_at(tokens, index)) and after.kind in {"up", "down"}:
         return "streak", run.years, way(after)
     is_on_last_year = before.kind == "period" and before.baseline and before.value.years_back == 1
-    return ("steady", 0, 0) if token.text in {"비슷", "보합"} and is_on_last_year else None
+    is_stuck = token.text in _STUCK and before.kind == "number" and before.particle.endswith(("로", "에서"))
+    return ("steady", 0, 0) if is_stuck or (token.text in _AS_LAST_YEAR and is_on_last_year) else None
 
 
 def _in_english(tokens: list[Token], index: int) -> tuple[History, int, int] | None:
@@ -83,7 +86,11 @@ def _in_english(tokens: list[Token], index: int) -> tuple[History, int, int] | N
         return ("streak", run.years, way(moves[0])) if len(moves) == 1 else None
     if token.text in {"swung", "flipped"}:
         return ("turn", 0, 0) if after.kind == "to" else None
-    return ("steady", 0, 0) if token.text in {"flat", "unchanged"} and after.text == "at" else None
+    if token.text == "same":
+        base = beside(tokens, index + 1, 1, ("glue", "at"))
+        is_of_last_year = after.text == "as" and base.kind == "period" and base.looks_back
+        return ("steady", 0, 0) if is_of_last_year else None
+    return ("steady", 0, 0) if token.text in _STEADY and after.text == "at" else None
 
 
 def _go_together(tokens: list[Token], index: int, draft: Draft, history: History) -> bool:
@@ -103,5 +110,7 @@ def _go_together(tokens: list[Token], index: int, draft: Draft, history: History
         has(between, "comma") or not draft.scene.metric or draft.scene.metric.accounts[0] not in PROFITS
     ):
         return False
+    if tokens[index].text == "same":
+        return draft.index < index and not any(each.kind in ("number", *METRICS) for each in between)
     is_next = index < draft.index and not has(between, "number") and not draft.token.value.bound
     return is_next and (history == "streak" or beside(tokens, draft.index, -1).kind != "comma")

@@ -121,7 +121,7 @@ def rewrite_idioms(tokens: list[Token]) -> None:
                 and (ahead := _match(after, tokens, index + 1, 1)) is not None
                 and (behind := _match(before, tokens, index - 1, -1)) is not None
             ):
-                _rewrite([*behind, (token, key.becomes), *ahead])
+                _rewrite([*behind, (token, key.becomes), *ahead], token)
 
 
 def _match(
@@ -145,7 +145,7 @@ def _match(
     return _match(rest, tokens, index, by) if place.most else None
 
 
-def _rewrite(rewrites: _Rewrites) -> None:
+def _rewrite(rewrites: _Rewrites, key: Token) -> None:
     while (
         rewrites[-1][0].kind in {"comma", "and"}
         and rewrites[-1][1] == "glue"
@@ -165,6 +165,8 @@ def _rewrite(rewrites: _Rewrites) -> None:
     for token, becomes in rewrites:
         if becomes.startswith(":") and token.kind != "company":
             token.kind, token.value = "metric", metric_named(becomes[1:].replace("_-_", " - "))
+        elif becomes in {"unsure", "undated"}:
+            token.caveat, token.undated = key.text, becomes == "undated"
         elif becomes == "baseline":
             token.baseline = True
         elif becomes == "illustration":

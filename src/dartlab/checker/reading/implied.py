@@ -19,6 +19,7 @@ from dartlab.checker.reading.neighbours import (
 from dartlab.checker.reading.tokens import Token
 
 SUMMING = words("combined together 합산 합산액 합계 합계액 합쳐 합치 합친 합한 합하 더하면") | {
+    "between them",
     "add those up",
     "add them up",
     "add the two",

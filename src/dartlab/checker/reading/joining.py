@@ -102,6 +102,7 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
         between = tokens[first + 1 : last]
         if (
             len(between) > 10
+            or at(tokens, last - 2).text in {"whole", "all"}
             or not (has(between, "metric") or has(between, "profit") or len(between) == 1)
             or beside(tokens, last, -1).kind not in {"at", "of"}
         ):

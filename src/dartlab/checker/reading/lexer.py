@@ -41,7 +41,8 @@ _STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£("
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
 _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
-_ENDS_IN_AN_EMOJI = re.compile("(?:[요다죠] |.[요다죠])[\u2600-\u26ff\u2728\U0001f300-\U0001faff]")
+_EMOJI = "[\u2600-\u26ff\u2728\u2744\U0001f300-\U0001faff]"
+_ENDS_IN_AN_EMOJI = re.compile(f"(?:[요다죠] |.[요다죠]){_EMOJI}|[a-z0-9] {_EMOJI}(?= (?:Its?|The|But) )")
 _ARROWS = {**dict.fromkeys("⬆↗📈🔺", "up"), **dict.fromkeys("⬇↘📉🔻", "down")}
 _BESIDE_A_RATE = re.compile(r"(?<=%).|(?<=[%p] ).(?= ?\)| ?$)|. ?[0-9.]{1,6}%")  # elsewhere they only adorn
 _LIST_MARK = re.compile(r"(?<!\S)▲(?:[가-힣]|20[0-9]{2}년|[1-4]분기)")  # as the Korean press lists things
@@ -149,7 +150,7 @@ class Lexer:
             return token
         if letter in _ARROWS and _BESIDE_A_RATE.match(text, start):
             return Token(_ARROWS[letter], letter, start, start + 1)
-        if letter >= "\u2600" and _ENDS_IN_AN_EMOJI.match(text, max(start - 2, 0), start + 1):
+        if letter >= "\u2600" and _ENDS_IN_AN_EMOJI.match(text, max(start - 2, 0)):
             return Token("end", letter, start, start + 1)
         if letter.isnumeric():
             return Token("numeral", letter, start, start + 1)

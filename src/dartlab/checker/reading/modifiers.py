@@ -34,13 +34,14 @@ POINTING_BACK = words(
     "정답 최저치 정점 저점 고점 때 경우 당시 실제 사실 공시"
 )
 _PAYING = words(
-    "outlay outlays 지급액 집행액 지출액 paid spent returned invested cost costs owed 집행 지급 지출 투입 쓴"
+    "paid spent returned invested cost costs owed outlay outlays "
+    "집행 지급 지출 투입 쓴 지급액 집행액 지출액 매입액"
 )
 SUBJECTS = words("it It they They company")
 RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
     "averaging calendar 제외 빼면 빼고 합산 합쳐 합치 더하면 합하 환산 평균"
-) | {"constant currency", "pro forma"}
+) | {"constant currency", "pro forma", "between them"}
 # Harmless elsewhere, but not as the word before an account.
 _NARROWING = words("other lost korea korean term financial 본사 단독")
 

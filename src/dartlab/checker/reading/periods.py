@@ -191,13 +191,14 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"(?:FY ?)?({_YEAR})[ ._-]?Q([1-4])(?![0-9])", lambda year, quarter: _quarter(quarter, year)),
     (rf"({_YEAR})[._-]([1-4])Q", lambda year, quarter: _quarter(quarter, year)),
     (rf"F?([1-4])Q(?:(?: ?FY)?({_YEAR}){_NO_AMOUNT})?", _quarter),
-    (rf"F?Q([1-4])(?:(?:[ /-]?FY|[/-]|(?= ?['’]) ?)({_YEAR}){_NO_AMOUNT})?(?![0-9])", _quarter),
+    (rf"F?Q([1-4])(?:(?:[ /-]?FY|[/-]|(?= ?['’]| 2[0-9]\)) ?)({_YEAR}){_NO_AMOUNT})?(?![0-9])", _quarter),
     (r"1 ?[~∼–-] ?([2-4]) ?분기", lambda last: When(None, "ytd", int(last))),
     (r"Q?([1-4])Q? ?[~∼–-] ?Q?([1-4])(?:Q| ?분기)", lambda a, b: replace(_quarter(b), since=_quarter(a))),
     (r"제?([1-4])(?:/4| ?사)? ?분기", _quarter),
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (r"(첫|마지막) 분기", lambda which: _quarter("1" if which == "첫" else "4")),
     (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;]| and )", _quarter),
+    (rf"(?<=quarter of \d{{4}} was the )({'|'.join(_ORDINALS)})(?=[.,;:])", _quarter),
     (r"a year after(?= [a-z]+ing )", lambda: When(years_back=1)),
     (r"year before that", lambda: When(years_back=2)),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),
@@ -272,7 +273,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"((?!한 해(?! (?:만에|새|사이))){_NATIVE}) 해(?=[의는를간도 ]|$)",
      lambda count: When(length=_count(count))),
     (r"연(?= ?[매영순])"
-     r"|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해"
+     r"|연간치?|한 ?해(?: 치)?|(?:같은|그|이) ?해|(?:회계|사업) ?연도 전체"
      r"|(?:당해|해당|그|같은|동) ?(?:회계 ?|사업 ?)?연도"
      r"|that (?:last|final) year|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
      r"|(?:the|that|same|whole) (?:fiscal )?year"

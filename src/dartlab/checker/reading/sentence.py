@@ -14,6 +14,7 @@ from dartlab.checker.reading.carrying import (
     carried_companies,
     carry_periods,
 )
+from dartlab.checker.reading.caveats import other_senses, other_time
 from dartlab.checker.reading.changes import operation_of
 from dartlab.checker.reading.cites import attach_citations
 from dartlab.checker.reading.claims import Bearing, Claim, Context
@@ -45,6 +46,7 @@ from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.remainders import name_remainders, tells_of_a_remainder
+from dartlab.checker.reading.repetitions import REPEATING, years_throughout
 from dartlab.checker.reading.resumptions import (
     leave_per_share,
     put_per_share,
@@ -113,6 +115,8 @@ class Sentence:
         ]
         self._may_excuse = bool(self._drafts and (asked or context.assumed or stances.may_excuse(tokens)))
         self._may_go_unheeded = bool(self._drafts) and may_go_unheeded(tokens)
+        self._has_caveats = bool(self._drafts) and any(token.caveat for token in tokens)
+        self._may_repeat = not self._words.isdisjoint(REPEATING)
         self._is_directed = not self._kinds.isdisjoint(DIRECTING)
         self._may_change = bool(
             self._is_directed or context.operation or not self._kinds.isdisjoint(("change", "gap"))
@@ -281,8 +285,11 @@ class Sentence:
                 ranks=word.kind in {"higher", "lower"} and not cue(tokens, draft, ("change",)).kind,
             )
         else:
+            years = years_throughout(tokens, draft, context) if self._may_repeat else None
+            if years:
+                draft.scene.whens, draft.dated_here = years, True
             claim.subjects = each_subject(tokens, draft)
-            if spans_years(tokens, draft):
+            if years == () or (not years and spans_years(tokens, draft)):
                 claim.doubt = "it is said of several years at once"
         if claim.operation == "level":
             claim.doubt = claim.doubt or misfit(tokens, draft, claim) or self._unheeded(draft, claim)
@@ -302,6 +309,9 @@ class Sentence:
             or ("forecast" in self._kinds and stances.is_forecast(tokens, draft))
         )
         claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
+        if self._has_caveats:
+            claim.unknown += other_senses(tokens, draft) if claim.operation == "level" else ()
+            claim.doubt = claim.doubt or other_time(tokens, draft)
         if claim.unknown or "cite" in self._kinds:
             claim.averaged = doubts.is_average(tokens, draft.index, (*context.unknown, *context.row.split()))
         if claim.unknown:

@@ -7,7 +7,7 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import SKIPPABLE, beside
 from dartlab.checker.reading.tokens import Token
 
-_EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "make", "making")
+_EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "make", "making", "earning")
 _USING = (
     "used",
     "uses",
@@ -36,7 +36,7 @@ def is_earned(tokens: list[Token], draft: Draft) -> bool:
         ["it", "made"],
     ):
         return True
-    return verb.text.startswith(_EARNING) and draft.token.value.kind != "percent"
+    return verb.text.lower().startswith(_EARNING) and draft.token.value.kind != "percent"
 
 
 def as_earned(metric: Metric | None, profit: Metric | None, *, stated: bool) -> Metric:

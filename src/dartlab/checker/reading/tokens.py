@@ -19,6 +19,8 @@ class Token(Struct, eq=False, gc=False):
     passing: bool = False  # mentioned, but not what the sentence is about
     looks_back: bool = False  # a period such as 전년, which does not carry on to the next sentence
     depth: int = 0  # in brackets
+    caveat: str = ""  # a word that puts it in doubt: see caveats.py
+    undated: bool = False  # the doubt is about when, and not about what
 
     def take_particle(self, particle: str) -> None:
         self.particle = particle

@@ -26,8 +26,8 @@ COUNT = Metric(("company_count", "tally"), "number")
 _WHOLES = {"net_income_parent": "net_income", "equity_parent": "total_equity"}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than from against aside everyone")
 _TURNS = ("흑전", "적전", "흑자 전환", "적자 전환", "흑자전환", "적자전환")
-_PAYING = ("paid", "pay", "spen", "hand", "cost", "distribut", "outlay", "지급", "집행")
-_SPENDING = ("spending", "spend", "spent", "investment", "invested", "지출")
+_PAYING = ("paid", "pay", "spen", "hand", "cost", "distribut", "outlay", "매입액", "지급", "집행")
+_SPENDING = ("Spending", "spending", "spend", "spent", "investment", "invested", "지출")
 
 
 def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
