@@ -25,7 +25,7 @@ _ENGLISH_DEALS = words(
     "spin-off acquired acquiring absorbed absorbing bought buying owns include includes "
     "consolidates addition inclusion integration"
 )
-_CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저")
+_CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저 축적")
 _VERBS = DIRECTIONS | {"plain", "word"}
 _REACHING = ("달하는", "이르는", "넘는", "가까운", "육박하는", "달한", "달했던")
 _BECAUSE = ("며", "면서", "어", "아", "서", "져", "돼", "해", "쳐", "자")
@@ -57,6 +57,8 @@ def introduce_period(tokens: list[Token]) -> None:
         )
     ):
         tokens[named[0]].passing = False
+    if len(named) == 1 and at(tokens, named[0] - 1).text == "over" and not has(tokens, "number"):
+        tokens[named[0]].baseline = False  # "Liquidity improved over 2025"
 
 
 def introduce_company(tokens: list[Token]) -> None:
@@ -64,7 +66,7 @@ def introduce_company(tokens: list[Token]) -> None:
     named = [index for index, token in enumerate(tokens) if token.kind == "company"]
     if len(named) == 1:
         token = tokens[named[0]]
-        token.baseline = token.baseline and has(tokens, "number")
+        token.baseline = token.baseline and has(tokens, "number") and not has(tokens[named[0] :][:3], "colon")
         if (
             token.particle in {"을", "를", "에게"}
             or (token.particle == "처럼" and not has(tokens, "number"))

@@ -82,6 +82,7 @@ def mark_following(tokens: list[Token], index: int) -> None:
             and token.kind == "at"
             and "metric" in seen
             and beside(tokens, position, 1).kind in {"period", "company"}
+            and not (tokens[position - 2].text == "it" and has(tokens[:index], "period"))
         ):
             return  # "23% of revenue in 2025" dates both
         if "number" not in seen and "metric" in seen and _states_its_own_change(tokens, position):

@@ -143,7 +143,8 @@ def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline
             "aside",
             *(("metric",) if tokens[item.start].depth else ()),
         )
-        if not item.taken and fits(item) and unbroken(item.end, index, breaks):
+        is_over = item.draft and any(map(ends_clause, tokens[item.end : index]))
+        if not (item.taken or is_over) and fits(item) and unbroken(item.end, index, breaks):
             return item
     for item in later[:1]:
         leads_on = at(tokens, item.end).kind == "than" or (

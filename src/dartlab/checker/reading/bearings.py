@@ -169,7 +169,8 @@ def _bearing(
 ) -> Bearing | None:
     word, clause = tokens[index], clause_around(tokens, index)
     direction = way(word) or _RANKS.get(word.kind) or (word.value if word.kind == "against" else 0)
-    if not direction or word.text.startswith(_OF_RATES) or is_hedged(tokens[clause.start : clause.stop + 1]):
+    stop = clause.stop + 1 + (at(tokens, clause.stop).text == "것")  # 회복된 것은 아니다
+    if not direction or word.text.startswith(_OF_RATES) or is_hedged(tokens[clause.start : stop]):
         return None
     if any(each.passing and each.kind == "period" and not each.value.year for each in tokens[: clause.stop]):
         return None  # 하반기 부진으로, 연말에

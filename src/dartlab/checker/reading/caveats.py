@@ -3,7 +3,7 @@
 The phrases in idioms.txt find them, and mark them with >unsure or >undated.
 """
 
-from dartlab.checker.reading.clauses import clause_around
+from dartlab.checker.reading.clauses import words_around
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at
 from dartlab.checker.reading.tokens import Token
@@ -19,5 +19,5 @@ def other_time(tokens: list[Token], draft: Draft) -> str:
     """ "It was once $5B" is not of the period under discussion."""
     if draft.dated_here or draft.token.baseline or not draft.named.isdisjoint(("period", "placed")):
         return ""
-    marked = (tokens[index] for index in clause_around(tokens, draft) if tokens[index].undated)
+    marked = (tokens[index] for index in words_around(tokens, draft) if tokens[index].undated)
     return next((f'it is dated by "{each.caveat}", which is no known period' for each in marked), "")

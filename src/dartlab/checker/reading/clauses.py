@@ -12,7 +12,7 @@ _PARTING = frozenset({"number", "comma", "and", "up", "down", "colon"})
 _FARTHEST = 12  # tokens
 
 
-def clause_around(tokens: list[Token], draft: Draft) -> list[int]:
+def words_around(tokens: list[Token], draft: Draft) -> list[int]:
     """The words that lead up to a figure, with an opening phrase, and in English those that follow it."""
 
     def goes_on(index: int) -> bool:

@@ -81,6 +81,7 @@ class Comparisons:
             and claim.direction
             and claim.operation == "change"
             and not ranks
+            and not (draft.token.value.kind == "times" and at(self._tokens, draft.index - 1).kind == "to")
         ):
             other = (
                 replace(other, metric=None) if other.when or other.company else None

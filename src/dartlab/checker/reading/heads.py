@@ -109,6 +109,7 @@ def period_of_the_verb(tokens: list[Token], index: int) -> Token | None:
         return None
     position = step(tokens, index, 1, ("word", "plain"))
     period, verb = at(tokens, position), at(tokens, position + 1)
+    verb = at(tokens, position + 2) if verb.text.startswith(("한꺼번", "한 번", "집중적")) else verb
     is_marked = period.particle in {"에", "에만"} and not any(map(ends_clause, tokens[index + 1 : position]))
     return period if is_marked and period.kind == "period" and period.value.year and is_verb(verb) else None
 

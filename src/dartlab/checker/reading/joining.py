@@ -100,10 +100,11 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
         if not is_a_part or year.korean or not year.value.year or year.value != When(year.value.year):
             continue
         between = tokens[first + 1 : last]
+        is_ranked = at(tokens, last - 2).text.endswith(("est", "worst"))  # "Q4 was its best of 2025"
         if (
             len(between) > 10
             or at(tokens, last - 2).text in {"whole", "all"}
-            or not (has(between, "metric") or has(between, "profit") or len(between) == 1)
+            or not (has(between, "metric") or has(between, "profit") or len(between) == 1 or is_ranked)
             or beside(tokens, last, -1).kind not in {"at", "of"}
         ):
             continue

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.mentions import Scene, mention
 from dartlab.checker.reading.modifiers import is_unknown
-from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, words
+from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, is_verb, words
 from dartlab.checker.reading.periods import When, is_comparison
 from dartlab.checker.reading.quantities import Units
 from dartlab.checker.reading.strangers import may_be_a_business
@@ -80,6 +80,7 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
     directed = (
         any(token.kind in {"up", "down"} and token.text not in ("성장",) for token in tokens)
         and len(tokens) < 6
+        and not is_verb(tokens[-1])
     )
     compared = "share" if baseline.metrics else "change" if label.baseline or directed else ""
     label.operation = label.operation or named or compared

@@ -166,7 +166,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
             metric = (
                 replace(profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")
             )
-            metric = metric if metric.unit == "amount" else scene.profit
+            metric = metric if metric.unit == "amount" or token.text == "earned" else scene.profit
             if at(tokens, index - 1).kind == "number" and len(tokens) == 2 and current:
                 metric = replace(current, loss=False)  # a cell: "6.8 profit"
             if at(tokens, index - 1).kind == "owners":
@@ -284,6 +284,8 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
         position -= 1
     if [each.text for each in tokens[position + 1 : position + 3]] == [",", "and"] and len(so_far) < 2:
         return new  # a new clause
+    if token.kind == "period" and " ".join(each.text for each in tokens[position + 1 : index]) == ", and the":
+        return new
     alike = before.kind == token.kind or (before.kind in METRICS and token.kind in METRICS)
     alike = alike or (before.text == "It" and token.kind == "company")
     if (

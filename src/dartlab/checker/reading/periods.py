@@ -226,7 +226,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"(여섯|아홉) ?달|([23]) ?개 ?분기(?= ?(?:만에|동안|간))",
      lambda months, quarters: When(None, "ytd", int(quarters or 2 + (months == "아홉")))),
     (r"[석세] ?달(?: ?치)?|당분기|한 분기|(?:해당|이번|이|같은|그|단일|개별) 분기|quarterly"
-     r"|quarter(?![ -](?:(?:over|on)[ -]quarter|earlier|ago))",
+     r"|quarter(?![ -](?:(?:over|on)[ -]quarter|earlier|ago|before))",
      lambda: When(part="some_quarter")),
     (r"연초 ?(?:부터|이후)|[두세] 분기(?= ?(?:동안|간))|누적|누계|YTD|year[ -]to[ -]date|cumulative(?:ly)?",
      lambda: When(part="ytd")),
@@ -269,7 +269,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(part="same")),
     (rf"(?:최근 |지난 )?([1-9][0-9]?) ?(?:개년치?|개 ?연도|년치|년)(?![물치])"
      rf"|(?:(?:last|past) )?({_COUNT}|(?<=in )a)"
-     r"[ -](?:fiscal )?(?:years?|yr|y)", lambda a, b: When(length=_count(a or b))),
+     r"[ -](?:fiscal )?(?:years?|yr|y)(?!-ends)", lambda a, b: When(length=_count(a or b))),
     (rf"((?!한 해(?! (?:만에|새|사이))){_NATIVE}) 해(?=[의는를간도 ]|$)",
      lambda count: When(length=_count(count))),
     (r"연(?= ?[매영순])"

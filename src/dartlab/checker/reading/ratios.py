@@ -90,10 +90,12 @@ class Ratios:
     def _is_restated(self, number: int) -> bool:
         """ "$4.4T of assets on $362B of equity, or 12x"."""
         draft, pair = self._drafts[number], self._drafts[max(number - 2, 0) : number]
-        if not number and any(
-            token.text.startswith(_DIVIDING) for token in self._tokens[: min(draft.index, 8)]
-        ):
+        lead = self._tokens[: min(draft.index, 8)]
+        if not number and any(token.text.startswith(_DIVIDING) for token in lead):
             return not draft.named
+        if draft.index == len(self._tokens) - 1 and lead and lead[0].text.lower() == "that's" and not number:
+            last = self._context.recent[-2:]
+            return len(set(last)) == 2 and len({replace(each, metric=None) for each in last}) == 1
         apart = len({each.scene.metrics for each in pair if each.token.value.is_amount}) == 2
         link, after = beside(self._tokens, draft.index, -1), beside(self._tokens, draft.index, 1)
         covers = any(

@@ -5,7 +5,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.clauses import clause_around
+from dartlab.checker.reading.clauses import words_around
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, beside, words
@@ -26,7 +26,7 @@ def years_throughout(tokens: list[Token], draft: Draft, context: Context) -> tup
     whens, bound = draft.scene.whens, draft.token.value.bound
     if draft.token.baseline or draft.token.depth or len(whens) != 1 or "placed" in draft.named:
         return None
-    last, clause = replace(whens[0], since=None), clause_around(tokens, draft)
+    last, clause = replace(whens[0], since=None), words_around(tokens, draft)
     is_sure = any(_means_every_year(tokens, index) for index in clause)
     texts = {tokens[index].text for index in clause}
     if last.quarter or not (is_sure or (bound and not texts.isdisjoint(_ALWAYS | _YEARLY))):

@@ -132,7 +132,9 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
     elif token.kind in {"over", "under"} and token.korean and _follows_a_margin(tokens, index):
         token.kind = "higher" if token.kind == "over" else "lower"
     elif token.kind in BOUNDS and not token.korean and beside(tokens, index, 1).kind != "number":
-        if word == "over" and beside(tokens, index, 1).kind == "period":
+        if word == "over" and after.text in {"those", "these"}:
+            token.kind = "at"
+        elif word == "over" and beside(tokens, index, 1).kind == "period":
             when = beside(tokens, index, 1).value
             token.kind = (
                 "at"
@@ -192,7 +194,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and token.text in _ORDINARY_NOUNS
         and (
             token.particle in {"에서", "으로", "로", "에"}
-            or (not token.particle and after.kind in {"word", "plain"})
+            or (not token.particle and after.kind in {"word", "plain", "part"})
         )
     ):
         token.kind = "word"  # 전방 수요

@@ -6,7 +6,7 @@ from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import SEPARATORS
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, ends_clause, has, past_brackets, words
+from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, ends_clause, has, past_brackets, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -88,8 +88,14 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 and not inside
                 and (not same or draft.token.baseline or beside(tokens, later.index, -1).kind == "to")
             ):
-                setattr(draft.scene, part, getattr(later.scene, part))
+                is_explained = kind == "period" and has(tokens[draft.index : later.index], "colon")
+                source = _latest(drafts) if is_explained else later  # "doubled in two years: A, B, C"
+                setattr(draft.scene, part, getattr(source.scene, part))
                 draft.trailing.add(kind)
+
+
+def _latest(drafts: list[Draft]) -> Draft:
+    return max(drafts[:NEIGHBOURS], key=lambda each: (each.scene.subject().when or When()).order)
 
 
 def _opens_a_contrast(tokens: list[Token], draft: Draft) -> bool:

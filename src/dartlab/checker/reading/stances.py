@@ -155,7 +155,7 @@ def _denies_what_precedes(tokens: list[Token], index: int) -> bool:
     verb, after = tokens[index - 1], beside(tokens, index, 1)
     return (
         verb.kind == "plain"
-        and verb.text not in {"did", "does", "do"}
+        and verb.text.lower() not in {"did", "does", "do", *_SPEAKERS}
         and not after.text.startswith(_TAKING_FOR_GRANTED)
     )
 

@@ -4,14 +4,14 @@ from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, ends_clause, is_interval, texts_of
+from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, ends_clause, has, is_interval, texts_of
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
 _NO_TOTAL = DIRECTIONS | {"cagr", "change", "to", "from", "each"}
 _SUMMING = ("합치", "합쳐", "합친", "합산", "합하", "더하", "combined", "together")
 _EARLIER = ("앞선", "직전", "이전", "previous", "prior", "preceding")
-ADDING_UP = frozenset({"adds up", "add up", "added up"})
+ADDING_UP = frozenset({"adds up", "add up", "added up", "totaled", "totalled"})
 _ADDING_UP = (*_SUMMING, *ADDING_UP, "총", "쌓인", "total", "cumulative")
 _FARTHEST = 7  # tokens
 
@@ -25,7 +25,7 @@ def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> N
         count = next((each for each in clause if _counts_years(tokens, each)), -1)
         adds_up = any(tokens[each].text.lower().startswith(_ADDING_UP) for each in clause)
         moves = any(tokens[each].kind in _NO_TOTAL - ({"to"} if adds_up else set()) for each in clause)
-        is_listed = len(drafts) == 1 and len(draft.scene.whens) > 1
+        is_listed = len(draft.scene.whens) > 1 and not has(tokens[draft.index + 1 :][:3], "number")
         if draft.token.baseline or moves or not (count >= 0 or (adds_up and (is_listed or not draft.named))):
             continue
         is_a_sum = adds_up or quantity.bound in {"", "near", "just_over", "just_under"}
@@ -86,7 +86,8 @@ def _years(
         and not context.named_span.quarter
     ):
         whens = tuple(each_period(context.named_span))
-    if not length and ADDING_UP.isdisjoint(texts_of(tokens)):
+    is_said = len(draft.scene.whens) > 1 or any(token.text.endswith(" up") for token in tokens)
+    if not length and (ADDING_UP.isdisjoint(texts_of(tokens)) or not is_said):
         return []
     length = length or max(len(set(whens)), 2)
     if before in _EARLIER:
