@@ -1,18 +1,21 @@
-"""Familiar words that turn a level into something else, or move it to a time that they do not name.
+"""Familiar words that turn a figure into something else, or move it to a time that they do not name.
 
 The phrases in idioms.txt find them, and mark them with >unsure or >undated.
 """
 
+from dartlab.checker.reading.claims import Operation
 from dartlab.checker.reading.clauses import words_around
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at
 from dartlab.checker.reading.tokens import Token
 
 
-def other_senses(tokens: list[Token], draft: Draft) -> tuple[str, ...]:
-    """ "Needs $5B of cash", "the hit to profit was $5B"."""
-    account = at(tokens, draft.metric_at)
-    return tuple(each.caveat for each in (draft.token, account) if each.caveat and not each.undated)
+def other_senses(tokens: list[Token], draft: Draft, operation: Operation) -> tuple[str, ...]:
+    """ "Needs $5B of cash", "the hit to profit was $5B", "grew 5% faster"."""
+    if operation != "level" and draft.token.value.kind != "percent":
+        return ()  # it was read as the change that the words make it
+    marked = (draft.token, at(tokens, draft.metric_at)) if operation == "level" else (draft.token,)
+    return tuple(each.caveat for each in marked if each.caveat and not each.undated)
 
 
 def other_time(tokens: list[Token], draft: Draft) -> str:

@@ -34,7 +34,10 @@ from dartlab.checker.reading.strangers import TRADES, may_be_a_business
 from dartlab.checker.reading.tokens import Token
 
 AVERAGES = words("평균 average averaged avg mean")
-_COPULAS = words("is are was were stood stands totaled totalled reached hit")
+_MAIN_VERBS = words(
+    "is are was were stood stands totaled totalled reached hit "
+    "rose fell grew gained dropped climbed jumped increased declined decreased"
+)
 _OBLIQUE = words("로 으로 에 에도 을 를 에게 처럼")
 _CONFINING = words("에서 에서는 에서만 만 만의 으로만 로만 만으로")
 _CAUSING = words(
@@ -210,7 +213,7 @@ def _new_subject(tokens: list[Token], draft: Draft) -> Iterator[Token]:
         if token.kind not in {"plain", "numbered"} or token.text.lower() in POINTING_BACK:
             continue
         if (token.korean and token.particle in {"은", "는", "이", "가"}) or (
-            not token.korean and tokens[position + 1].text.lower() in _COPULAS and not is_verb(token)
+            not token.korean and tokens[position + 1].text.lower() in _MAIN_VERBS and not is_verb(token)
         ):
             yield token
 

@@ -55,4 +55,5 @@ def _means_every_year(tokens: list[Token], index: int) -> bool:
         return is_of_time and (at(tokens, index - 1).kind == "at" or at(tokens, index + 1).text == "along")
     is_repeated = token.text == "after" and at(tokens, index - 1).text == at(tokens, index + 1).text == "year"
     is_the_whole = token.text == "time" and at(tokens, index - 1).text in {"whole", "entire"}
-    return token.text in _EVERY_YEAR or is_the_whole or is_repeated
+    is_all = token.text in {"모두", "내내"} and at(tokens, index - 1).text.endswith((" 해", "개년"))
+    return token.text in _EVERY_YEAR or is_all or is_the_whole or is_repeated

@@ -9,10 +9,13 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     at,
     beside,
+    has,
     step,
+    words,
 )
 from dartlab.checker.reading.tokens import Token
 
+BOTH = words("Both Each 둘 모두")
 _TOO_LARGE_FOR_A_SHARE = 10**8
 
 
@@ -75,6 +78,14 @@ def return_from_revenue(tokens: list[Token], drafts: list[Draft], context: Conte
 def _moves(tokens: list[Token], rate: Draft) -> bool:
     word = beside(tokens, rate.index, 1 if at(tokens, rate.index + 1).korean else -1)
     return rate.token.value.kind == "percent" and word.kind in {"up", "down"}
+
+
+def take_both_accounts(tokens: list[Token], draft: Draft, context: Context) -> None:
+    """ "Both rose 5%" is said of the last two accounts, where they are one company's."""
+    last = context.recent[-2:]
+    is_bare = draft.metric_at < 0 and not draft.named and not has(tokens, "each")
+    if is_bare and len({each.metric for each in last}) == 2 and len({each.company for each in last}) == 1:
+        draft.scene.metrics = tuple(each.metric for each in last if each.metric)
 
 
 def repeat_accounts(drafts: list[Draft], context: Context) -> None:

@@ -48,11 +48,13 @@ from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.remainders import name_remainders, tells_of_a_remainder
 from dartlab.checker.reading.repetitions import REPEATING, years_throughout
 from dartlab.checker.reading.resumptions import (
+    BOTH,
     leave_per_share,
     put_per_share,
     repeat_accounts,
     return_from_revenue,
     return_to_amounts,
+    take_both_accounts,
 )
 from dartlab.checker.reading.sharing import (
     OPENING,
@@ -132,6 +134,8 @@ class Sentence:
             self._carry_on([])
             return [], stated
         put_per_share(tokens, drafts)
+        if tokens[0].text in BOTH and len(drafts) == 1:
+            take_both_accounts(tokens, drafts[0], self._context)
         if "of" in self._kinds:
             name_parts_of_a_year(tokens, drafts)
         return_to_amounts(tokens, drafts, self._context)
@@ -310,7 +314,7 @@ class Sentence:
         )
         claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
         if self._has_caveats:
-            claim.unknown += other_senses(tokens, draft) if claim.operation == "level" else ()
+            claim.unknown += other_senses(tokens, draft, claim.operation)
             claim.doubt = claim.doubt or other_time(tokens, draft)
         if claim.unknown or "cite" in self._kinds:
             claim.averaged = doubts.is_average(tokens, draft.index, (*context.unknown, *context.row.split()))

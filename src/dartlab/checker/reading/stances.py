@@ -165,9 +165,12 @@ def is_forecast(tokens: list[Token], draft: Draft) -> bool:
 
 
 def is_future(tokens: list[Token], draft: Draft) -> bool:
-    """12조 원에 달하겠다, 12조 원일 것."""
+    """12조 원에 달하겠다, 12조 원일 것, 10% 늘어야 한다."""
     after = beside(tokens, draft.index, 1)
-    return "겠" in after.particle or (draft.token.particle == "일" and after.text.startswith("것"))
+    is_wished = after.kind in {"up", "down"} and after.particle.endswith(("야", "려", "려고", "기를"))
+    return (
+        is_wished or "겠" in after.particle or (draft.token.particle == "일" and after.text.startswith("것"))
+    )
 
 
 def is_asked(draft: Draft) -> bool:
