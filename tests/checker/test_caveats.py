@@ -1,4 +1,4 @@
-"""Ordinary words that make a filed value the wrong one. Each answer is right without its [bracketed] words."""
+"""Ordinary words that make a filed value the wrong one. Each answer is right without those in [brackets]."""
 
 import re
 

@@ -23,7 +23,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
 _TOPICS = ("은", "는", "이란", "란")
-_THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
+_THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter", "then")
 _BREAKING_DOWN = words("comprising consisting including") | {"made up", "split between"}
 _TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
@@ -39,6 +39,8 @@ def carry_periods(
     if not claims and context.looked_back and not any(token.kind in _TELLING for token in tokens):
         context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
         return
+    if not claims and context.when and (years := _years_recalled(tokens)):
+        context.looked_back = context.when.earlier(years=years)
     if not claims and (base := _base_named(tokens)):
         context.whens, context.baseline = _latest_named(tokens, scene), Subject(when=base)
         return
@@ -87,6 +89,12 @@ def carry_periods(
         )
 
 
+def _years_recalled(tokens: list[Token]) -> int:
+    """After 5년 전과는 다르다, 당시 is five years ago."""
+    asides = (each for each in tokens if each.kind == "period" and (each.baseline or each.passing))
+    return next((each.value.years_back for each in asides if each.korean), 0)
+
+
 def _base_named(tokens: list[Token]) -> When | None:
     """2020년과 비교해 보자, 전분기보다 좋아졌다: the changes that follow are on that period."""
     bases = [token for token in tokens if token.baseline and token.kind == "period"]
@@ -101,7 +109,11 @@ def _base_named(tokens: list[Token]) -> When | None:
 
 def point_back(tokens: list[Token], context: Context) -> None:
     """당시 and "that year", after a sentence about the year before."""
-    if context.looked_back and any(token.text.lower() in _THEN for token in tokens[:4]):
+    if (
+        context.looked_back
+        and tokens[0].text != "Then"
+        and any(token.text.lower() in _THEN for token in tokens[:4])
+    ):
         context.whens = (context.looked_back,)
 
 

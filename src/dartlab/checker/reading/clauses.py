@@ -8,16 +8,17 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import SIGNS, at, ends_clause, step
 from dartlab.checker.reading.tokens import Token
 
-_PARTING = frozenset({"number", "comma", "and", "up", "down", "colon"})
+_PARTING = frozenset({"number", "comma", "and", "colon"})
 _FARTHEST = 12  # tokens
 
 
 def words_around(tokens: list[Token], draft: Draft) -> list[int]:
     """The words that lead up to a figure, with an opening phrase, and in English those that follow it."""
+    longest_opening = 9 if tokens[0].kind == "at" else 6
 
     def goes_on(index: int) -> bool:
         token = tokens[index]
-        ends_an_opening = token.kind == "comma" and index < min(draft.index, 6)
+        ends_an_opening = token.kind == "comma" and index < min(draft.index, longest_opening)
         return ends_an_opening or not (token.kind in _PARTING or ends_clause(token))
 
     before = takewhile(goes_on, reversed(range(max(draft.index - _FARTHEST, 0), draft.index)))

@@ -112,7 +112,7 @@ def _phrases_with(word: str) -> list[_Phrase]:
 def rewrite_idioms(tokens: list[Token]) -> None:
     phrases = _phrases()
     for index, token in enumerate(tokens):
-        listed = _phrases_with(token.text) if token.kind != "number" or not _is_a_figure(token) else []
+        listed = _phrases_with(token.text) if token.kind != "number" or not _is_settled(token) else []
         if token.kind in {"metric", "loose"} and token.value.accounts[0] in phrases:
             listed = listed + phrases.get(token.value.accounts[0], [])
         for before, key, after in listed:
@@ -173,13 +173,13 @@ def _rewrite(rewrites: _Rewrites, key: Token) -> None:
             base = token.value if token.kind == "number" else Quantity(Decimal(1), Decimal(1))
             if _is_a_round_sum(base):
                 token.kind, token.value = becomes, base
-        elif becomes and becomes not in terms and becomes[0] != ":" and not _is_a_figure(token):
+        elif becomes and becomes not in terms and becomes[0] != ":" and not _is_settled(token):
             token.kind, token.value = becomes, None
 
 
-def _is_a_figure(token: Token) -> bool:
+def _is_settled(token: Token) -> bool:
     is_a_word = token.text.isalpha() or token.text.endswith(" quarter")
-    return token.kind == "cite" or (token.kind == "number" and not is_a_word)
+    return token.kind in {"cite", "described"} or (token.kind == "number" and not is_a_word)
 
 
 def _is_a_round_sum(quantity: Quantity) -> bool:

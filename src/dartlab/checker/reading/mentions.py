@@ -160,6 +160,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
         case "profit":
             nearby = (
                 token.text == "earned"
+                or (token.text == "profit" and account == "operating_income")
                 or at(tokens, index - 1).text.lower() in {"a", ":", "that", "this"}
                 or any(other.kind in {"metric", "loss"} for other in tokens[max(index - 20, 0) : index])
             )

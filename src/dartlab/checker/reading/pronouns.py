@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from dartlab.checker.reading.descriptions import describes_a_company
 from dartlab.checker.reading.neighbours import REACH, at, has, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
@@ -33,6 +34,8 @@ def resolve_pronouns(lines: list[list[Token]]) -> None:
                 and (meant := _meant(tokens, index, named))
             ):
                 token.kind, token.value = "company", tuple(meant)
+            elif len(named) > 1 and token.kind in {"plain", "word"} and describes_a_company(tokens, index):
+                token.kind = "described"
             elif token.text in {"former", "latter"} and at(tokens, index - 1).text == "The":
                 is_an_account = token.text == "latter" and at(tokens, index + 1).text not in _DEEDS
                 token.kind = token.kind if is_an_account else "part"  # of two that are not both known

@@ -113,8 +113,9 @@ def _follows_a_subtraction(tokens: list[Token], draft: Draft) -> bool:
     if "metric" in draft.named and beside(tokens, draft.index, -1).kind == "metric":
         return False
     position = step(tokens, draft.index, -1, ("glue", "plain", "cite", "comma"))
-    if any(token.text.startswith(SUBTRACTING) for token in tokens[max(position, 0) : draft.index]):
-        return True
+    between = tokens[max(position, 0) : draft.index]
+    if any(token.text.startswith(SUBTRACTING) for token in between):
+        return all(token.text != "전" for token in between)
     lead = tokens[max(position - 5, 0) : position]
     return at(tokens, position).text == "=" and any(
         token.text in {"−", "-", "minus", "less"} for token in lead

@@ -47,6 +47,12 @@ def years_throughout(tokens: list[Token], draft: Draft, context: Context) -> tup
     return () if is_sure or not texts.isdisjoint(_ALWAYS - {"모두", "since"}) else None
 
 
+def is_a_yearly_step(tokens: list[Token], draft: Draft) -> bool:
+    """ "Fell by $4B a year" is not the fall over all the years."""
+    texts = {at(tokens, draft.index + side).text for side in (-1, 1)}
+    return draft.token.value.is_amount and not texts.isdisjoint(_EVERY_YEAR | _YEARLY)
+
+
 def _means_every_year(tokens: list[Token], index: int) -> bool:
     token = tokens[index]
     if token.text in _ALL:

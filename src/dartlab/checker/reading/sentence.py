@@ -46,7 +46,7 @@ from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.remainders import name_remainders, tells_of_a_remainder
-from dartlab.checker.reading.repetitions import REPEATING, years_throughout
+from dartlab.checker.reading.repetitions import REPEATING, is_a_yearly_step, years_throughout
 from dartlab.checker.reading.resumptions import (
     BOTH,
     leave_per_share,
@@ -107,7 +107,7 @@ class Sentence:
         if context.own_years or self._kinds.issuperset(("company", "period")):
             keep_own_years(tokens, self._drafts, context)
         self._ratios = Ratios(tokens, self._drafts, context)
-        self._has_unknowns = "word" in self._kinds or "part" in self._kinds
+        self._has_unknowns = not self._kinds.isdisjoint(("word", "part", "described"))
         self._strangers = strangers.strangers(tokens) if self._has_unknowns else []
         self._assertions = Assertions(tokens, self._kinds, texts, context, self._strangers)
         self._subjects = [
@@ -299,6 +299,8 @@ class Sentence:
             claim.doubt = claim.doubt or misfit(tokens, draft, claim) or self._unheeded(draft, claim)
         elif claim.operation == "change" and baseline is None:
             claim.doubt = claim.doubt or unknown_base(tokens, draft)
+        if claim.operation == "change" and self._may_repeat and is_a_yearly_step(tokens, draft):
+            claim.doubt = "it is said of several years at once"
         if self._has_unknowns and not (claim.direction or claim.merit or token.value.sign):
             claim.doubt = claim.doubt or unknown_move(tokens, draft, claim.operation)
         claim.span = next((when for when in scene.whens if when.since), None)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.mentions import Draft, Scene
-from dartlab.checker.reading.neighbours import NEIGHBOURS, REACH, at, beside, has
+from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside, has, step
 from dartlab.checker.reading.periods import When, is_comparison, place
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
@@ -92,7 +92,12 @@ class Starts:
             or (partner and draft.dated_here and own and when and own.order < when.order)
         ):
             return
-        elif partner or "metric" not in draft.named or draft.scene.subject() in self._context.recent:
+        elif (
+            partner
+            or "metric" not in draft.named
+            or draft.scene.subject() in self._context.recent
+            or self._is_where_it_came_from(draft)
+        ):
             floating = [
                 item.subject.when
                 for item in self._baselines
@@ -107,6 +112,12 @@ class Starts:
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
             )
+
+    def _is_where_it_came_from(self, draft: Draft) -> bool:
+        """ "The margin fell from 14%", with no word of where it ended."""
+        link = step(self._tokens, draft.index, -1)
+        moves = beside(self._tokens, link, -1, ("plain", "glue")).kind in DIRECTIONS
+        return at(self._tokens, link).kind == "from" and moves and not self._tokens[draft.metric_at].baseline
 
     def _restates_the_last(self, number: int) -> bool:
         """ "Up from $2B, or $1.92 a share"."""

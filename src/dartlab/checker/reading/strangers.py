@@ -53,10 +53,13 @@ def strangers(tokens: list[Token]) -> list[int]:
     return [
         index
         for index, token in enumerate(tokens)
-        if token.kind in {"word", "part"}
-        and (
-            (_may_be_a_name(token.text) and is_a_stranger(tokens, index))
-            or (may_name_a_segment and _is_a_segment(tokens, index))
+        if token.kind == "described"
+        or (
+            token.kind in {"word", "part"}
+            and (
+                (_may_be_a_name(token.text) and is_a_stranger(tokens, index))
+                or (may_name_a_segment and _is_a_segment(tokens, index))
+            )
         )
     ]
 
@@ -127,6 +130,8 @@ def is_a_stranger(tokens: list[Token], index: int) -> bool:
 def takes_over(tokens: list[Token], index: int) -> bool:
     """Whether a stranger is still the subject in the next sentence. A capital alone says too little."""
     token, after = tokens[index], beside(tokens, index, 1)
+    if token.kind == "described":
+        return True
     explains = has(tokens[:index], "number") or tokens[-1].text in _REASONS
     if (token.particle == "의" and explains) or (token.text in _UNITS and after.kind == "profit"):
         return False  # it only explains a figure
