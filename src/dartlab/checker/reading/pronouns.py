@@ -1,15 +1,15 @@
 """Words that stand for the companies named so far: 두 회사, "the latter", "its rival's"."""
 
+from functools import lru_cache
 from itertools import takewhile
 
-from dartlab.checker.reading.descriptions import describes_a_company
+from dartlab.checker.reading.descriptions import DESCRIBING, TRADES, describes_a_company
 from dartlab.checker.reading.neighbours import REACH, at, has, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
 _FIRMS = words("회사 기업 종목 곳 업체 companies firms")
 _COUNTS = {"두": 2, "both": 2, "two": 2, "세": 3, "three": 3}
-_KINDS_OF_FIRM = ("maker", "airline", "carrier", "bank", "insurer", "lender", "shipper", "retailer", "giant")
 _TIMES = words("year quarter period half")
 _BOTH = ("양사", "양 사")
 _PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
@@ -28,17 +28,20 @@ def resolve_pronouns(lines: list[list[Token]]) -> None:
                 named += [each for each in token.value if each not in named]
                 if len(named) >= _MOST_FOLLOWED:
                     return
-            elif (
-                (token.text in _PRONOUNS or token.particle == "'s" or token.text in _KINDS_OF_FIRM)
-                and len(named) > 1
-                and (meant := _meant(tokens, index, named))
-            ):
+            elif not _may_stand_for_a_company(token.text):
+                continue
+            elif len(named) > 1 and (meant := _meant(tokens, index, named)):
                 token.kind, token.value = "company", tuple(meant)
             elif len(named) > 1 and token.kind in {"plain", "word"} and describes_a_company(tokens, index):
                 token.kind = "described"
             elif token.text in {"former", "latter"} and at(tokens, index - 1).text == "The":
                 is_an_account = token.text == "latter" and at(tokens, index + 1).text not in _DEEDS
                 token.kind = token.kind if is_an_account else "part"  # of two that are not both known
+
+
+@lru_cache(maxsize=8192)
+def _may_stand_for_a_company(word: str) -> bool:
+    return word in _PRONOUNS or word in DESCRIBING or word.endswith(TRADES)
 
 
 def _contrasted(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]:
@@ -80,7 +83,7 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
             if at(tokens, index + 1).kind != "company"
             else []
         )
-    if (token.particle == "'s" or before.text == "the") and token.text.endswith(_KINDS_OF_FIRM):
+    if (token.particle == "'s" or before.text == "the") and token.text.endswith(TRADES):
         return _contrasted(tokens, index, named)
     return (
         named

@@ -1,6 +1,7 @@
 """One sentence's figures as claims."""
 
 from bisect import bisect_left
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -82,6 +83,7 @@ from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, date_operands, name_operands, repeat_operands
 
 _GROWING = words("growth growing 성장 성장률 성장세")
+_caveat_of = attrgetter("caveat")
 _BOUNDING = BOUNDS | {"than"}
 
 
@@ -117,7 +119,7 @@ class Sentence:
         ]
         self._may_excuse = bool(self._drafts and (asked or context.assumed or stances.may_excuse(tokens)))
         self._may_go_unheeded = bool(self._drafts) and may_go_unheeded(tokens)
-        self._has_caveats = bool(self._drafts) and any(token.caveat for token in tokens)
+        self._has_caveats = bool(self._drafts) and any(map(_caveat_of, tokens))
         self._may_repeat = not self._words.isdisjoint(REPEATING)
         self._is_directed = not self._kinds.isdisjoint(DIRECTING)
         self._may_change = bool(
