@@ -52,7 +52,7 @@ def measure(bench):
 
     def growth(name):
         small, large = (awkward(name, size) for size in (MAX_CHARACTERS // 10, MAX_CHARACTERS))
-        return milliseconds(lambda: verify(large), 1, 0) / milliseconds(lambda: verify(small), 3)
+        return milliseconds(lambda: verify(large), 3, 0) / milliseconds(lambda: verify(small), 9)
 
     yield Row(
         "time for 10 times the text, worst of 10 awkward inputs", max(map(growth, AWKWARD)), "x", under=15

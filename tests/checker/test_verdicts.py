@@ -1,5 +1,6 @@
 """What a verdict says: the filed value, whose value a wrong one is, restatements, and what is exempt."""
 
+import gc
 import unicodedata
 
 import pytest
@@ -126,3 +127,13 @@ def test_any_filed_vintage_supports_a_figure_with_a_note(restated):
 )
 def test_one_calculation_never_mixes_vintages(restated, claim, status):
     assert verify(f"새솔산업 {claim}").status == status
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_checking_leaves_the_garbage_collector_as_it_was(invented, is_on):
+    gc.enable() if is_on else gc.disable()
+    try:
+        verify("한빛전자의 2024년 매출은 12.3조 원이다.")
+        assert gc.isenabled() == is_on
+    finally:
+        gc.enable()

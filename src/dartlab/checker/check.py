@@ -1,7 +1,10 @@
 """The checker's one entry point: find every figure in a text, work out what it claims, and judge that."""
 
 import datetime as dt
+import gc
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, filterfalse
 
 from msgspec import Struct, field
@@ -39,6 +42,19 @@ class Findings(Struct):
         return [self.refusal] if self.refusal else faults
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A long text makes many objects that live to the end. Collecting would add a third to its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collections()
 def check(
     text: str,
     evidence: Evidence,
