@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Reading, Subject
 from dartlab.checker.reading.neighbours import has, words
+from dartlab.checker.reading.periods import When
 from dartlab.data.model import Scope
 
 _ALL_SEPARATE = re.compile(
@@ -20,7 +21,8 @@ _CURRENCIES = {"원화": "KRW", "달러": "USD"}
 def fill_in(reading: Reading) -> None:
     """A company or period named only once holds for the figures before it too, as does a closing note."""
     remarks = reading.remarks
-    is_open = any(not (each.company and each.when) for claim in reading.claims for each in claim.subjects)
+    subjects = (each for claim in reading.claims for each in claim.subjects)
+    is_open = any(not (each.company and each.when and each.when.order[0]) for each in subjects)
     named = [
         token
         for remark in (remarks if is_open else ())
@@ -56,11 +58,18 @@ def fill_in(reading: Reading) -> None:
             Subject(
                 each.company or company,
                 each.metric,
-                each.when or when,
+                _dated(each.when, when),
                 each.scope or ("separate" if each.company in apart else scope),
             )
             for each in claim.subjects
         )
+
+
+def _dated(own: When | None, only: When | None) -> When | None:
+    """A quarter with no year is of the text's one year."""
+    if own and only and own == When(None, "quarter", own.quarter) and only == When(only.year):
+        return replace(own, year=only.year)
+    return own or only
 
 
 def note_currency(reading: Reading) -> None:

@@ -16,6 +16,7 @@ from dartlab.checker.reading.neighbours import (
     beside,
     has,
     particle_of,
+    texts_of,
     words,
 )
 from dartlab.checker.reading.periods import When
@@ -39,6 +40,7 @@ def carry_periods(
     if not claims and context.looked_back and not any(token.kind in _TELLING for token in tokens):
         context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
         return
+    context.since = _year_since(tokens) if "since" in texts_of(tokens) else None
     if not claims and context.when and (years := _years_recalled(tokens)):
         context.looked_back = context.when.earlier(years=years)
     if not claims and (base := _base_named(tokens)):
@@ -89,6 +91,14 @@ def carry_periods(
         )
 
 
+def _year_since(tokens: list[Token]) -> When | None:
+    """The sentence's one year, if it follows "since"."""
+    dated = [index for index, token in enumerate(tokens) if token.kind == "period" and token.value.year]
+    return (
+        tokens[dated[0]].value if len(dated) == 1 and beside(tokens, dated[0], -1).text == "since" else None
+    )
+
+
 def _years_recalled(tokens: list[Token]) -> int:
     """After 5년 전과는 다르다, 당시 is five years ago."""
     asides = (each for each in tokens if each.kind == "period" and (each.baseline or each.passing))
@@ -108,7 +118,9 @@ def _base_named(tokens: list[Token]) -> When | None:
 
 
 def point_back(tokens: list[Token], context: Context) -> None:
-    """당시 and "that year", after a sentence about the year before."""
+    """당시 and "that year", after a sentence about the year before or about the years since one."""
+    for token in tokens if context.since else ():
+        token.value = context.since if token.text == "that year" else token.value
     if (
         context.looked_back
         and tokens[0].text != "Then"

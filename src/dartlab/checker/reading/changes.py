@@ -108,11 +108,21 @@ def _is_a_predicate(word: Token) -> bool:
     return word.kind in {"higher", "lower"} or word.text.endswith(("ed", "rose", "fell", "grew"))
 
 
+def _is_a_titled_change(tokens: list[Token], draft: Draft, context: Context) -> bool:
+    """ "- Revenue: 5%", under a title about growth."""
+    metric, kind = draft.scene.metric, draft.token.value.kind
+    if kind not in context.changes or metric is None or metric.unit not in {"amount", "per_share"}:
+        return False
+    shape = [token.kind for token in tokens if token.kind != "cite"]
+    is_a_cell = context.in_table and kind == "percent" and not context.operation and shape == ["number"]
+    return is_a_cell or (context.listing and shape == ["metric", "colon", "number"])
+
+
 def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: Baseline | None) -> Operation:
     quantity = draft.token.value
     metric = draft.scene.metric
     inherited = context.operation if "metric" not in draft.named and draft.metric_at < 0 else ""
-    changes = _reads_as_change(tokens, draft)
+    changes = _reads_as_change(tokens, draft) or _is_a_titled_change(tokens, draft, context)
     if quantity.kind == "percent" and metric and metric.unit not in {"percent", "times"}:
         if (
             cue(tokens, draft, ("cagr",)).kind

@@ -27,7 +27,8 @@ def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
     carried = len(scene.whens) > 1 and not draft.dated_here and not draft.token.value.bound
     for when in [max(scene.whens, key=lambda when: when.order)] if carried else scene.whens:
         if when.since and _is_summed(tokens, draft):
-            when = replace(when, part="ytd")
+            # Growth over "the five years to 2025" is on 2020, but their total starts with 2021.
+            when = replace(when, part="ytd", since=when.since.earlier(years=-bool(when.length)), length=0)
         throughout = when.since and (
             draft.token.value.bound
             or (_names_a_range(tokens) and not any(token.kind in _MOVES for token in tokens))

@@ -107,7 +107,7 @@ def period_of_the_verb(tokens: list[Token], index: int) -> Token | None:
     """91억 달러가 3분기에 몰렸다."""
     if tokens[index].particle not in {"이", "가", "을", "를"}:
         return None
-    position = step(tokens, index, 1, ("word", "plain"))
+    position = step(tokens, index, 1, ("word", "plain", "part"))
     period, verb = at(tokens, position), at(tokens, position + 1)
     verb = at(tokens, position + 2) if verb.text.startswith(("한꺼번", "한 번", "집중적")) else verb
     is_marked = period.particle in {"에", "에만"} and not any(map(ends_clause, tokens[index + 1 : position]))
@@ -135,7 +135,13 @@ def _purpose(tokens: list[Token], index: int) -> int:
         return step(tokens, index + 1, 1) if beside(tokens, index + 1, 1).kind == "metric" else -1
     if not (figure.value.is_amount or is_part) or figure.baseline:
         return -1
-    if (before.kind in _LEVEL_AFTER and before.text != "in") or before.text in {"was", "were", "is", "are"}:
+    is_a_total = at(tokens, index - 2).text == "total"  # "spent a total of"
+    if (before.kind in _LEVEL_AFTER and before.text != "in" and not is_a_total) or before.text in {
+        "was",
+        "were",
+        "is",
+        "are",
+    }:
         return -1
     for position, token in enumerate(tokens[index + 1 : index + 10], index + 1):
         if token.baseline and is_part:

@@ -36,11 +36,17 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
         index = step(joined, len(joined) - owned, -1, ("of", "glue", "open", "comma", *SCOPES))
         last, between = at(joined, index), joined[index + 1 :]
         opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in {"dash", "to"}
-        if token.kind == "period" and last.text == "to" and _runs_to(at(joined, index - 1), token):
+        if (
+            token.kind == "period"
+            and last.text in {"to", "through"}
+            and _runs_to(at(joined, index - 1), token)
+        ):
             del joined[index:]  # "the year to January 2025", "the two years to 2025"
             length, joined[-1].end = joined[-1].value.length, token.end
             if length > 1:
-                joined[-1].value = replace(token.value, since=token.value.earlier(years=length))
+                joined[-1].value = replace(
+                    token.value, since=token.value.earlier(years=length), length=length
+                )
             else:
                 joined[-1].value = replace(token.value, part=joined[-1].value.part, closing=True)
             continue
@@ -136,6 +142,8 @@ def _runs_to(first: Token, end: Token) -> bool:
 
 def _may_join(first: Token, between: list[Token], second: Token) -> bool:
     if first.particle not in {"", "의", "'s"} or is_comparison(first.text) or is_comparison(second.text):
+        return False
+    if any(token.particle in {"을", "를"} for token in between):
         return False
     kinds = {token.kind for token in between}
     if second.value.relative and not (first.value.closing or first.value.part in {"same", "some_quarter"}):

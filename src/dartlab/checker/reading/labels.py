@@ -17,6 +17,7 @@ _RESULTS = words(
 )
 _GENERIC = words("profit income liabilities assets 이익 부채 자산")
 _RATES = words("증감률 증가율 감소율 성장률")
+_SIZES = words("증가액 감소액 증감액 증가분 감소분")
 _PARTS = words("% share percent percentage")
 _BEFORE_A_HEAD = words("part word period glue consolidated separate and")
 _FIRMS = words("양사 업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
@@ -51,6 +52,8 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
             label.units = _with(label.units, token.value)
         elif token.kind == "change" and token.text.lower().startswith(("pct", "percent")):
             label.units = Units("percent")
+        elif token.kind == "of" and token.text.startswith("as a"):
+            label.operation = "share"
         elif token.kind == "of" and at(tokens, index - 1).text.lower() in _PARTS:
             label.operation, label.unknown = (
                 "share",
@@ -128,6 +131,10 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
     context.assumed = label.assumed and len(tokens) < 6
     if label.names_metric and label.operation in {"change", "cagr"} and len(label.scene.metrics) == 1:
         context.operation = label.operation  # type: ignore[assignment]
+    if not label.names_metric and len(tokens) < 11:
+        context.changes = _changes_under(tokens, label)
+        context.falling = bool(context.changes) and has(tokens, "down") and not has(tokens, "up")
+        context.whole = label.baseline.metric if label.baseline and label.operation == "share" else None
     if label.baseline and label.baseline.when and not label.baseline.when.length:
         context.baseline = replace(label.baseline, company=None, metric=None)
     title = [token for token in tokens if token.kind not in {"colon", "code", "open", "close", "cite"}]
@@ -137,6 +144,14 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
         is_ordinary = len(title) == 1 and title[0].korean and not may_be_a_business(title[0])
         parts = parts if is_ordinary else [token.text for token in title]
     context.unknown = (*context.unknown, *parts)[-8:]
+
+
+def _changes_under(title: list[Token], label: Label) -> frozenset[str]:
+    """Under "Growth" an amount is still a level, but not under 전년 대비 증가액."""
+    nouns = [token for token in title if token.kind == "change" or token.value == "noun"]
+    is_plain = any((token.text + token.particle)[:3] in _SIZES for token in nouns)
+    is_compared = label.baseline and any(token.text.lower() in {"change", "증감"} for token in nouns)
+    return frozenset(("percent", "money") if is_plain or is_compared else ("percent",) if nouns else ())
 
 
 def _qualifies(tokens: list[Token], index: int) -> bool:

@@ -15,7 +15,7 @@ _IN_A_NOTE = POINTERS | words(
     "수치 숫자 값 실적 입니다 이다 is are was were figure figures number numbers"
 )
 _FRAME = SCOPES | words("period company glue open close colon comma at of each")
-_NOTED = ("괄호", "증감", "비교한", "parenthes", "bracket")
+_NOTED = ("괄호", "증감", "비교한", "parenthes", "bracket", "measured", "증가율", "성장률")
 _IN_A_METHOD = _FRAME | words("plain word part owners")
 _BALANCES = words("total_equity total_assets")
 _LONGEST_NOTE = 12  # tokens

@@ -57,7 +57,10 @@ def _around(tokens: list[Token], draft: Draft) -> range:
     """Where the 연속 of 3년 연속 순손실 or 순손실 3년 연속 stands."""
     account = draft.metric_at
     is_alone = at(tokens, account + 3).kind in {"", "open", "comma"}
-    return range(account - 1, account + 3 * is_alone) if at(tokens, account).korean else range(0)
+    if at(tokens, account).korean:
+        return range(account - 1, account + 3 * is_alone)
+    word = draft.tail + 3  # ", its third straight annual loss"
+    return range(word, word + (at(tokens, word + 2).text == "loss"))
 
 
 def _sign_of(tokens: list[Token], draft: Draft) -> int:

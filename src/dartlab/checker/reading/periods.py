@@ -196,6 +196,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"Q?([1-4])Q? ?[~∼–-] ?Q?([1-4])(?:Q| ?분기)", lambda a, b: replace(_quarter(b), since=_quarter(a))),
     (r"제?([1-4])(?:/4| ?사)? ?분기", _quarter),
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
+    (r"(?<=the )last quarter(?= of)", lambda: _quarter("4")),
     (r"(첫|마지막) 분기", lambda which: _quarter("1" if which == "첫" else "4")),
     (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;]| and )", _quarter),
     (rf"(?<=quarter of \d{{4}} was the )({'|'.join(_ORDINALS)})(?=[.,;:])", _quarter),

@@ -14,7 +14,7 @@ _TIMES = words("year quarter period half")
 _BOTH = ("양사", "양 사")
 _PLACES = {"former": 0, "latter": 1, "전자": 0, "후자": 1}
 _PRONOUNS = _FIRMS | {*_BOTH, *_PLACES, "their", "Their", "rival"}
-_DEEDS = words("had posted reported generated earned made")
+_DEEDS = words("had has carries holds posted reported generated earned made")
 _MOST_FOLLOWED = 4
 
 

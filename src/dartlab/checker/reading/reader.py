@@ -19,7 +19,7 @@ from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.notes import doubt_disowned
 from dartlab.checker.reading.openings import look_ahead, noted_units
 from dartlab.checker.reading.periods import When
-from dartlab.checker.reading.placing import place_periods
+from dartlab.checker.reading.placing import give_years_their_part, place_periods
 from dartlab.checker.reading.pronouns import resolve_pronouns
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.roles import assign_roles, sentences
@@ -148,7 +148,10 @@ class Reader:
         point_back(tokens, context)
         if not context.whens:
             introduce_period(tokens)
-        if has(tokens, "period"):
+        is_dated = has(tokens, "period")
+        if (is_dated or context.part) and not context.in_table:
+            give_years_their_part(tokens, context)
+        if is_dated:
             place_periods(tokens, context.when, context.span, self._this_year)
         if not context.companies:
             introduce_company(tokens)
@@ -351,3 +354,5 @@ class Reader:
             frame.unknown,
         )
         self.context.variants, self.context.forms = frame.variants, frame.forms
+        self.context.part, self.context.changes = frame.part, frame.changes
+        self.context.falling = frame.falling

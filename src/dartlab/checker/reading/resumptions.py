@@ -66,6 +66,7 @@ def return_from_revenue(tokens: list[Token], drafts: list[Draft], context: Conte
         if "metric" in draft.named and quantity.is_amount:
             lead = at(tokens, step(tokens, min(draft.index, draft.metric_at), -1))
             first = drafts[number - 1]
+            first = drafts[number - 2] if number > 1 and first.token.value.kind == "percent" else first
             is_set_on = number and lead.text == "on" and draft.scene.metric == REVENUE
             is_a_pair = is_set_on and first.scene.metric and first.token.value.is_amount
             context.on_revenue = (first.token.value, first.scene.metrics[-1], quantity) if is_a_pair else None

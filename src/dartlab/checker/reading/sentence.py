@@ -122,9 +122,8 @@ class Sentence:
         self._has_caveats = bool(self._drafts) and any(map(_caveat_of, tokens))
         self._may_repeat = not self._words.isdisjoint(REPEATING)
         self._is_directed = not self._kinds.isdisjoint(DIRECTING)
-        self._may_change = bool(
-            self._is_directed or context.operation or not self._kinds.isdisjoint(("change", "gap"))
-        )
+        is_titled = bool(context.operation or context.changes)
+        self._may_change = self._is_directed or is_titled or not self._kinds.isdisjoint(("change", "gap"))
         self._directed: set[int] = set()  # where the direction words are that figures have taken
         self.bearings: list[Bearing] = []
 
@@ -278,7 +277,8 @@ class Sentence:
         if word.kind in {"better", "worse"}:
             claim.merit = way(word)
         claim.direction = token.value.trend or (0 if claim.merit else way(word))
-        if context.falling and not (claim.direction or claim.merit or token.value.sign):
+        falls = context.falling and (context.in_table or claim.operation == "change")
+        if falls and not (claim.direction or claim.merit or token.value.sign):
             claim.direction = -1
         claim.sinks = claim.direction < 0 and ("metric" in draft.trailing or draft.sign < 0)
         if pace:
@@ -406,7 +406,7 @@ class Sentence:
             for draft, claim in zip(self._drafts[:wholes], claims, strict=False)
             if not draft.token.baseline
         ]
-        context.rivals, context.whole = (), self._ratios.whole
+        context.rivals, context.whole = (), self._ratios.whole or (context.whole if context.listing else None)
         if not claims and "company" in self._kinds:
             context.rivals = next(
                 (token.value for token in tokens if token.kind == "company" and token.baseline), ()

@@ -95,6 +95,7 @@ def cell_contexts(
     dated = [when for label in (*columns, *row_labels) for when in label.scene.whens if when.year]
     anchor = max(dated, key=lambda when: when.order) if dated else context.when
     base = replace(context, in_table=True, operation="", baseline=None, recent=[])
+    base.part = None if any(when.quarter for when in dated) else base.part
     section = Label()
     used: list[Context] = []
     yield from ((0, index, replace(base)) for index in range(len(header)))
@@ -329,7 +330,7 @@ def _context_of(base: Context, labels: tuple[Label, ...], anchor: When | None, t
     scene, context = label.scene, replace(base)
     if scene.whens:
         when, above, context.own_years = scene.whens[-1], base.when, ()
-        if above and above.quarter and not when.part and not when.month and above.year is None:
+        if above and above.quarter and not when.part and not when.month and (base.part or not above.year):
             when = replace(when, part=above.part, quarter=above.quarter)
         context.whens = (
             place(when, anchor if when.relative or not above else above, this_year, baseline=False),

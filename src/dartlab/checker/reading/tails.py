@@ -13,6 +13,7 @@ from dartlab.checker.reading.neighbours import (
     SKIPPABLE,
     at,
     beside,
+    ends_clause,
     particle_of,
     step,
 )
@@ -180,7 +181,11 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         linked = linked or token.kind in {"of", "at"} or token.particle == "의" or _modifies(token)
         open_ended = token.particle in _MODIFYING or _modifies(token)
         if kind == "metric" and korean and token.particle:
-            return end + (at(tokens, end).kind in {"negative", "positive"} and token.particle != "에서")
+            return end + (
+                at(tokens, end).kind in {"negative", "positive"}
+                and token.particle != "에서"
+                and not ends_clause(token)
+            )
         position += 1
     return end
 

@@ -57,6 +57,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             if then.value.year and (then.baseline or then.passing):  # "since 2020, when it was"
                 scene.whens = (then.value,)
                 named.add("period")
+        elif token.text == "which" and (base := at(tokens, index - 2)).kind == "metric" and base.baseline:
+            scene.metrics, metric_at = (base.value,), index - 2  # "faster than sales, which rose 5%"
         elif kind == "everyone":
             scene.metrics = tuple(map(_of_everyone, scene.metrics))
         elif token.kind == "open":
