@@ -26,6 +26,9 @@ OF_ANOTHER_TIME = [
     "Net income was $356.8M[ years ago].",
     "Net income was $356.8M[ in its worst year].",
     "Net income was $356.8M[ at the last peak].",
+    "Net income was $356.8M in [the year before ]2024.",
+    "Net income was $356.8M in [early ]2024.",
+    "Net income was $356.8M in [the last six months of ]2024.",
     "[한때 ]영업이익은 1.75조 원이었다.",
     "[그 전에는 ]영업이익이 1.75조 원이었다.",
     "[역대 최저 ]영업이익은 1.75조 원이다.",
@@ -36,6 +39,7 @@ OF_ANOTHER_THING = [
     "Capex was $130.2M[ including R&D].",
     "Net income was $356.8M[ per employee].",
     "Operating margin was 13.3%[ on average].",
+    "Harbor['s supplier] had net income of $356.8M.",
     "The [hit to ]operating income was $412.3M.",
     "The [remaining ]operating income was $412.3M.",
     "Net income was $356.8M[ short].",
@@ -65,3 +69,18 @@ def test_the_words_cost_the_badge(invented, sentence):
 )
 def test_a_bound_that_holds_in_every_year_is_supported(invented, text):
     assert verify(text).status == "verified"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Revenue topped $3B for the first time since 2022.",
+        "It now has revenue of more than $3B a year.",
+        "Once again, net income was $356.8M.",
+        "Net income of $356.8M beat its previous record.",
+        "Operating cash flow was $521.4M before capex.",
+        "과거와 달리 영업이익은 1.75조 원이다.",
+    ],
+)
+def test_the_same_words_in_a_harmless_sense_cost_nothing(invented, sentence):
+    assert verify((ENGLISH if sentence.isascii() else KOREAN) + sentence).status == "verified"

@@ -99,6 +99,8 @@ def _company(tokens: list[Token], index: int) -> bool:
         and beside(tokens, index - 2, -1).kind == "to"
     ):
         return True
+    if at(tokens, index - 1).text == "not" and at(tokens, index - 2).kind == "comma":
+        return True
     if token.particle == "'s":
         return False
     if _is_a_relative(tokens, index):

@@ -24,7 +24,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
 
 _TOPICS = ("은", "는", "이란", "란")
-_THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter", "then")
+_THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
 _BREAKING_DOWN = words("comprising consisting including") | {"made up", "split between"}
 _TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
@@ -94,9 +94,9 @@ def carry_periods(
 def _year_since(tokens: list[Token]) -> When | None:
     """The sentence's one year, if it follows "since"."""
     dated = [index for index, token in enumerate(tokens) if token.kind == "period" and token.value.year]
-    return (
-        tokens[dated[0]].value if len(dated) == 1 and beside(tokens, dated[0], -1).text == "since" else None
-    )
+    is_a_start = len(dated) == 1 and beside(tokens, dated[0], -1).text == "since"
+    is_a_record = any(token.text.endswith(("first", "est", "worst", "most")) for token in tokens)
+    return tokens[dated[0]].value if is_a_start and not is_a_record else None
 
 
 def _years_recalled(tokens: list[Token]) -> int:
@@ -121,10 +121,9 @@ def point_back(tokens: list[Token], context: Context) -> None:
     """당시 and "that year", after a sentence about the year before or about the years since one."""
     for token in tokens if context.since else ():
         token.value = context.since if token.text == "that year" else token.value
-    if (
-        context.looked_back
-        and tokens[0].text != "Then"
-        and any(token.text.lower() in _THEN for token in tokens[:4])
+    if context.looked_back and any(
+        token.text.lower() in _THEN or (token.text, after.text) in {("then", "was"), ("then", "were")}
+        for token, after in pairwise([*tokens[:4], at(tokens, 4)])
     ):
         context.whens = (context.looked_back,)
 

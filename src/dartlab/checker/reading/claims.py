@@ -123,6 +123,7 @@ class Context(Struct, gc=False):
     on_revenue: tuple[Quantity, Metric, Quantity] | None = None  # "a profit of $1B on sales of $9B"
     own_years: tuple[tuple[Entity | None, When], ...] = ()  # of two companies with different fiscal years
     whole: Metric | None = None  # that the last sentence gave a share of
+    titled_whole: Metric | None = None  # that a title gives its figures as shares of
     ratio: Metric | None = None  # the last one spoken of
 
     def copy(self) -> "Context":

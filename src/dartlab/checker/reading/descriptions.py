@@ -3,7 +3,7 @@
 from dartlab.checker.reading.neighbours import TOPICS, at, beside, has, step, words
 from dartlab.checker.reading.tokens import Token
 
-TRADES = (
+KINDS_OF_FIRM = (
     *("maker", "airline", "carrier", "bank", "insurer", "lender", "shipper", "retailer", "giant", "designer"),
     *("specialist", "refiner", "utility", "publisher", "supplier", "issuer", "pick"),
 )
@@ -26,7 +26,7 @@ def describes_a_company(tokens: list[Token], index: int) -> bool:
         return is_a_subject and is_specific and _opens_its_clause(tokens, index)
     article = step(tokens, index, -1, ("word", "plain", "part", "higher", "lower"))
     is_specific = (
-        token.text.endswith(TRADES)
+        token.text.endswith(KINDS_OF_FIRM)
         or (token.text in _GENERAL and article < index - 1)
         or (token.text in _PLACES and after.text in {"made", "lost", "earned", "had", "posted"})
     )

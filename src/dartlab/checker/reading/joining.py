@@ -57,6 +57,8 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
             and _may_join(last, between, token)
         ):
             both = last.value.joined(token.value)
+            if last.text.endswith(" before") and not between and token.value.year:
+                both = token.value.earlier(last.value.years_back, last.value.quarters_back)
             if (
                 both
                 and token.value.month

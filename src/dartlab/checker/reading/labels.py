@@ -18,6 +18,7 @@ _RESULTS = words(
 _GENERIC = words("profit income liabilities assets 이익 부채 자산")
 _RATES = words("증감률 증가율 감소율 성장률")
 _SIZES = words("증가액 감소액 증감액 증가분 감소분")
+_VERBS = words("is are was were had has 좋 부진 견조")
 _PARTS = words("% share percent percentage")
 _BEFORE_A_HEAD = words("part word period glue consolidated separate and")
 _FIRMS = words("양사 업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
@@ -131,10 +132,7 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
     context.assumed = label.assumed and len(tokens) < 6
     if label.names_metric and label.operation in {"change", "cagr"} and len(label.scene.metrics) == 1:
         context.operation = label.operation  # type: ignore[assignment]
-    if not label.names_metric and len(tokens) < 11:
-        context.changes = _changes_under(tokens, label)
-        context.falling = bool(context.changes) and has(tokens, "down") and not has(tokens, "up")
-        context.whole = label.baseline.metric if label.baseline and label.operation == "share" else None
+    _set_measure(context, tokens, label)
     if label.baseline and label.baseline.when and not label.baseline.when.length:
         context.baseline = replace(label.baseline, company=None, metric=None)
     title = [token for token in tokens if token.kind not in {"colon", "code", "open", "close", "cite"}]
@@ -146,12 +144,20 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
     context.unknown = (*context.unknown, *parts)[-8:]
 
 
-def _changes_under(title: list[Token], label: Label) -> frozenset[str]:
-    """Under "Growth" an amount is still a level, but not under 전년 대비 증가액."""
-    nouns = [token for token in title if token.kind == "change" or token.value == "noun"]
-    is_plain = any((token.text + token.particle)[:3] in _SIZES for token in nouns)
-    is_compared = label.baseline and any(token.text.lower() in {"change", "증감"} for token in nouns)
-    return frozenset(("percent", "money") if is_plain or is_compared else ("percent",) if nouns else ())
+def _set_measure(context: Context, title: list[Token], label: Label) -> None:
+    """The quarter, the change or the whole that a title gives to the bare figures right under it."""
+    whens = label.scene.whens
+    is_a_remark = title[-1].kind != "colon" and any(token.text in _VERBS for token in title)
+    has_a_part = len(whens) == 1 and whens[0].quarter and not (whens[0].since or is_a_remark)
+    context.part = whens[0] if has_a_part else None
+    is_general = not label.names_metric and len(title) < 11
+    nouns = [token for token in title if is_general and (token.kind == "change" or token.value == "noun")]
+    # Under "Growth" an amount is still a level, but not under 증가액.
+    is_of_amounts = any((token.text + token.particle)[:3] in _SIZES for token in nouns)
+    context.changes = frozenset(("percent", "money") if is_of_amounts else ("percent",) if nouns else ())
+    context.falling = bool(nouns) and has(title, "down") and not has(title, "up")
+    is_of_shares = is_general and label.operation == "share"
+    context.titled_whole = label.baseline.metric if label.baseline and is_of_shares else None
 
 
 def _qualifies(tokens: list[Token], index: int) -> bool:

@@ -150,8 +150,8 @@ def read_layout(text: str) -> Iterator[Line | Grid]:
 def _wraps(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool:
     """Whether a line was broken by an editor's margin. Short lines are broken on purpose."""
     written, rest = text[line[0] : line[1]], text[following[0] : following[1]].lstrip(" \t>")
-    goes_on = not written.endswith((".", ":", "  ", "**")) or rest[:1].islower()
-    return bool(rest) and len(written) >= _WRAPPED_AT and goes_on and not _OPENS_A_LINE.match(rest)
+    unfinished = len(written) >= _WRAPPED_AT and not written.endswith((".", ":", "  ", "**"))
+    return bool(rest) and (unfinished or rest[0].islower()) and not _OPENS_A_LINE.match(rest)
 
 
 def _cells(text: str, start: int, end: int) -> list[Passage]:

@@ -213,6 +213,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"([369]|12)M(?:FY)?({_YEAR})(?![0-9])|([69])M(?= (?:FY"
      rf"|{_Y4}))", lambda a, y, b: _months_long(a or b, y)),
     (r"(first|final) three months|last three months(?= of)", lambda which: _quarter(which or "4")),
+    (r"(?:last|final|remaining) six months|(?:back|latter) half|(?:마지막|남은|나머지) ?6개월",
+     lambda: _half("2")),
     (r"first three quarters", lambda: _months_long("9")),
     (r"(?:twelve|12)[ -]months(?= ended)|5[23][ -]weeks?(?= ended)", lambda: When(part="year")),
     (r"(?<=ver )(?:twelve|12) months|TTM|LTM|(?:trailing|last)[ -](?:twelve|12|four)[ -](?:month|quarter)s?"

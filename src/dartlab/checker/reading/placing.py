@@ -4,7 +4,6 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.neighbours import at, beside, has
 from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
@@ -126,16 +125,9 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
     )
 
 
-def give_years_their_part(tokens: list[Token], context: Context) -> None:
-    """Under "Third-quarter revenue", FY2024 is that year's third quarter."""
+def give_years_their_part(tokens: list[Token], part: When) -> None:
+    """In a list under "Third-quarter revenue", FY2024 is that year's third quarter."""
     periods = [token for token in tokens if token.kind == "period" and not token.baseline]
-    part = context.part
-    if not has(tokens, "number"):
-        is_a_title = len(periods) == 1 and periods[0].value.quarter and not periods[0].value.since
-        context.part = periods[0].value if is_a_title else None if periods else part
-        return
     is_bare = all(each.value.year and each.value == When(each.value.year) for each in periods)
-    if part and not part.year and is_bare and (context.listing or not has(tokens, "metric")):
-        for token in periods:
-            token.value = replace(part, year=token.value.year)
-    context.part = part if context.listing and is_bare else None
+    for token in periods if is_bare and not (part.year and has(tokens, "metric")) else ():
+        token.value = replace(part, year=token.value.year)

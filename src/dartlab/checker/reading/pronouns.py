@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import takewhile
 
-from dartlab.checker.reading.descriptions import DESCRIBING, TRADES, describes_a_company
+from dartlab.checker.reading.descriptions import DESCRIBING, KINDS_OF_FIRM, describes_a_company
 from dartlab.checker.reading.neighbours import REACH, at, has, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.model import Entity
@@ -41,7 +41,7 @@ def resolve_pronouns(lines: list[list[Token]]) -> None:
 
 @lru_cache(maxsize=8192)
 def _may_stand_for_a_company(word: str) -> bool:
-    return word in _PRONOUNS or word in DESCRIBING or word.endswith(TRADES)
+    return word in _PRONOUNS or word in DESCRIBING or word.endswith(KINDS_OF_FIRM)
 
 
 def _contrasted(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]:
@@ -83,7 +83,7 @@ def _meant(tokens: list[Token], index: int, named: list[Entity]) -> list[Entity]
             if at(tokens, index + 1).kind != "company"
             else []
         )
-    if (token.particle == "'s" or before.text == "the") and token.text.endswith(TRADES):
+    if (token.particle == "'s" or before.text == "the") and token.text.endswith(KINDS_OF_FIRM):
         return _contrasted(tokens, index, named)
     return (
         named

@@ -116,7 +116,7 @@ class Ratios:
         index = self._drafts[number].index
         points_back = any(token.text in _OF_WHICH for token in self._tokens[max(index - 8, 0) : index])
         last = self._amounts(number)[-1:] if points_back else []
-        return next(iter(last), self.whole or self._context.whole)
+        return next(iter(last), self.whole or self._context.whole or self._context.titled_whole)
 
     def _go_on(self, number: int, operation: Operation) -> Operation:
         draft = self._drafts[number]

@@ -148,10 +148,9 @@ class Reader:
         point_back(tokens, context)
         if not context.whens:
             introduce_period(tokens)
-        is_dated = has(tokens, "period")
-        if (is_dated or context.part) and not context.in_table:
-            give_years_their_part(tokens, context)
-        if is_dated:
+        if context.part and context.listing and not context.in_table:
+            give_years_their_part(tokens, context.part)
+        if has(tokens, "period"):
             place_periods(tokens, context.when, context.span, self._this_year)
         if not context.companies:
             introduce_company(tokens)
@@ -354,5 +353,5 @@ class Reader:
             frame.unknown,
         )
         self.context.variants, self.context.forms = frame.variants, frame.forms
-        self.context.part, self.context.changes = frame.part, frame.changes
-        self.context.falling = frame.falling
+        self.context.part, self.context.titled_whole = None, None
+        self.context.changes, self.context.falling = frozenset(), False

@@ -92,7 +92,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             and not is_named
         ):
             draft.scene.metrics, draft.sign = (combined(parts[0], "+" if adds else "-", parts[1]),), -lacks
-            if gap:  # it is the same either way round
+            if gap and not draft.token.value.sign:  # it is the same either way round
                 both = (*draft.scene.metrics[0].accounts, *combined(parts[1], "-", parts[0]).accounts)
                 gap.kind, draft.scene.metrics = "plain", (Metric(both, "amount", loose=True),)
             remainder = draft.scene.metrics

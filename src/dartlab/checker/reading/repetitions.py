@@ -16,9 +16,10 @@ _EVERY_YEAR = words("매년 매해 해마다") | {"every year", "each year", "Ev
 _ALL = words("each every all both most Each Every")
 _YEARS = words("year years them along time")
 # These may also be said of one year, or of a rise that ends in the figure.
-_ALWAYS = words("throughout consistently always since 줄곧 꾸준히 항상 늘 내내 계속 언제나 모두")
+_ALWAYS = words("throughout consistently always since 줄곧 꾸준히 항상 늘 내내 계속 언제나")
+_OF_THE_LATEST = words("first now 처음 처음으로 현재 이제")
 _YEARLY = words("annually 연") | {"a year", "per year"}
-REPEATING = _EVERY_YEAR | _ALL | _ALWAYS | _YEARLY | {"after", "time"}
+REPEATING = _EVERY_YEAR | _ALL | _ALWAYS | _YEARLY | {"after", "time", "모두"}
 
 
 def years_throughout(tokens: list[Token], draft: Draft, context: Context) -> tuple[When, ...] | None:
@@ -29,6 +30,8 @@ def years_throughout(tokens: list[Token], draft: Draft, context: Context) -> tup
     last, clause = replace(whens[0], since=None), words_around(tokens, draft)
     is_sure = any(_means_every_year(tokens, index) for index in clause)
     texts = {tokens[index].text for index in clause}
+    if not is_sure and not texts.isdisjoint(_OF_THE_LATEST):
+        return None
     if last.quarter or not (is_sure or (bound and not texts.isdisjoint(_ALWAYS | _YEARLY))):
         return None
     if whens[0].since:
@@ -44,7 +47,7 @@ def years_throughout(tokens: list[Token], draft: Draft, context: Context) -> tup
         return None
     if context.span and context.span.order == last.order:
         return tuple(each_period(context.span))
-    return () if is_sure or not texts.isdisjoint(_ALWAYS - {"모두", "since"}) else None
+    return () if is_sure or not texts.isdisjoint(_ALWAYS - {"since"}) else None
 
 
 def is_a_yearly_step(tokens: list[Token], draft: Draft) -> bool:

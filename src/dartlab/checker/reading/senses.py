@@ -239,6 +239,7 @@ def _meant_by(tokens: list[Token], index: int) -> When:
     if token.text in {"cumulative", "누적"} and at(tokens, index + 1).kind in {"up", "down", "change"}:
         return When(part="same")  # a cumulative decline is over the years spoken of
     link = beside(tokens, index, -1).text.lower()
+    link = "through" if link == "to" and at(tokens, index - 2).text == "up" else link
     is_up_to = token.particle.startswith("까지") or link == "through" or (link == "by" and when.closing)
     if is_up_to and when.part == "quarter" and not when.since:
         return replace(when, part="ytd", closing=False)

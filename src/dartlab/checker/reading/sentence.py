@@ -406,7 +406,7 @@ class Sentence:
             for draft, claim in zip(self._drafts[:wholes], claims, strict=False)
             if not draft.token.baseline
         ]
-        context.rivals, context.whole = (), self._ratios.whole or (context.whole if context.listing else None)
+        context.rivals, context.whole = (), self._ratios.whole
         if not claims and "company" in self._kinds:
             context.rivals = next(
                 (token.value for token in tokens if token.kind == "company" and token.baseline), ()

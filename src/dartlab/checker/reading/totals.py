@@ -26,6 +26,7 @@ def total_years(tokens: list[Token], drafts: list[Draft], context: Context) -> N
         adds_up = any(tokens[each].text.lower().startswith(_ADDING_UP) for each in clause)
         moves = any(tokens[each].kind in _NO_TOTAL - ({"to"} if adds_up else set()) for each in clause)
         is_listed = len(draft.scene.whens) > 1 and not has(tokens[draft.index + 1 :][:3], "number")
+        is_listed = is_listed and texts_of(tokens).isdisjoint(("both", "each", "respectively", "every"))
         if draft.token.baseline or moves or not (count >= 0 or (adds_up and (is_listed or not draft.named))):
             continue
         is_a_sum = adds_up or quantity.bound in {"", "near", "just_over", "just_under"}

@@ -57,8 +57,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             if then.value.year and (then.baseline or then.passing):  # "since 2020, when it was"
                 scene.whens = (then.value,)
                 named.add("period")
-        elif token.text == "which" and (base := at(tokens, index - 2)).kind == "metric" and base.baseline:
-            scene.metrics, metric_at = (base.value,), index - 2  # "faster than sales, which rose 5%"
+        elif token.text == "which" and _tells_of_the_base(tokens, index):
+            scene.metrics, metric_at = (tokens[index - 2].value,), index - 2
         elif kind == "everyone":
             scene.metrics = tuple(map(_of_everyone, scene.metrics))
         elif token.kind == "open":
@@ -193,6 +193,12 @@ def _goes_on_about_the_profit(tokens: list[Token], index: int, context: Context)
     is_announced = not context.last_stated and context.metrics == (context.profit,)
     explains = tokens[index].text == "earning" and has(lead, "metric")
     return has(lead, "earned") or explains or is_labelled or is_announced
+
+
+def _tells_of_the_base(tokens: list[Token], index: int) -> bool:
+    """ "Faster than sales, which rose 5%"."""
+    moves = beside(tokens, index, 1, ("plain",)).kind in {"up", "down"}
+    return moves and at(tokens, index - 2).kind == "metric" and at(tokens, index - 3).kind == "against"
 
 
 def _of_everyone(metric: Metric) -> Metric:
