@@ -41,7 +41,7 @@ def mark_following(tokens: list[Token], index: int) -> None:
         # In "up from 2023, revenue" or "from $5B in 2023 at" a second noun of one kind starts something new.
         if (
             token.kind == "period"
-            and ("company" in seen or ("metric" in seen and beside(tokens, position, -1).kind == "at"))
+            and ("company" in seen or (seen & METRICS and beside(tokens, position, -1).kind == "at"))
             and ("number" not in seen or tokens[position - 2].kind == "close")
             and not (
                 token.value.relative

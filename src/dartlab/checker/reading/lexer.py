@@ -11,12 +11,11 @@ from dartlab.checker.reading.korean import ends_as_a_verb, is_particle, particle
 from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, fold, is_legal_form, vocabulary
 from dartlab.checker.reading.periods import When, may_open_period, read_period
 from dartlab.checker.reading.quantities import (
-    may_open_spelled,
     may_open_units,
     read_quantity,
-    read_spelled,
     read_units,
 )
+from dartlab.checker.reading.spelled import may_open_spelled, read_spelled
 from dartlab.checker.reading.tokens import Token
 
 _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
@@ -69,6 +68,7 @@ _PLAIN_YEAR = re.compile(
 
 Read = Callable[[str, int], tuple[object, int] | None]
 _TELLING = re.compile(r"[가-힣]{2}|[A-Za-z]{3}")
+_OPENS_A_NUMBER = "수한두세네다여일아열스서마쉰예갑곱배몇반절이삼사오육칠팔구십백천"
 _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
     (
         "period",
@@ -76,7 +76,12 @@ _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
         may_open_period,
         "제상하반최직석세당해이같그단개누회연기말종마전지앞다재작올금내동한분매첫두네여일아",
     ),
-    ("number", read_spelled, may_open_spelled, "수한두세네다여일아열스서마쉰예갑반절이삼사오육칠팔구십백천"),
+    (
+        "number",
+        read_spelled,
+        may_open_spelled,
+        _OPENS_A_NUMBER,
+    ),
     ("units", read_units, may_open_units, "배회십백천만억조원달미불대엔위유파홍캐호싱"),
 )
 

@@ -125,11 +125,7 @@ def _counts_otherwise(remark: Remark) -> Token | None:
     if tokens[0].text.lower() in POINTERS and any(
         token.text in {"excludes", "exclude"} for token in tokens[:3]
     ):
-        return (
-            tokens[-1]
-            if remark.context.scope != "separate" and tokens[-1].kind in {"metric", "part"}
-            else None
-        )
+        return tokens[-1] if remark.context.scope != "separate" and _would_be_counted(tokens[-1]) else None
     if (
         tokens[0].text in {"종속회사", "자회사"}
         and tokens[-1].kind == "negation"
@@ -147,6 +143,12 @@ def _counts_otherwise(remark: Remark) -> Token | None:
         if widens or token.kind == "part" or (token.kind == "negation" and has(tokens, "consolidated")):
             return token
     return None
+
+
+def _would_be_counted(token: Token) -> bool:
+    """Short-term investments are no part of cash anyway."""
+    is_an_account = token.kind == "metric" and token.value.accounts[0] != "short_term_investments"
+    return is_an_account or token.kind == "part"
 
 
 def _is_the_owners(subject: Subject) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dartlab.checker.reading.quantities import NUMBER_WORDS
+from dartlab.checker.reading.spelled import NUMBER_WORDS
 
 # "some_quarter" is "for the quarter" before we know which; "same" is 같은 기간.
 Part = Literal["", "year", "quarter", "some_quarter", "ytd", "ttm", "second_half", "same"]
@@ -198,8 +198,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (r"(?<=the )last quarter(?= of)", lambda: _quarter("4")),
     (r"(첫|마지막) 분기", lambda which: _quarter("1" if which == "첫" else "4")),
-    (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;]| and )", _quarter),
-    (rf"(?<=quarter of \d{{4}} was the )({'|'.join(_ORDINALS)})(?=[.,;:])", _quarter),
+    (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;]| and | to )", _quarter),
+    (rf"(?<=was the )({'|'.join(_ORDINALS)})(?=[.,;:])", _quarter),
     (r"a year after(?= [a-z]+ing )", lambda: When(years_back=1)),
     (r"year before that", lambda: When(years_back=2)),
     (rf"([12])H(?:(?:FY)?({_YEAR}))?(?![0-9])", _half),

@@ -1,4 +1,4 @@
-"""Numbers as they are written: 12조 3,457억 원, $391.0B, △7.7, 3.7%p, 두 배, three billion."""
+"""Numbers that are written with digits: 12조 3,457억 원, $391.0B, △7.7, 3.7%p."""
 
 import re
 from decimal import Decimal
@@ -40,8 +40,8 @@ class Units(Struct, frozen=True):
     scale: int = 1
 
 
-_KOREAN = {"십": 10, "백": 100, "천": 1000, "만": 10**4, "억": 10**8, "조": 10**12, "경": 10**16}
-_ENGLISH = {
+KOREAN_SCALES = {"십": 10, "백": 100, "천": 1000, "만": 10**4, "억": 10**8, "조": 10**12, "경": 10**16}
+ENGLISH_SCALES = {
     word: 10**power
     for power, words in {
         2: "hundred",
@@ -71,13 +71,13 @@ _CURRENCIES = {
 }
 
 
-def _any_of(words: list[str]) -> str:
+def any_of(words: list[str]) -> str:
     return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
 
 
-_SYMBOL = _any_of([word for word in _CURRENCIES if re.fullmatch(r"[a-z]{0,3}[$₩¥€£]|[a-z]{3}", word)])
-_CURRENCY = _any_of([word for word in _CURRENCIES if word != "w"])
-_SCALE = _any_of(list(_ENGLISH))
+_SYMBOL = any_of([word for word in _CURRENCIES if re.fullmatch(r"[a-z]{0,3}[$₩¥€£]|[a-z]{3}", word)])
+_CURRENCY = any_of([word for word in _CURRENCIES if word != "w"])
+_SCALE = any_of(list(ENGLISH_SCALES))
 _DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,7}(?![0-9])|[0-9]{1,24})(?:\.[0-9]{1,12})?|\.[0-9]{1,12}"
 # 만 also means "only" and 조 starts many words, so a spaced multiplier must end like one.
 _MULTIPLIER = (
@@ -91,8 +91,8 @@ _OPENING = re.compile(
     r"(?=\.?[0-9])",
     re.IGNORECASE | re.ASCII,
 )
-_ENGLISH_SCALE = re.compile(rf"[ -]?({_SCALE})(?![a-z0-9&\u00c0-\u052f])", re.IGNORECASE | re.ASCII)
-_UNIT = re.compile(
+ENGLISH_SCALE = re.compile(rf"[ -]?({_SCALE})(?![a-z0-9&\u00c0-\u052f])", re.IGNORECASE | re.ASCII)
+UNIT = re.compile(
     r"(?P<over>여)?[ -]?(?:"
     r"(?P<points>% ?(?:p(?:ts?|oints?|\.)?(?![a-z])|포인트)|퍼센트 ?포인트|percent(?:age)?[ -]points?"
     r"|pp(?:ts?)?(?![a-z])|p\.p\.)"
@@ -110,7 +110,7 @@ _UNIT = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _CLOSING = re.compile(
-    r"(?P<band>대(?![비로])|여(?![서도]))|(?P<plus>\+(?![0-9]))|(?! ▲[가-힣]) ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
+    r"(?P<band>대(?!비)|여(?![서도]))|(?P<plus>\+(?![0-9]))|(?! ▲[가-힣]) ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
 )
 _UNITS = re.compile(
     r"(?P<points>%p|pp)|(?P<percent>%)|(?P<times>(?:(?<=\()|(?<=: ))(?:배|회|x|times)(?=\)))|"
@@ -122,10 +122,10 @@ _UNITS = re.compile(
 
 
 @cache
-def _korean_scale(word: str) -> int:
+def korean_scale(word: str) -> int:
     scale = 1
     for letter in word:
-        scale *= _KOREAN[letter]
+        scale *= KOREAN_SCALES[letter]
     return scale
 
 
@@ -145,14 +145,14 @@ def read_units(text: str, start: int) -> tuple[Units, int] | None:
     currency = _CURRENCIES.get((match["symbol"] or match["name"] or "").lower())
     if not currency and (len(match["english"] or "") == 1 or match["korean"] in {"만", "천"}):
         return None
-    scale = _ENGLISH.get((match["english"] or "").lower()) or _korean_scale(match["korean"] or "")
+    scale = ENGLISH_SCALES.get((match["english"] or "").lower()) or korean_scale(match["korean"] or "")
     return Units("money", currency, 1000 if match["zeros"] else scale), match.end()
 
 
 def read_quantity(text: str, start: int) -> tuple[Quantity, int] | None:
     if "0" <= text[start : start + 1] <= "9":
         quantity, end = _read_groups(text, start)
-        return quantity, _read_unit(text, end, quantity)
+        return quantity, read_unit(text, end, quantity)
     opening = _OPENING.match(text, start)
     if not opening:
         return None
@@ -167,11 +167,11 @@ def read_quantity(text: str, start: int) -> tuple[Quantity, int] | None:
             return None
         quantity.sign, end = -1, end + 1
         if korean := re.compile(rf" ?({_MULTIPLIER})").match(text, end):
-            quantity.scaled(_korean_scale(korean[1]))
+            quantity.scaled(korean_scale(korean[1]))
             end = korean.end()
     if symbol := opening["symbol"] or ("$" if opening["paren"] == "($" else ""):
         quantity.kind, quantity.currency = "money", _CURRENCIES[symbol.lower()]
-    return quantity, _read_unit(text, end, quantity)
+    return quantity, read_unit(text, end, quantity)
 
 
 _ZERO, _ONE = Decimal(0), Decimal(1)
@@ -190,8 +190,8 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
         digits = Decimal(written.replace(",", ""))
         if not (word or groups or "여" in group[0]):
             return Quantity(digits, _step(1, len(written.partition(".")[2]))), group.end(1)
-        scale = _korean_scale(word)
-        large = _KOREAN[word[-1]] if word and word[-1] in "만억조경" else 1
+        scale = korean_scale(word)
+        large = KOREAN_SCALES[word[-1]] if word and word[-1] in "만억조경" else 1
         if groups:
             joins = digits * scale < ceiling and (word or _LAST_GROUP.match(text, group.end(1)))
             if not (joins or (pending and position == end)):
@@ -227,11 +227,11 @@ def _padding(digits: str) -> int:
     return int(10**zeros) if 2 <= zeros < len(plain) else 1
 
 
-def _read_unit(text: str, end: int, quantity: Quantity) -> int:
-    if quantity.scale == 1 and (scale := _ENGLISH_SCALE.match(text, end)):
-        quantity.scaled(_ENGLISH[scale[1].lower()])
+def read_unit(text: str, end: int, quantity: Quantity) -> int:
+    if quantity.scale == 1 and (scale := ENGLISH_SCALE.match(text, end)):
+        quantity.scaled(ENGLISH_SCALES[scale[1].lower()])
         end = scale.end()
-    unit = _UNIT.match(text, end)
+    unit = UNIT.match(text, end)
     if unit and (quantity.kind == "bare" or unit["money"]):
         end = unit.end()
         quantity.bound = "band" if unit["over"] else quantity.bound
@@ -272,133 +272,3 @@ def _read_unit(text: str, end: int, quantity: Quantity) -> int:
         width = Decimal(1).scaleb(int(quantity.size.normalize().as_tuple().exponent))
         quantity.upper = quantity.size + max(width, quantity.step)
     return end
-
-
-NUMBER_WORDS = {
-    word: value
-    for words in (
-        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-        "sixteen seventeen eighteen nineteen",
-        "_ 한 두 세 네 다섯 여섯 일곱 여덟 아홉 열",
-    )
-    for value, word in enumerate(words.split())
-    if word != "_"
-} | {
-    word: 10 * tens
-    for words in (
-        "twenty thirty forty fifty sixty seventy eighty ninety",
-        "스무 서른 마흔 쉰 예순 일흔 여든 아흔",
-    )
-    for tens, word in enumerate(words.split(), 2)
-}
-_WORD = _any_of(list(NUMBER_WORDS))
-_FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "tenth": 10}
-_MULTIPLES = {
-    "doubl": 2,
-    "tripl": 3,
-    "trebl": 3,
-    "quadrupl": 4,
-    "quintupl": 5,
-    "sextupl": 6,
-    "twice": 2,
-    "갑절": 2,
-}
-_DEGREES = "by about roughly nearly almost around approximately than over under fell rose grew up down barely"
-_AFTER_A_DEGREE = f"(?:{'|'.join(f'(?<={word} )' for word in _DEGREES.split())})"
-_SPELLED = re.compile(
-    r"(?P<digits>(?:single|double|triple)[ -]digits?|[한두세] ?자릿? ?[리]?수)"
-    r"|(?P<multiple>(?:doubl|tripl|trebl|quadrupl|quintupl|sextupl)"
-    r"(?:ed|es|ing|e(?![ -](?:check|count|edge)))"
-    r"(?![a-z])|twice|갑절)"
-    r"|수(?P<several>[십백천]?[조억])(?= ?(?:원|달러))"
-    r"|(?P<manifold>수[십백](?= ?배))"
-    r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감|절반(?=이 [되됐된]))"
-    rf"|(?P<half>절반|half(?= of | the | that| its | as | what| an? [mbt]r?illion| [a-z]+['’]s)"
-    r"(?! of (?:fiscal|fy|the year|20))"
-    rf"|{_AFTER_A_DEGREE}half(?![a-z]|[ -]year| a ))"
-    rf"|(?!four quarters)(?P<degree>{_AFTER_A_DEGREE})?(?P<parts>an?|{_WORD})"
-    rf"[ -](?P<whole>{'|'.join(_FRACTIONS)})s?"
-    r"(?(degree)(?![a-z]| (?:earlier|later|ago|straight|consecutive|time)| (?:year|quarter)(?![ -]o[nv]))"
-    r"|(?:(?<=s)(?<!quarters)(?![a-z])|(?= of | the |[.,;]|$)))"
-    r"|(?P<below>[1-9][0-9]?) ?분의 ?(?P<above>[1-9])"
-    rf"|(?P<words>(?:an?(?= (?:hundred|thousand|[mb]illion|trillion))|{_WORD})"
-    rf"(?:[ -]?(?:and |point )?(?:{_WORD}|hundred)){{0,6}})"
-    r"|(?=[십백천]*[일이삼사오육칠팔구]|[십백천][만억조] ?(?:원|달러)[을이의에입였]|[십백] ?배)"
-    r"(?P<sino>[일이삼사오육칠팔구십백천만억조]{1,16}(?: [일이삼사오육칠팔구십백천만억조]{2,12})?"
-    r"(?:(?<=.[조억만천백])(?= ?(?:원|달러))|(?<=[십백천][조억])|(?= (?:퍼센트|프로))|(?<=[십백천])"
-    r"(?= ?배)))",
-    re.IGNORECASE | re.ASCII,
-)
-
-
-def may_open_spelled(letters: str) -> bool:
-    """Whether a word's first letters are in the patterns: two Korean ones, or three English in a row."""
-    if letters.isascii():
-        return letters.lower() in _SPELLED.pattern
-    return letters[1] in _SPELLED.pattern or letters[1] in _UNIT.pattern
-
-
-def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
-    """Figures with no digits. A word is as coarse as it sounds: "doubled" covers 1.75 to 2.25 times."""
-    match = _SPELLED.match(text, start)
-    if not match:
-        return None
-    word, end = match[0].lower(), match.end()
-    if match["digits"]:
-        digits = 1 if word[0] in "s한" else 2 if word[0] in "d두" else 3
-        low = Decimal(10 ** (digits - 1) if digits > 1 else 0)
-        return Quantity(low, Decimal(1), "percent", bound="band", upper=Decimal(10**digits)), end
-    if match["multiple"]:
-        times = next(value for stem, value in _MULTIPLES.items() if word.startswith(stem))
-        return Quantity(Decimal(times), Decimal("0.5"), "times"), end
-    if match["several"]:
-        unit = Decimal(_korean_scale(match["several"]))
-        quantity = Quantity(2 * unit, unit, scale=int(unit))
-        end = _read_unit(text, end, quantity)
-        quantity.bound, quantity.upper = "band", 10 * unit
-        return quantity, end
-    if match["manifold"]:
-        unit = Decimal(_KOREAN[word[1]])
-        quantity = Quantity(2 * unit, unit, bound="band", upper=10 * unit)
-        return quantity, _read_unit(text, end, quantity)
-    if match["halved"]:
-        return Quantity(Decimal(50), Decimal(20), "percent", trend=-1), end
-    if match["half"] or match["whole"] or match["below"]:
-        parts = int(match["above"] or NUMBER_WORDS.get((match["parts"] or "").lower(), 1))
-        whole = int(match["below"] or _FRACTIONS[(match["whole"] or "half").lower()])
-        return Quantity(Decimal(100 * parts) / whole, Decimal(20) / whole, "percent"), end
-    if not (match["sino"] or _UNIT.match(text, end) or _ENGLISH_SCALE.match(text, end)):
-        return None
-    size = _sino_korean(word) if match["sino"] else _in_words(word)
-    quantity = Quantity(size, Decimal(1))
-    if match["sino"]:
-        quantity.scale = _KOREAN.get(word[-1], 1) if word[-1] in "만억조" else 1
-        quantity.step = Decimal(quantity.scale)
-    end = _read_unit(text, end, quantity)
-    if quantity.kind == "times" and size == 2:
-        quantity.step = Decimal("0.5")  # 두 배 is "doubled"
-    if text.startswith("points:", end - 6):
-        return None  # "in three points:"
-    is_figure = quantity.kind not in {"bare", "days", "shares"} or quantity.scale > 1
-    return (quantity, end) if is_figure else None
-
-
-def _in_words(words: str) -> Decimal:
-    whole, _, fraction = words.partition("point")
-    total = 0
-    for word in re.findall(rf"{_WORD}|hundred", whole):
-        total = max(total, 1) * 100 if word == "hundred" else total + NUMBER_WORDS[word]
-    decimals = "".join(str(NUMBER_WORDS[word]) for word in re.findall(_WORD, fraction))
-    return Decimal(f"{total or int(whole.startswith('a'))}.{decimals or 0}")
-
-
-def _sino_korean(word: str) -> Decimal:
-    total = group = digit = 0
-    for letter in word.replace(" ", ""):
-        if letter not in _KOREAN:
-            digit = "일이삼사오육칠팔구".index(letter) + 1
-        elif _KOREAN[letter] < 10**4:
-            group, digit = group + (digit or 1) * _KOREAN[letter], 0
-        else:
-            total, group, digit = total + (group + digit or 1) * _KOREAN[letter], 0, 0
-    return Decimal(total + group + digit)

@@ -30,9 +30,10 @@ def years_throughout(tokens: list[Token], draft: Draft, context: Context) -> tup
     last, clause = replace(whens[0], since=None), words_around(tokens, draft)
     is_sure = any(_means_every_year(tokens, index) for index in clause)
     texts = {tokens[index].text for index in clause}
+    words_for_it = _ALWAYS if bound in {"near", "just_over", "just_under"} else _ALWAYS | _YEARLY
     if not is_sure and not texts.isdisjoint(_OF_THE_LATEST):
         return None
-    if last.quarter or not (is_sure or (bound and not texts.isdisjoint(_ALWAYS | _YEARLY))):
+    if last.quarter or not (is_sure or (bound and not texts.isdisjoint(words_for_it))):
         return None
     if whens[0].since:
         return tuple(each_period(whens[0]))
@@ -40,7 +41,7 @@ def years_throughout(tokens: list[Token], draft: Draft, context: Context) -> tup
         when = tokens[index].value if tokens[index].kind == "period" else When()
         if when.length > 1 and not when.year and last.year:
             span = replace(last, since=last.earlier(years=when.length - 1))
-            return tuple(each_period(span)) if context.recent or draft.dated_here else ()
+            return tuple(each_period(span)) if context.recent or context.span or draft.dated_here else ()
         if when.year and (beside(tokens, index, -1).text == "since" or at(tokens, index + 1).text == "이후"):
             return tuple(each_period(replace(last, since=when)))
     if draft.dated_here and not is_sure:

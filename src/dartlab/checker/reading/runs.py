@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from dartlab.checker.reading.neighbours import at, words
-from dartlab.checker.reading.quantities import NUMBER_WORDS
+from dartlab.checker.reading.spelled import NUMBER_WORDS
 from dartlab.checker.reading.tokens import Token
 
 RUNNING = words("연속 내리 째 straight consecutive running row")

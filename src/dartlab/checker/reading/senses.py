@@ -73,6 +73,8 @@ def _assign(tokens: list[Token], index: int) -> None:
         token.kind = _kind_of_unknown(tokens, index)
     elif token.kind in _AMBIGUOUS:
         _disambiguate(tokens, index)
+    if token.kind == "period" and token.text.isalpha() and _is_no_quarter(tokens, index):
+        token.kind, token.value = "plain", None
     if token.kind in _MENTIONS:
         if token.kind == "period":
             token.value = _meant_by(tokens, index)
@@ -206,6 +208,12 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and len(tokens) > 6
     ):
         token.kind = "plain"
+
+
+def _is_no_quarter(tokens: list[Token], index: int) -> bool:
+    """ "It was the third" is a quarter only where the sentence speaks of one."""
+    is_an_answer = at(tokens, index - 2).text == "was" and tokens[index].value.part == "quarter"
+    return is_an_answer and not any("quarter" in token.text for token in tokens[:index][-16:])
 
 
 def _is_a_margin(figure: Token, word: Token) -> bool:

@@ -191,7 +191,8 @@ def _goes_on_about_the_profit(tokens: list[Token], index: int, context: Context)
     lead = tokens[:index][-24:]
     is_labelled = any(first.kind == "metric" and second.kind == "colon" for first, second in pairwise(lead))
     is_announced = not context.last_stated and context.metrics == (context.profit,)
-    explains = tokens[index].text == "earning" and has(lead, "metric")
+    follows = tokens[index].text == "earning" or at(tokens, index - 1).text == "then"
+    explains = follows and has(lead, "metric")
     return has(lead, "earned") or explains or is_labelled or is_announced
 
 
