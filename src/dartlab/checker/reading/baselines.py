@@ -3,6 +3,7 @@
 from itertools import pairwise, takewhile
 
 from dartlab.checker.reading.baseline_phrases import NOUN_PHRASE, mark_following, mark_preceding
+from dartlab.checker.reading.bounds import LEADING
 from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
@@ -58,7 +59,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     elif token.kind == "than" or (
         token.kind in BOUNDS
         and token.korean
-        and token.text not in {"거의", "최소"}
+        and token.text not in LEADING
         and beside(tokens, index, -1, ("glue", "plain")).kind != "number"
     ):
         mark_preceding(tokens, index)

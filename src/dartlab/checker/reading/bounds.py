@@ -11,6 +11,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
+    is_verb,
     step,
 )
 from dartlab.checker.reading.quantities import Bound, Quantity
@@ -18,6 +19,8 @@ from dartlab.checker.reading.tokens import Token
 
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
 _RANKING = ("웃", "밑", "상회", "하회")
+_ADVERBIAL = SKIPPABLE | {"plain", "word", "passing"}
+LEADING = ("거의", "최소", "적어도", "못해도", "많아야")  # Korean bounds that stand before the figure
 _MARKS = ("mark", "milestone", "barrier", "line")
 _PER_PERIOD = ("분기", "연간", "연", "매년", "매해", "해마다")
 _BY_FAR = ("well", "far", "comfortably", "much", "훌쩍", "크게", "훨씬", "한참", "대폭")
@@ -27,9 +30,9 @@ def read_bound(tokens: list[Token], index: int) -> None:
     """ "Just under $60B" and "300조 원을 넘었다". The word is used up, so that it is not also a direction."""
     token = tokens[index]
     quantity: Quantity = token.value
-    before, after = step(tokens, index, -1, ("glue",)), step(tokens, index, 1)
+    before, after = step(tokens, index, -1, ("glue",)), _past_adverbs(tokens, index)
     word, position = at(tokens, before), before
-    if word.kind not in BOUNDS or (word.korean and word.text not in {"거의", "최소"}):
+    if word.kind not in BOUNDS or (word.korean and word.text not in LEADING):
         if at(tokens, after).kind == "than" or token.particle == "보다":
             position = step(tokens, after, 1)
             word = at(tokens, position)
@@ -55,6 +58,23 @@ def read_bound(tokens: list[Token], index: int) -> None:
     elif not quantity.bound:
         quantity.bound = _TIGHTER.get(word.kind, word.kind) if tight else word.kind  # type: ignore[assignment]
     word.kind = "glue" if not word.korean or word.particle in {"", "게", "치게", "으로", "로"} else "plain"
+
+
+def _past_adverbs(tokens: list[Token], index: int) -> int:
+    """300조 원을 창사 이래 처음으로 넘었다: where the verb is, if it is a bound, or else the next word."""
+    verb = step(tokens, index, 1, _ADVERBIAL)
+    is_its_verb = (
+        tokens[index].particle in {"을", "를", "에"}
+        and at(tokens, verb).kind in {"over", "under", "near"}
+        and verb - index < 6
+        and all(_may_be_an_adverb(token) for token in tokens[index + 1 : verb])
+    )
+    return verb if is_its_verb else step(tokens, index, 1)
+
+
+def _may_be_an_adverb(token: Token) -> bool:
+    written = token.text + token.particle
+    return written.endswith(("게", "히", "로", "만에")) or not (token.particle or is_verb(token))
 
 
 def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier: bool) -> bool:

@@ -64,7 +64,7 @@ _SPELLED = re.compile(
     r"|(?P<multiple>(?:doubl|tripl|trebl|quadrupl|quintupl|sextupl)"
     r"(?:ed|es|ing|e(?![ -](?:check|count|edge)))"
     r"(?![a-z])|twice|thrice|갑절|곱절"
-    r"|(?<=[은는이가도] )배(?=로 [늘뛰불커증]| 이상| 넘게| 가까이))"
+    r"|(?<=[은는이가도다새에] )배(?=로 [늘뛰불커증]| 이상| 넘게| 가까이))"
     rf"|(?:(?<=low.)|(?<=mid.)|(?<=high.)|(?<=in the )(?=teens))(?P<decade>{'|'.join(_DECADES)})"
     r"|(?P<vague>(?:tens|hundreds) of|several|a few|a couple of|(?<=in the )) ?"
     r"(?P<scale>million|billion|trillion)s?"
