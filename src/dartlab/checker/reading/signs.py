@@ -9,19 +9,8 @@ from dartlab.checker.reading.tokens import Token
 
 _EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "make", "making", "earning")
 _USING = (
-    "used",
-    "uses",
-    "using",
-    "consum",
-    "absorb",
-    "drain",
-    "spent",
-    "사용",
-    "소진",
-    "소요",
-    "썼",
-    "나갔",
-    "지출",
+    *("used", "uses", "using", "consum", "absorb", "drain", "spent", "bled", "ate", "swallow"),
+    *("사용", "소진", "소요", "썼", "나갔", "지출", "태웠", "샜"),
 )
 _NET_FLOWS = ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow")
 _COSTS = ("cost_of_sales", "sga", "rnd", "operating_expenses", "interest_expense")
