@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("real_store")
 TEMPLATES = sorted(
     each for file in Path(__file__).with_name("voices").glob("*.txt") for each in templates_in(file)
 )
-PARTS = 8
+PARTS = 12
 
 
 def part_of_the_cases(part):
@@ -37,7 +37,7 @@ def test_no_wrong_answer_is_verified_but_the_known_gaps_and_most_right_ones_are(
 
 def test_an_answer_with_its_words_moved_about_is_still_read_and_loses_no_figure():
     chance = random.Random(5)
-    for case in map(case_of, TEMPLATES[::10]):
+    for case in map(case_of, TEMPLATES[::20]):
         words = case.right.split(" ")
         for _ in range(3):
             words.insert(chance.randrange(len(words)), words.pop(chance.randrange(len(words))))

@@ -1,6 +1,6 @@
 """Familiar words that turn a figure into something else, or move it to a time that they do not name.
 
-The phrases in idioms.txt find them, and mark them with >unsure or >undated.
+The phrases in caveats.txt find and mark them.
 """
 
 from dartlab.checker.reading.claims import Operation

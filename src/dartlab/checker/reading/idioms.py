@@ -12,6 +12,7 @@ from dartlab.checker.reading.lexicon import combined, metric_named, ratio_of
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
+_FILES = ("idioms.txt", "caveats.txt")
 _MOST_REPEATS = 6
 _PASSED_OVER = ("glue", "cite", "just", "near", "at_least", "over")
 _EXACT = frozenset({"metric", "company", "period", "loss", "negative", "positive"})  # no stem matches these
@@ -78,7 +79,7 @@ def _place(written: str) -> _Place:
 @cache
 def _phrases() -> dict[str, list[_Phrase]]:
     """By their key word: the places before it, nearest first, its own, and those after."""
-    text = Path(__file__).with_name("idioms.txt").read_text(encoding="utf-8")
+    text = "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _FILES)
     lines = [line.partition("#")[0].strip() for line in re.sub(r"\n +", "", text).splitlines()]
     named = dict(line.split(" = ") for line in lines if " = " in line)
     found = defaultdict(list)

@@ -1,11 +1,10 @@
 """One sentence's figures as claims."""
 
-from bisect import bisect_left
 from operator import attrgetter
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading import doubts, stances, strangers
+from dartlab.checker.reading import doubts, stances
 from dartlab.checker.reading.assertions import DIRECTING, Assertions, Stated
 from dartlab.checker.reading.bounds import is_precise, read_bound, relate
 from dartlab.checker.reading.calendars import keep_own_years
@@ -15,6 +14,7 @@ from dartlab.checker.reading.carrying import (
     carried_companies,
     carry_periods,
 )
+from dartlab.checker.reading.cast import Cast
 from dartlab.checker.reading.caveats import other_senses, other_time
 from dartlab.checker.reading.changes import operation_of
 from dartlab.checker.reading.cites import attach_citations
@@ -109,14 +109,8 @@ class Sentence:
         if context.own_years or self._kinds.issuperset(("company", "period")):
             keep_own_years(tokens, self._drafts, context)
         self._ratios = Ratios(tokens, self._drafts, context)
-        self._has_unknowns = not self._kinds.isdisjoint(("word", "part", "described"))
-        self._strangers = strangers.strangers(tokens) if self._has_unknowns else []
-        self._assertions = Assertions(tokens, self._kinds, texts, context, self._strangers)
-        self._subjects = [
-            index
-            for index, token in (enumerate(tokens) if "company" in self._kinds else ())
-            if token.kind == "company" and not token.passing and not token.baseline and not token.depth
-        ]
+        self._cast = Cast(tokens, self._kinds, context)
+        self._assertions = Assertions(tokens, self._kinds, texts, context, self._cast.strangers)
         self._may_excuse = bool(self._drafts and (asked or context.assumed or stances.may_excuse(tokens)))
         self._may_go_unheeded = bool(self._drafts) and may_go_unheeded(tokens)
         self._has_caveats = bool(self._drafts) and any(map(_caveat_of, tokens))
@@ -303,7 +297,7 @@ class Sentence:
             claim.doubt = claim.doubt or unknown_base(tokens, draft)
         if claim.operation == "change" and self._may_repeat and is_a_yearly_step(tokens, draft):
             claim.doubt = "it is said of several years at once"
-        if self._has_unknowns and not (claim.direction or claim.merit or token.value.sign):
+        if self._cast.has_unknowns and not (claim.direction or claim.merit or token.value.sign):
             claim.doubt = claim.doubt or unknown_move(tokens, draft, claim.operation)
         claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:
@@ -316,7 +310,7 @@ class Sentence:
             or stances.is_future(tokens, draft)
             or ("forecast" in self._kinds and stances.is_forecast(tokens, draft))
         )
-        claim.unknown = () if scene.metrics == (COUNT,) else self._unknown(draft)
+        claim.unknown = () if scene.metrics == (COUNT,) else self._cast.unknown(draft)
         if self._has_caveats:
             claim.unknown += other_senses(tokens, draft, claim.operation)
             claim.doubt = claim.doubt or other_time(tokens, draft)
@@ -339,33 +333,6 @@ class Sentence:
         word = unheeded(self._tokens, draft, claim.subjects[0], has_moved=bool(claim.direction))
         return f'the text says "{word.text}", but it does not read as that' if word else ""
 
-    def _unknown(self, draft: Draft) -> tuple[str, ...]:
-        context = self._context
-        stranger = self._stranger_at(draft.index)
-        named = (
-            bisect_left(self._subjects, draft.index) > 0 and not context.in_table and "whole" in self._kinds
-        )
-        if (
-            self._tokens[0].text == "Total"
-            and not self._subjects
-            and len({each.company for each in context.recent[-2:]}) > 1
-        ):
-            return ("Total",)  # it may be of both
-        inherited = () if named or "whole" in self._kinds else context.unknown
-        if draft.metric_at < 0:
-            inherited += context.qualifiers
-        found = doubts.unknown_words(self._tokens, draft, has_unknowns=self._has_unknowns)
-        return (*found, *inherited, *([stranger] if stranger else []))
-
-    def _stranger_at(self, index: int) -> str:
-        if not (self._strangers or self._context.stranger):
-            return ""
-        unknown, subjects = bisect_left(self._strangers, index), bisect_left(self._subjects, index)
-        latest = self._subjects[subjects - 1] if subjects else -1
-        if unknown and self._strangers[unknown - 1] > latest:
-            return self._tokens[self._strangers[unknown - 1]].text
-        return "" if subjects or "whole" in self._kinds else self._context.stranger
-
     def _carry_on(self, claims: list[Claim]) -> None:
         context, scene, tokens = self._context, self._scene, self._tokens
         carry_periods(tokens, context, scene, self._drafts, claims)
@@ -374,19 +341,15 @@ class Sentence:
             if not claims and "part" in self._kinds:
                 unknown = doubts.qualifiers_of_the_account(tokens)
             context.operation, context.qualifiers = "", tuple(word for word in unknown if word not in SUMMING)
-        if self._strangers:
-            self._strangers = [index for index in self._strangers if strangers.takes_over(tokens, index)]
-        context.stranger = self._stranger_at(len(tokens))
-        if not (claims or self._subjects or context.in_table):
-            context.stranger = context.stranger or strangers.new_topic(tokens)
+        context.stranger = self._cast.stranger_after(has_figures=bool(claims))
         if (
-            self._subjects
+            self._cast.subjects
             and context.companies
             and scene.companies != context.companies
             and not context.in_table
         ):
             context.unknown = ()
-        context.companies = carried_companies(tokens, self._subjects, scene, context.companies)
+        context.companies = carried_companies(tokens, self._cast.subjects, scene, context.companies)
         is_a_remark = not claims and "metric" in self._kinds
         context.metrics, context.scope = (
             carried_accounts(tokens, scene) if is_a_remark else scene.metrics,
