@@ -129,7 +129,7 @@ def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
         case "at_most":
             return value <= size and (value >= 0 or may_be_negative)
         case "just_over":
-            return size < value <= size * (1 + _CLOSE)
+            return size < value <= size + max(size * _CLOSE, min(half, size / 4))
         case "just_under":
             return size * (1 - _CLOSE) <= value < size
         case "near":

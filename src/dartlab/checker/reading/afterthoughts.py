@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Reading, Subject
 from dartlab.checker.reading.neighbours import has, words
 from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.quantities import CURRENCY_NAMES
 from dartlab.data.model import Scope
 
 _ALL_SEPARATE = re.compile(
@@ -15,7 +16,6 @@ _ALL_SEPARATE = re.compile(
     re.IGNORECASE,
 )
 POINTERS = words("이 이는 위 이상 상기 모두 모든 that this these those all above")
-_CURRENCIES = {"원화": "KRW", "달러": "USD"}
 
 
 def fill_in(reading: Reading) -> None:
@@ -78,7 +78,7 @@ def note_currency(reading: Reading) -> None:
     if not tokens or tokens[0].text.lower() not in POINTERS or has(tokens, "number"):
         return
     named = {
-        token.value.currency if token.kind == "units" else _CURRENCIES.get(token.text) for token in tokens
+        token.value.currency if token.kind == "units" else CURRENCY_NAMES.get(token.text) for token in tokens
     }
     if len(currencies := named - {None}) == 1:
         for claim in reading.claims:

@@ -74,7 +74,7 @@ def _past_adverbs(tokens: list[Token], index: int) -> int:
 
 def _may_be_an_adverb(token: Token) -> bool:
     written = token.text + token.particle
-    return written.endswith(("게", "히", "로", "만에")) or not (token.particle or is_verb(token))
+    return written.endswith(("게", "히", "로", "만에", "의")) or not (token.particle or is_verb(token))
 
 
 def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier: bool) -> bool:

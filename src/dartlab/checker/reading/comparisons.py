@@ -132,6 +132,7 @@ class Comparisons:
             )
         if pair and baseline and claim.operation == "cagr" and (baseline.draft or _is_a_length(baseline)):
             other = None  # of a series, the first and the last
+            claim.doubt = _miscounted(self._tokens[baseline.start], pair) if _is_a_length(baseline) else ""
         if (
             other is None
             and len(draft.scene.whens) == 2
@@ -369,6 +370,13 @@ def _is_a_cause(tokens: list[Token], baseline: Baseline, draft: Draft, claim: Cl
         return False
     link = at(tokens, baseline.start - 1).kind
     return link == "aside" or (link == "from" and claim.operation == "change")
+
+
+def _miscounted(length: Token, pair: tuple[Subject, Subject]) -> str:
+    """A rate over three years has four ends, though 3개년 often counts the years at both."""
+    end, start = (each.when.order[0] if each.when else 0 for each in pair)
+    fits = length.value.length - abs(end - start) in ((0, 1) if length.korean else (0,))
+    return "" if fits else f'"{length.text}" is not the time between the figures'
 
 
 def _is_a_length(baseline: Baseline) -> bool:

@@ -19,6 +19,8 @@ _PARTS_OF_A_BAND = {  # in tenths of it
     **dict.fromkeys(("초반", "low"), (0, 4)),
     **dict.fromkeys(("중반", "mid"), (3, 7)),
     **dict.fromkeys(("후반", "high"), (6, 10)),
+    "초중반": (0, 7),
+    "중후반": (3, 10),
 }
 
 
@@ -33,8 +35,8 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
         if link.text in _BEFORE_A_VALUE or (
             link.kind == "colon"
             and (
-                "$" in (inside := at(tokens, index + 1).text)
-                or (inside.endswith("%") and len(tokens) == index + 3)
+                "$" in at(tokens, index + 1).text
+                or (len(tokens) == index + 3 and tokens[index + 1].kind == "number")
             )
         ):
             negate_bracketed(tokens, index)
@@ -45,7 +47,7 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
             continue
         if token.value.kind in {"bare", "days"} and (reason := _no_claim(tokens, index)):
             token.kind, token.value = "code", reason
-        elif token.text[0] in "1십백" and _is_a_unit(tokens, index):
+        elif token.text[0] in "1십백KU" and _is_a_unit(tokens, index):
             token.kind, token.value = "units", Units("money", token.value.currency, int(token.value.size))
         elif token.value.upper:
             _narrow_band(token.value, at(tokens, index - 1), at(tokens, index + 1))
@@ -80,7 +82,8 @@ def _narrow_band(band: Quantity, before: Token, after: Token) -> None:
 
 def _is_a_unit(tokens: list[Token], index: int) -> bool:
     """단위는 10억 달러, 100만 원 단위."""
-    named = "단위" in (beside(tokens, index, -1, ("colon", "glue")).text, at(tokens, index + 1).text)
+    label = beside(tokens, index, -1, ("colon", "glue")).text.lower()
+    named = label in {"단위", "unit", "units"} or at(tokens, index + 1).text == "단위"
     return (
         named
         and tokens[index].value.is_amount
@@ -164,7 +167,7 @@ def _no_claim(tokens: list[Token], index: int) -> str:
         return "a list or footnote number"
     if quantity.size <= 20 and after.kind == "counter" and before.kind == "period" and before.value.latest:
         return "a count of periods or of the text's own points"
-    if before.kind == "numbered" and after.kind != "units":
+    if (before.kind == "numbered" or (small and before.text.lower() == "slide")) and after.kind != "units":
         return "a code" if not small else "a list or footnote number"
     is_name = before.kind in {"word", "part"} and before.text.isascii() and not before.text.islower()
     if is_name and not before.particle and quantity.step == 1 and quantity.size < 100:

@@ -26,6 +26,7 @@ SUMMING = words("combined together 합산 합산액 합계 합계액 합쳐 합�
     "added together",
 }
 _WHOLES = words("that it this that's it's")
+_BEFORE_A_SHARE = SKIPPABLE | BOUNDS | {"plain"}
 _IT = ("it", "It")
 KEEPING = ("kept", "keep", "남")
 REVENUE = metric_of("revenue")
@@ -60,7 +61,8 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
     if whole.text in _WHOLES:
         before = accounts_before(tokens, index)
         is_restated = beside(tokens, index - 1, -1).text == "or"  # "$1B, or 18% of that"
-        named = before[: len(before) - is_restated][-1:] or list(context.metrics)
+        is_its_subject = len(before) > 1 and beside(tokens, index - 1, -1, _BEFORE_A_SHARE).kind == "metric"
+        named = before[: len(before) - (is_restated or is_its_subject)][-1:] or list(context.metrics)
         if len(named) != 1 or named[0].unit != "amount":
             return
         whole.kind, whole.value, whole.baseline = "metric", named[0], True

@@ -8,7 +8,7 @@ from dartlab.checker.reading.mentions import Scene, mention
 from dartlab.checker.reading.modifiers import is_unknown
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, is_verb, words
 from dartlab.checker.reading.periods import When, is_comparison
-from dartlab.checker.reading.quantities import Units
+from dartlab.checker.reading.quantities import CURRENCY_NAMES, Units
 from dartlab.checker.reading.strangers import may_be_a_business
 from dartlab.checker.reading.tokens import Token
 
@@ -51,6 +51,8 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
             )
         elif token.kind == "units":
             label.units = _with(label.units, token.value)
+        elif token.text in CURRENCY_NAMES and "units" in kinds:
+            label.units = _with(label.units, Units("money", CURRENCY_NAMES[token.text]))
         elif token.kind == "change" and token.text.lower().startswith(("pct", "percent")):
             label.units = Units("percent")
         elif token.kind == "of" and token.text.startswith("as a"):

@@ -12,6 +12,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from msgspec import Struct, field
 
+from dartlab.checker.reading.columns import plain_tables
+
 
 class Passage(Struct, gc=False):
     """Text as a reader sees it: no emphasis marks, entities decoded, full-width forms made plain."""
@@ -45,6 +47,7 @@ class Grid(Struct):
     rows: list[list[Passage]] = field(default_factory=list)  # the header first
 
 
+_HANJA = str.maketrans("兆億萬年末", "조억만년말") | {ord("增"): "증가", ord("減"): "감소"}  # of headlines
 _WRAPPED_AT = 45
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _MARKERS = re.compile(r"(?:[ \t>]|[-+*•·▪◦■□●○▶※](?=[ \t])|#{1,6}(?=[ \t]))*+")
@@ -64,7 +67,7 @@ _NOT_AS_WRITTEN = re.compile(
     r"|(?P<rule>(?i:<br ?/?>)|[\r\n][\r\n \t>]*+)"
     r"|(?P<entity>&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});)"
     r"|(?P<form>[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?"
-    r"|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\ufe50-\ufe6b]))"
+    r"|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\ufe50-\ufe6b兆億萬年末增減]))"
 )
 
 
@@ -112,6 +115,8 @@ def read_layout(text: str) -> Iterator[Line | Grid]:
 
     grid, grid_start, grid_stop = Grid(0), 0, 0
     joined_until = 0
+    pasted = dict(plain_tables(text, spans))
+    blocks.update(pasted)
     for number, (start, end) in enumerate(spans):
         if start < joined_until:
             continue
@@ -128,6 +133,10 @@ def read_layout(text: str) -> Iterator[Line | Grid]:
         if grid.rows:
             yield grid
             grid, grid_stop = Grid(0), 0
+        if number in pasted:
+            joined_until = spans[number + len(pasted[number]) - 1][1]
+            yield Grid(depth, [[_passage(text, *cell) for cell in row] for row in pasted[number]])
+            continue
         if start == end:
             continue
         last = number
@@ -181,7 +190,7 @@ def _passage(text: str, start: int, end: int) -> Passage:
         add(text[start : match.start()], (start, match.start(), True))
         if match.lastgroup != "mark":
             shown = " " if match.lastgroup == "rule" else html.unescape(match[0])
-            add(unicodedata.normalize("NFKC", shown), (*match.span(), False))
+            add(unicodedata.normalize("NFKC", shown).translate(_HANJA), (*match.span(), False))
         start = match.end()
     add(text[start:end], (start, end, True))
     return Passage("".join(pieces), breaks, sources)

@@ -11,6 +11,7 @@ from dartlab.checker.reading.korean import ends_as_a_verb, is_particle, particle
 from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, fold, is_legal_form, vocabulary
 from dartlab.checker.reading.periods import When, may_open_period, read_period
 from dartlab.checker.reading.quantities import (
+    ENGLISH_SCALES,
     may_open_units,
     read_quantity,
     read_units,
@@ -22,7 +23,7 @@ _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
 _HANGUL = re.compile(r"[가-힣]*")
 _WORD = re.compile(r"[가-힣]+|[^\W\d_가-힣]+(?:[&'’](?!s\b)[A-Za-z]+)*")
 _NAME_WITH_DIGITS = re.compile(
-    r"(?!(?i:end|mid|sub|near|over)-)[A-Za-z]+-?[0-9]{1,4}(?:[A-Za-z]+[0-9]{0,2})?"
+    r"(?!(?i:end|mid|low|high|sub|near|over)-)[A-Za-z]+-?[0-9]{1,4}(?:[A-Za-z]+[0-9]{0,2})?"
     r"(?![0-9A-Za-z%]|[.,][0-9]| ?[조억만원배]| [mb]illion| trillion)"
 )
 _MARKS = {
@@ -49,7 +50,7 @@ _CONSTANT = re.compile(
     r"(?P<glue>[×*] ?(?:100|365)(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
     r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이을])))"
 )
-_HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\bsub)|(?<=\bend)|(?<=\bnear))-")
+_HYPHEN = re.compile(r"(?<=[^\W\d_])-[^\W\d_]|(?i:(?<=\b(?:sub|end|mid|low))|(?<=\b(?:near|high)))-")
 _OPERATOR = re.compile(r"(?<=[0-9원러억조)BMTnK] )[+−] (?![0-9.]{1,5} ?%)")
 _MINUS = re.compile(r"(?<=[0-9A-Za-z원러억조)] ). (?=[$₩(]?[0-9][^=≈\n-]{0,60}[=≈])")
 _CUTTING_OFF = frozenset("])】㈜.\"'”’")
@@ -68,7 +69,7 @@ _PLAIN_YEAR = re.compile(
 
 Read = Callable[[str, int], tuple[object, int] | None]
 _TELLING = re.compile(r"[가-힣]{2}|[A-Za-z]{3}")
-_OPENS_A_NUMBER = "수한두세네다여일아열스서마쉰예갑곱배몇반절이삼사오육칠팔구십백천"
+_OPENS_A_NUMBER = "수한두세네다여일아열스서마쉰예갑곱배몇대반절이삼사오육칠팔구십백천"
 _READERS: tuple[tuple[str, Read, Callable[[str], bool], str], ...] = (
     (
         "period",
@@ -302,6 +303,8 @@ class Lexer:
         companies: Any = entry.value
         is_ticker = written.upper() == companies[0].code
         if is_ticker or written.islower():
+            if written.lower() in ENGLISH_SCALES and len(written) > 3:
+                return False
             is_telling = written.isupper() or len(written) > 3 or (following == "'" and not is_ticker)
             return is_telling and any(map(self._lexicon.is_at_hand, companies))
         return True

@@ -179,7 +179,8 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda year, month: When(part="ytd", end_year=_year(year), month=int(month))),
     (rf"(?:({_YEAR})년 ?)?({_MM})월(?: ?({_DD})일)?(?! ?[~∼–-] ?{_MM}월| ?결산)", _date),
     (rf"({_MM})월? ?[~∼–-] ?({_MM})월", _months),
-    (rf"({_MONTH})[ -]?(?:[–-]|to|through)[ -]?({_MONTH})(?: period)?", _months),
+    (rf"(?:({_DD})-)?({_MONTH})-(2[0-9]){_NO_AMOUNT}", lambda d, m, y: replace(_date(y, m, d), closing=True)),
+    (rf"({_MONTH})\.?[ -]?(?:[–-]|to|through)[ -]?({_MONTH})(?: period)?", _months),
     (rf"({_MONTH})\.? ({_DD})(?:st|nd|rd|th)?(?![0-9])(?:,? ({_Y4}))?", lambda m, d, y: _date(y, m, d)),
     (rf"({_DD}) ({_MONTH})\.?,? ({_Y4})", lambda day, month, year: _date(year, month, day)),
     (rf"({_MONTH})\.?[ -](?:of )?({_Y4}|['’][0-9]{{2}})", lambda month, year: _date(year, month)),
@@ -189,7 +190,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      rf"|(?:(?<=ending )|(?<=end-)|(?<=end of )|(?<=between )|(?<=from ))({_MONTH})",
      lambda a, b: _date(None, a or b)),
     (rf"(?:FY ?)?({_YEAR})[ ._-]?Q([1-4])(?![0-9])", lambda year, quarter: _quarter(quarter, year)),
-    (rf"({_YEAR})[._-]([1-4])Q", lambda year, quarter: _quarter(quarter, year)),
+    (rf"({_YEAR})[./_-]([1-4])Q", lambda year, quarter: _quarter(quarter, year)),
     (rf"F?([1-4])Q(?:(?: ?FY)?({_YEAR}){_NO_AMOUNT})?", _quarter),
     (rf"F?Q([1-4])(?:(?:[ /-]?FY|[/-]|(?= ?['’]| 2[0-9]\)) ?)({_YEAR}){_NO_AMOUNT})?(?![0-9])", _quarter),
     (r"1 ?[~∼–-] ?([2-4]) ?분기", lambda last: When(None, "ytd", int(last))),
@@ -247,7 +248,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(years_back=1)),
     (r"전분기[비比](?![가-힣])", lambda: When(quarters_back=1)),
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
-     r"|year[ -](?:before|earlier|ago|prior)|yr[ -]ago|YoY|Y(?:/|-|-o-)Y"
+     r"|year[ -](?:before|earlier|ago|prior)|yr[ -]ago|(?<=vs )PY|YoY|Y(?:/|-|-o-)Y"
      r"|year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))", lambda: When(years_back=1)),
     (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter"
      rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q(?:/|-|-o-)Q"

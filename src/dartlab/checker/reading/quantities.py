@@ -48,7 +48,7 @@ ENGLISH_SCALES = {
         3: "k thousand thousands",
         6: "m mm mn mln mil million millions",
         9: "b bn bln bil billion billions",
-        12: "t tn tr trn trln tril trillion trillions",
+        12: "t tn tr trn tln trln tril trillion trillions",
     }.items()
     for word in words.split()
 }
@@ -69,6 +69,7 @@ _CURRENCIES = {
     }.items()
     for word in words.split("|")
 }
+CURRENCY_NAMES = {"원화": "KRW", "달러": "USD"}  # that are ordinary words too
 
 
 def any_of(words: list[str]) -> str:
@@ -92,17 +93,19 @@ _OPENING = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 ENGLISH_SCALE = re.compile(rf"[ -]?({_SCALE})(?![a-z0-9&\u00c0-\u052f])", re.IGNORECASE | re.ASCII)
+_SCALE_LAST = re.compile(rf" (KRW|USD) ({_SCALE})(?![a-z0-9&])", re.IGNORECASE | re.ASCII)  # 6,271 KRW bn
 UNIT = re.compile(
     r"(?P<over>여)?[ -]?(?:"
     r"(?P<points>% ?(?:p(?:ts?|oints?|\.)?(?![a-z])|포인트)|퍼센트 ?포인트|percent(?:age)?[ -]points?"
     r"|pp(?:ts?)?(?![a-z])|p\.p\.)"
+    r"|(?P<tenths>(?<=[0-9])할(?![인부증당]))|(?P<decade>(?<=[1-8]0)s(?![a-z]))"
     r"|(?P<basis>bps?(?![a-z])|basis[ -]points?)"
     r"|(?P<loose>포인트|p(?:oin)?ts?(?![a-z]))"
     r"|(?P<percent>%|퍼센트|프로(?![젝그세모])|per ?cent(?![a-z])|pct?(?![a-z]))"
     r"|(?P<times>배(?![당럴터송])|x(?![a-z0-9])|×(?! ?[a-z0-9])|(?<=[0-9])×(?= [a-z])"
     r"|times(?![a-z])|fold(?![a-z])"
     r"|회전|회(?![계사복차]))"
-    r"|(?P<cents>cents?(?![a-z])|센트)"
+    r"|(?P<cents>cents?(?![a-z])|센트|¢|(?<=[0-9])c(?![a-z0-9]))"
     rf"|(?P<money>(?:{_CURRENCY})(?![a-z]|가율|비디아|과[하했한])(?! ?[0-9](?<=[$₩].)))"
     r"|(?P<shares>주(?![가당요주식력년간])|shares(?![a-z]))"
     r"|(?P<days>일(?![시회부반정])|days?(?![a-z]))"
@@ -232,6 +235,9 @@ def read_unit(text: str, end: int, quantity: Quantity) -> int:
     if quantity.scale == 1 and (scale := ENGLISH_SCALE.match(text, end)):
         quantity.scaled(ENGLISH_SCALES[scale[1].lower()])
         end = scale.end()
+    if quantity.kind == "bare" and quantity.scale == 1 and (late := _SCALE_LAST.match(text, end)):
+        quantity.scaled(ENGLISH_SCALES[late[2].lower()])
+        quantity.kind, quantity.currency, end = "money", _CURRENCIES[late[1].lower()], late.end()
     unit = UNIT.match(text, end)
     if unit and (quantity.kind == "bare" or unit["money"]):
         end = unit.end()
@@ -257,6 +263,11 @@ def read_unit(text: str, end: int, quantity: Quantity) -> int:
                 ):
                     quantity.step *= 10  # 470bp is 4.7 points
                 quantity.kind, quantity.currency = ("money", "USD") if unit["cents"] else ("points", None)
+            case "tenths":
+                quantity.size, quantity.step = quantity.size * 10, quantity.step * 10
+                quantity.kind = "percent"
+            case "decade":  # a margin in the low 20s
+                quantity.kind, quantity.bound = "percent", "band"
             case "points" | "loose":
                 quantity.kind = "points"
             case "percent" | "times" | "shares" | "days" as kind:

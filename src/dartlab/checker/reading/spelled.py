@@ -55,7 +55,16 @@ _MULTIPLES = {
     "곱절": 2,
     "배": 2,
 }
-_OFTEN = {"수십": (20, 100), "수백": (200, 1000), "서너": (3, 5), "두세": (2, 4)}
+_OFTEN = {
+    "수십": (20, 100),
+    "수백": (200, 1000),
+    "한두": (1, 3),
+    "두세": (2, 4),
+    "서너": (3, 5),
+    "네댓": (4, 6),
+    "대여": (5, 7),
+    "예닐": (6, 8),
+}
 _HOW_MANY = {"ten": (10, 100), "hun": (100, 1000)}
 _DEGREES = "by about roughly nearly almost around approximately than over under fell rose grew up down barely"
 _AFTER_A_DEGREE = f"(?:{'|'.join(f'(?<={word} )' for word in _DEGREES.split())})"
@@ -68,12 +77,13 @@ _SPELLED = re.compile(
     rf"|(?:(?<=low.)|(?<=mid.)|(?<=high.)|(?<=in the )(?=teens))(?P<decade>{'|'.join(_DECADES)})"
     r"|(?P<vague>(?:tens|hundreds) of|several|a few|a couple of|(?<=in the )) ?"
     r"(?P<scale>million|billion|trillion)s?"
-    r"|(?P<often>several times|몇 배|수 배|서너 배|두세 배|(?:an )?orders? of magnitude)"
+    r"|(?P<often>several times|(?:몇|수|한두|두세|서너|네댓|대여섯|예닐곱) 배|(?:an )?orders? of magnitude)"
     rf"|(?P<odds>{_WORD})[ -]to[ -]one(?![a-z]| [a-z])"
     r"|(?P<nil>(?:(?<=was )|(?<=were ))(?:zero|nil)(?=[.,;]| in |$))"
+    r"|(?P<part>half an?|(?:a )?quarter(?: of an?)?)[ -](?P<of>[mb]illion|trillion)"
     r"|[수몇] ?(?P<several>[십백천]?[조억]|[백천]만)(?= ?(?:원|달러))"
     r"|(?P<manifold>수[십백](?= ?배))"
-    r"|(?P<halved>halv(?:ed|ing)|(?:in|by) half(?![a-z])|반 ?토막|반감|절반(?=이 [되됐된])"
+    r"|(?P<halved>halv(?:ed|ing|e(?!s))|in half(?![a-z])|반 ?토막|반감|절반(?=이 [되됐된])"
     r"|(?<= )반(?=으로 [줄꺾]))"
     rf"|(?P<half>절반|half(?= of | the | that| its | as | what| an? [mbt]r?illion| [a-z]+['’]s)"
     r"(?! of (?:fiscal|fy|the year|20))"
@@ -84,7 +94,7 @@ _SPELLED = re.compile(
     r"|(?:(?<=s)(?<!quarters)(?![a-z])|(?= of | the |[.,;]|$)))"
     r"|(?P<below>[1-9][0-9]?|[이삼사오육칠팔구십]) ?분의 ?(?P<above>[1-9일이삼사])"
     rf"|(?P<words>(?:an?(?= (?:hundred|thousand|[mb]illion|trillion))|{_WORD})"
-    rf"(?:[ -]?(?:and |point )?(?:{_WORD}|hundred)){{0,6}})(?P<and_a_half> and a half)?"
+    rf"(?:[ -]?(?:(?<=hundred )and |point )?(?:{_WORD}|hundred)){{0,6}})(?P<and_a_half> and a half)?"
     r"|(?=[십백천]*[일이삼사오육칠팔구]|[십백천][만억조] ?(?:원|달러)[을이의에입였]|[십백] ?배)"
     r"(?P<sino>[일이삼사오육칠팔구십백천만억조]{1,16}(?: [일이삼사오육칠팔구십백천만억조]{2,12})?"
     r"(?:(?<=.[조억만천백])(?= ?(?:원|달러))|(?<=[십백천][조억])|(?= (?:퍼센트|프로))|(?<=[십백천])"
@@ -117,6 +127,10 @@ def read_spelled(text: str, start: int) -> tuple[Quantity, int] | None:
     if match["multiple"]:
         times = next(value for stem, value in _MULTIPLES.items() if word.startswith(stem))
         return Quantity(Decimal(times), _HALF, "times"), end
+    if match["part"]:
+        scale, parts = ENGLISH_SCALES[match["of"].lower()], 2 if word[0] == "h" else 4
+        quantity = Quantity(Decimal(scale) / parts, Decimal(scale) / parts / 5, scale=scale)
+        return quantity, read_unit(text, end, quantity)
     if match["halved"]:
         return Quantity(Decimal(50), Decimal(20), "percent", trend=-1), end
     if match["half"] or match["whole"] or match["below"]:

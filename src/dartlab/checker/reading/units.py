@@ -35,6 +35,8 @@ def apply_units(tokens: list[Token], draft: Draft, context: Context, *, is_in_th
             quantity.kind = units.kind
     elif unit in {"amount", "per_share"}:
         in_reach = quantity.kind == "bare" or (context.in_table and draft.token.text[-1] in "0123456789)")
-        if unit == "amount" and quantity.scale == 1 and in_reach:
+        # A caption's multiplier is not for amounts per share, but that of their own label is.
+        is_its_own = at(tokens, draft.metric_at + 2).value is units and draft.metric_at >= 0
+        if (unit == "amount" or is_its_own) and quantity.scale == 1 and in_reach:
             quantity.scaled(units.scale)
         quantity.currency = quantity.currency or units.currency

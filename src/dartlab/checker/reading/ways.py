@@ -99,7 +99,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
                 return token
             if (
                 token.depth < draft.token.depth
-                or token.text == "and"
+                or token.text in {"and", "even as"}
                 or token.kind == "close"
                 or (is_level and token.kind in _PARTING and not token.baseline)
                 or is_verb(token)

@@ -1,0 +1,35 @@
+"""Tables that Markdown does not know: pasted with tabs, lined up with spaces, or barred with no rule."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+Span = tuple[int, int]
+_SEPARATOR = re.compile(r" *+\t *+|(?<=\S) ++\| ++(?=\S)|(?<=[^\s.:]) {2,}+(?=[^\s|])")
+_MAY_HAVE_ONE = re.compile(r"\t| [ |]")
+_FIGURE = re.compile(r"[$₩] ?[0-9]|[0-9](?:%|,[0-9]{3}|[조억])|(?<![0-9])[0-9]{1,3}\.[0-9]")
+_VALUE = re.compile(r"[^\w\s]{0,3}[A-Z]{0,3}[$₩]? ?[0-9][^\s]{0,20}(?: \S{1,10})?|[-–—]")
+
+
+def plain_tables(text: str, lines: list[Span]) -> Iterator[tuple[int, list[list[Span]]]]:
+    """The first line of each, and its rows of cells. The first row has labels, and the others figures."""
+    if not _MAY_HAVE_ONE.search(text):
+        return
+    rows = ((number, _cells(text, *line)) for number, line in enumerate(lines))
+    for width, group in groupby(rows, key=lambda row: len(row[1])):
+        numbers, cells = zip(*group, strict=True)
+        is_headed = width > 2 and len(cells) > 1 and not _FIGURE.search(text, cells[0][1][0], cells[0][-1][1])
+        if is_headed and all(_holds_values(text, row) for row in cells[1:]):
+            yield numbers[0], list(cells)
+
+
+def _cells(text: str, start: int, end: int) -> list[Span]:
+    end = start + len(text[start:end].rstrip())
+    if text.startswith(("|", "- ", "* "), start):
+        return []
+    edges = [edge for gap in _SEPARATOR.finditer(text, start, end) for edge in gap.span()]
+    return list(zip([start, *edges[1::2]], [*edges[::2], end], strict=True))
+
+
+def _holds_values(text: str, row: list[Span]) -> bool:
+    return all(_VALUE.fullmatch(text, *cell) for cell in row[1:])
