@@ -19,6 +19,8 @@ AWKWARD = {
     "brackets": "(1 [",
     "a tall table": "| 매출 | 1 | 2 |\n|---|---|---|\n",
     "a wide table": "2024 | ",
+    "a pasted table": "매출\t1\t2\n",
+    "spaces": " " * 999 + "1",
     "nested lists": "- - - > 1. 3조\n",
     "periods": "2024년 3분기 ",
     "audit words": "한빛전자 감사의견 적정 핵심감사사항은 ",
@@ -55,7 +57,10 @@ def measure(bench):
         return milliseconds(lambda: verify(large), 3, 0) / milliseconds(lambda: verify(small), 9)
 
     yield Row(
-        "time for 10 times the text, worst of 10 awkward inputs", max(map(growth, AWKWARD)), "x", under=15
+        f"time for 10 times the text, worst of {len(AWKWARD)} awkward inputs",
+        max(map(growth, AWKWARD)),
+        "x",
+        under=15,
     )
     too_long = "9" * (MAX_CHARACTERS * 50)
     yield Row("refuse a text past the limit", milliseconds(lambda: verify(too_long)), "ms", under=5)

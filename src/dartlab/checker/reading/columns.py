@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 Span = tuple[int, int]
-_SEPARATOR = re.compile(r" *+\t *+|(?<=\S) ++\| ++(?=\S)|(?<=[^\s.:]) {2,}+(?=[^\s|])")
+_SEPARATOR = re.compile(r"(?<! ) *+\t *+|(?<=\S) ++\| ++(?=\S)|(?<=[^\s.:]) {2,}+(?=[^\s|])")
 _MAY_HAVE_ONE = re.compile(r"\t| [ |]")
 _FIGURE = re.compile(r"[$₩] ?[0-9]|[0-9](?:%|,[0-9]{3}|[조억])|(?<![0-9])[0-9]{1,3}\.[0-9]")
 _VALUE = re.compile(r"[^\w\s]{0,3}[A-Z]{0,3}[$₩]? ?[0-9][^\s]{0,20}(?: \S{1,10})?|[-–—]")
