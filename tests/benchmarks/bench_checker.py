@@ -56,11 +56,7 @@ def measure(bench):
         small, large = (awkward(name, size) for size in (MAX_CHARACTERS // 10, MAX_CHARACTERS))
         return milliseconds(lambda: verify(large), 3, 0) / milliseconds(lambda: verify(small), 9)
 
-    yield Row(
-        f"time for 10 times the text, worst of {len(AWKWARD)} awkward inputs",
-        max(map(growth, AWKWARD)),
-        "x",
-        under=15,
-    )
+    worst = max(map(growth, AWKWARD))
+    yield Row(f"time for 10 times the text, worst of {len(AWKWARD)} awkward inputs", worst, "x", under=15)
     too_long = "9" * (MAX_CHARACTERS * 50)
     yield Row("refuse a text past the limit", milliseconds(lambda: verify(too_long)), "ms", under=5)
