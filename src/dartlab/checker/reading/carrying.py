@@ -26,6 +26,7 @@ from dartlab.data.model import Entity
 _TOPICS = ("은", "는", "이란", "란")
 _THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
 _BREAKING_DOWN = words("comprising consisting including") | {"made up", "split between"}
+_DWARFING = words("dwarfed dwarfs outstripped outweighed outran")
 _TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
@@ -206,7 +207,8 @@ def _is_an_object(tokens: list[Token], index: int) -> bool:
     token = tokens[index]
     if not token.korean:
         link = beside(tokens, index, -1)
-        return link.kind in {"by", "to", "against", "over", "higher"} or (link.text == "with" and index > 3)
+        is_outdone = link.kind in {"against", "over", "higher"} or link.text in _DWARFING
+        return is_outdone or link.kind in {"by", "to"} or (link.text == "with" and index > 3)
     if particle_of(tokens, index) in {"을", "를"}:
         return any(each.text.startswith(_OUTDOING) for each in tokens[index : index + 10])
     if token.particle in {"과", "와", "에", "로", "으로"}:

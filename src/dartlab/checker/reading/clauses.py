@@ -61,7 +61,7 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
         if head.kind == "period" and head.value.year and "period" not in draft.named and head.particle:
             draft.scene.whens, draft.dated_here = (head.value,), True
             draft.named.add("placed")
-        elif head.kind == "company" and "company" not in draft.named:
+        elif head.kind == "company" and ("company" not in draft.named or head.particle in {"을", "를"}):
             draft.scene.companies = head.value
         elif (
             head.text in {"곳", "쪽", "회사", "기업"} and (owner := at(tokens, verb_at + 2)).kind == "company"

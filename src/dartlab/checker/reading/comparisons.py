@@ -108,7 +108,7 @@ class Comparisons:
             elif not (is_a_balance(subject.metric) or (subject.when and subject.when.closing)):
                 claim.doubt = "it sets a whole year against the quarter before"
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
-        is_signed = context.in_table and draft.token.value.sign and context.baseline and context.baseline.when
+        is_signed = context.in_table and draft.token.value.sign and context.baseline
         claim.unsigned = is_gap and not (claim.direction or is_signed)
         pair = self._pair(number, subject, is_gap, claim.operation == "cagr")
         if ranks and other is None and (rivals := self._pair(number, subject, True, False)):

@@ -10,7 +10,7 @@ KINDS_OF_FIRM = (
 _KOREAN = words(
     "부품사 철강사 해운사 항공사 보험사 손보사 정유사 게임사 제조사 통신사 선사 완성차 공기업 지주사"
 )
-_GENERAL = words("company firm one 회사 기업 업체")
+_GENERAL = words("company company's group's firm one 회사 기업 업체")
 _PLACES = words("first second third")
 DESCRIBING = _KOREAN | _GENERAL | _PLACES
 _OPENING = ("", "comma", "stop", "and")

@@ -33,7 +33,8 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
             joined.append(token)
             continue
         owned = at(joined, len(joined) - 1).particle == "'s" and at(joined, len(joined) - 2).kind == "of"
-        index = step(joined, len(joined) - owned, -1, ("of", "glue", "open", "comma", *SCOPES))
+        is_into = " ".join(each.text for each in joined[-2:]).endswith("months into")
+        index = step(joined, len(joined) - (owned or is_into), -1, ("of", "glue", "open", "comma", *SCOPES))
         last, between = at(joined, index), joined[index + 1 :]
         opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in {"dash", "to"}
         if (

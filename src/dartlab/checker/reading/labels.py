@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.mentions import Scene, mention
 from dartlab.checker.reading.modifiers import is_unknown
+from dartlab.checker.reading.narrowings import forms_named
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, is_verb, words
 from dartlab.checker.reading.periods import When, is_comparison
 from dartlab.checker.reading.quantities import CURRENCY_NAMES, Units
@@ -35,6 +36,7 @@ class Label(Struct, gc=False):
     is_generic: bool = False  # "Profit" or "Liabilities", which a title may have narrowed
     unknown: tuple[str, ...] = ()
     names_metric: bool = False
+    forms: frozenset[str] = frozenset()  # "Diluted", of an account that another header names
 
 
 def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
@@ -80,6 +82,7 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
             label.unknown += (token.text,)
     if not label.names_metric:
         label.scene.metrics = ()
+        label.forms = forms_named(tokens) if kinds & {"diluted", "owners"} else frozenset()
     if baseline.subject() != Subject():
         label.baseline = baseline.subject()
     named = next((kind for kind in ("cagr", "gap", "change") if kind in kinds), "")

@@ -48,6 +48,7 @@ class Grid(Struct):
 
 
 _HANJA = str.maketrans("兆億萬年末", "조억만년말") | {ord("增"): "증가", ord("減"): "감소"}  # of headlines
+_BULLETS = frozenset("•·▪◦")  # that Markdown does not know
 _WRAPPED_AT = 45
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _MARKERS = re.compile(r"(?:[ \t>]|[-+*•·▪◦■□●○▶※](?=[ \t])|#{1,6}(?=[ \t]))*+")
@@ -148,6 +149,8 @@ def read_layout(text: str) -> Iterator[Line | Grid]:
             yield Line("heading", headings[number], passage)
         elif number in items:
             yield Line("item", depth, passage)
+        elif text[spans[number][0] : start].lstrip()[:1] in _BULLETS:
+            yield Line("item", depth + 1, passage)
         elif depth == 0 and _BOLD_LINE.fullmatch(text, start, end):
             yield Line("heading", 7, passage)
         else:

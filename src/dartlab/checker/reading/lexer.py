@@ -45,7 +45,8 @@ _EMOJI = "[\u2600-\u26ff\u2728\u2744\U0001f300-\U0001faff]"
 _ENDS_IN_AN_EMOJI = re.compile(f"(?:[요다죠] |.[요다죠]){_EMOJI}|[a-z0-9] {_EMOJI}(?= (?:Its?|The|But) )")
 _ARROWS = {**dict.fromkeys("⬆↗📈🔺", "up"), **dict.fromkeys("⬇↘📉🔻", "down")}
 _BESIDE_A_RATE = re.compile(r"(?<=%).|(?<=[%p] ).(?= ?\)| ?$)|. ?[0-9.]{1,6}%")  # elsewhere they only adorn
-_LIST_MARK = re.compile(r"(?<!\S)▲(?:[가-힣]|20[0-9]{2}년|[1-4]분기)")  # as the Korean press lists things
+# As the Korean press lists things.
+_LIST_MARK = re.compile(r"(?<!\S)▲(?:[A-Z]{0,5}[가-힣]|20[0-9]{2}년|[1-4]분기)")
 _CONSTANT = re.compile(
     r"(?P<glue>[×*] ?(?:100|365)(?![0-9]|[.,][0-9]))|(?P<cagr>\^ ?\(1 ?/ ?\w{1,8}\))"
     r"|(?P<change>[-−–] ?1(?= ?(?:[=≈()×]|[,.]? |\.?$|[로입이을])))"

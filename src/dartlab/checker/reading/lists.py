@@ -45,14 +45,14 @@ def add_up(claim: Claim, draft: Draft, earlier: list[Draft], context: Context) -
 
 
 def each_period(span: When) -> list[When]:
-    last = replace(span, since=None)
+    last = replace(span, since=None, length=0)
     if span.since is None or last.year is None or span.since.year is None:
         return [last]
     by_quarter = last.part == span.since.part == "quarter"
     found = [last]
     while found[-1].order > span.since.order and len(found) < _LONGEST_RANGE:
         found.append(found[-1].earlier(quarters=1) if by_quarter else found[-1].earlier(years=1))
-    return found[::-1]
+    return found[: span.length or None][::-1]  # "the two years to 2025" are 2024 and 2025
 
 
 def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> None:

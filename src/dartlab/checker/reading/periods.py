@@ -174,6 +174,10 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (rf"({_MM})/({_DD})/({_Y4})", lambda month, day, year: _date(year, month, day)),
     (rf"({_Y4})[-./](0[1-9]|1[0-2]){_NO_AMOUNT}",
      lambda year, month: replace(_date(year, month), closing=True)),
+    (rf"({_Y4})년 ?({_MM})월(?: ?{_DD}일| 말)?[에로]? (?:끝난|끝나는|종료된) "
+     r"(?:[회사][계업] ?연도|([369])개월)",
+     lambda year, month, count: replace(
+         _months_long(count) if count else When(part="year"), end_year=int(year), month=int(month))),
     (rf"({_Y4})년 ?({_MM})월? ?[~∼–-] ?({_MM})월", _months_of),
     (rf"(?:({_Y4})년 ?(?:들어 )?)?([369])월(?=까지)",
      lambda year, month: When(part="ytd", end_year=_year(year), month=int(month))),
@@ -198,7 +202,11 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"제?([1-4])(?:/4| ?사)? ?분기", _quarter),
     (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
     (r"(?<=the )last quarter(?= of)", lambda: _quarter("4")),
-    (r"(첫|마지막) 분기", lambda which: _quarter("1" if which == "첫" else "4")),
+    (r"(첫|마지막) (?:분기|석 ?달|3개월)", lambda which: _quarter("1" if which == "첫" else "4")),
+    (r"(opening|closing) quarter", lambda which: _quarter("1" if which[0] in "oO" else "4")),
+    (r"halfway through", lambda: _half("1")),
+    (rf"({_COUNT}) quarters (later|earlier|ago)|({_NATIVE}) 분기 (뒤|후|전)(?!체)",
+     lambda a, b, c, d: When(quarters_back=_count(a or c) * (-1 if (b or d)[0] in "lL뒤후" else 1))),
     (rf"(?<=in the )({'|'.join(_ORDINALS)})(?=[.,;]| and | to )", _quarter),
     (rf"(?<=was the )({'|'.join(_ORDINALS)})(?=[.,;:])", _quarter),
     (r"a year after(?= [a-z]+ing )", lambda: When(years_back=1)),
@@ -241,7 +249,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"기말|말(?![가-힣])|말(?=[에엔의까보부과로기])|end of|close of|as (?:of|at)|end(?:ed|ing)"
      rf"|end(?=[ -](?:FY|20)|-{_MONTH})|종료|마감",
      lambda: When(closing=True)),
-    (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior)"
+    (rf"(a|{_COUNT})[ -]years?[ -](?:earlier|ago|before|prior|previously)"
      r"|([1-9][0-9]?|[한두세](?= 해))(?:년| 해) ?전(?!체|[년망])",
      lambda a, b: When(years_back=_count(a or b))),
     (r"전년(?: ?동기)?[비比](?![가-힣])|(?:twelve|12) months (?:earlier|ago|before)",
@@ -256,7 +264,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자를]| ?(?:판매|생산|요금))"
      rf"|{_PRIOR}[ -]period|(?<=the )one before", lambda: When(periods_back=1)),
-    (r"이듬해|다음 ?해|(?:following|(?<=the )(?<!over the )(?<!in the )next) (?:fiscal )?year"
+    (r"이듬해|(?:그 ?)?다음 ?해|(?:following|(?<=the )(?<!over the )(?<!in the )next) (?:fiscal )?year"
      r"|(?:a|one) year later|year after(?! year)(?: that)?|1년 (?:뒤|후)",
      lambda: When(years_back=-1)),
     (rf"({_COUNT})[ -]years (?:later|on(?=,))|([2-9])년 (?:뒤|후)|({_NATIVE}) 해 (?:뒤|후)",

@@ -114,7 +114,7 @@ UNIT = re.compile(
 )
 _CLOSING = re.compile(
     r"(?P<band>대(?!비)|여(?![서도]))"
-    r"|(?P<plus>\+(?![0-9])|-plus| and change| plus(?=[.,;]))|(?! ▲[가-힣]) ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
+    r"|(?P<plus>\+(?![0-9])|-plus| and change| plus(?=[.,;]))|(?! ▲[가-힣A-Z]) ?(?P<arrow>[↑↓▲▼])(?! ?[0-9])"
 )
 _UNITS = re.compile(
     r"(?P<points>%p|pp)|(?P<percent>%)|(?P<times>(?:(?<=\()|(?<=: ))(?:배|회|x|times)(?=\)))|"

@@ -247,7 +247,8 @@ def _resolve_changes(axis: list[Label], across: list[Label]) -> None:
         dated = [other for other in run if other.scene.whens]
         companies = [other.scene.companies for other in run if other.scene.companies]
         scopes = [other.scene.scope for other in run if other.scene.scope]
-        if dated and not label.scene.whens:
+        is_between_companies = len(companies) == 2 and label.operation == "gap" and len(dated) < 2
+        if dated and not (label.scene.whens or is_between_companies):
             latest = max(
                 dated, key=lambda other: (not other.scene.whens[-1].relative, other.scene.whens[-1].order)
             )
@@ -270,7 +271,9 @@ def _resolve_changes(axis: list[Label], across: list[Label]) -> None:
             ):
                 label.baseline = Subject(when=older[0 if label.operation == "cagr" else -1])
         elif len(companies) == 2 and not label.baseline:
-            label.scene.companies, label.baseline = companies[0], Subject(company=companies[1][0])
+            # 차이(B−A) names last the one that is taken off.
+            first, second = companies[::-1] if label.scene.companies == companies[0] else companies
+            label.scene.companies, label.baseline = first, Subject(company=second[0])
             label.operation = "gap"
         elif len(scopes) == 2 and not label.baseline:
             label.scene.scope, label.baseline, label.operation = scopes[0], Subject(scope=scopes[1]), "gap"
@@ -310,6 +313,7 @@ def _merged(first: Label, second: Label) -> Label:
         second.is_generic if second.names_metric else first.is_generic,
         first.unknown + second.unknown,
         first.names_metric or second.names_metric,
+        first.forms | second.forms,
     )
 
 
@@ -357,7 +361,7 @@ def _context_of(base: Context, labels: tuple[Label, ...], anchor: When | None, t
         )
         context.units = base.units if keeps_scale else replace(label.units, currency=currency)
     context.forecast, context.assumed = base.forecast or label.forecast, base.assumed or label.assumed
-    context.unknown = base.unknown + label.unknown
+    context.unknown, context.forms = base.unknown + label.unknown, label.forms or base.forms
     return context
 
 

@@ -161,6 +161,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             is_its_own = (linked and (not korean or token.particle)) or (
                 figure.baseline and token.particle == "에서"
             )
+            is_its_own = is_its_own and not (kind == "company" and token.particle == "'s")
             starts_anew = (following.kind == "number" and not is_its_own) or (
                 (token.kind == "margin" or (token.kind == "metric" and token.value.unit == "percent"))
                 and figure.value.kind == "money"
