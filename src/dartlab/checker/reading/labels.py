@@ -20,6 +20,8 @@ _GENERIC = words("profit income liabilities assets 이익 부채 자산")
 _RATES = words("증감률 증가율 감소율 성장률")
 _SIZES = words("증가액 감소액 증감액 증가분 감소분")
 _VERBS = words("is are was were had has 좋 부진 견조")
+# Harmless in a sentence, but as a whole header they say which one is meant.
+_PARTS_ALONE = words("current opening prior previous before after low high korea 본사 이전 최저 최고")
 _PARTS = words("% share percent percentage")
 _BEFORE_A_HEAD = words("part word period glue consolidated separate and")
 _FIRMS = words("양사 업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
@@ -78,7 +80,7 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
             *METRICS,
         ) or (token.kind == "loss" and not label.names_metric):
             label.names_metric |= mention(tokens, index, label.scene, label.names_metric) == "metric"
-        elif is_unknown(token) or token.kind in {"vague", "negation"}:
+        elif is_unknown(token) or token.kind in {"vague", "negation"} or _is_a_part_alone(tokens):
             label.unknown += (token.text,)
     if not label.names_metric:
         label.scene.metrics = ()
@@ -107,6 +109,10 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
     if not label.units and (is_a_rate or any(token.text + token.particle in _RATES for token in tokens)):
         label.units = Units("percent")
     return label
+
+
+def _is_a_part_alone(tokens: list[Token]) -> bool:
+    return len(tokens) == 1 and tokens[0].text.lower() in _PARTS_ALONE
 
 
 def _with(earlier: Units | None, later: Units) -> Units:

@@ -30,7 +30,7 @@ from dartlab.checker.reading.lexicon import metric_named, squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.misfits import misfit, spans_years, unknown_base, unknown_move
-from dartlab.checker.reading.narrowings import RETURNS, balances_named, narrow
+from dartlab.checker.reading.narrowings import RETURNS, balances_named, forms_named, narrow
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
     METRICS,
@@ -202,6 +202,8 @@ class Sentence:
         forms = self._context.forms
         if "everyone" in self._kinds or "whole" in self._kinds:
             forms -= {"owners"}
+        if "diluted" in self._kinds and len(claims) == 1:
+            forms = forms_named(self._tokens) - {"owners"} or forms  # "On a diluted basis, EPS was"
         for draft, claim in zip(self._drafts, claims, strict=True):
             if (metric := draft.scene.metric) and metric.accounts[0] in RETURNS:
                 label = [replace(NOTHING, text=self._context.row)]
