@@ -11,8 +11,8 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
-    is_verb,
     step,
+    words,
 )
 from dartlab.checker.reading.quantities import Bound, Quantity
 from dartlab.checker.reading.tokens import Token
@@ -21,6 +21,7 @@ _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
 _RANKING = ("웃", "밑", "상회", "하회")
 _ADVERBIAL = SKIPPABLE | {"plain", "word", "passing"}
 LEADING = ("거의", "최소", "적어도", "못해도", "많아야")  # Korean bounds that stand before the figure
+_ADVERBS = words("마침내 드디어 결국 끝내 비로소 벌써 일찌감치 창사 창립 사상 이래 여유")
 _MARKS = ("mark", "milestone", "barrier", "line")
 _PER_PERIOD = ("분기", "연간", "연", "매년", "매해", "해마다")
 _BY_FAR = ("well", "far", "comfortably", "much", "훌쩍", "크게", "훨씬", "한참", "대폭")
@@ -74,7 +75,8 @@ def _past_adverbs(tokens: list[Token], index: int) -> int:
 
 def _may_be_an_adverb(token: Token) -> bool:
     written = token.text + token.particle
-    return written.endswith(("게", "히", "로", "만에", "의")) or not (token.particle or is_verb(token))
+    is_listed = token.kind in SKIPPABLE or written in _ADVERBS
+    return is_listed or written.endswith(("게", "히", "로", "만에", "의"))
 
 
 def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier: bool) -> bool:

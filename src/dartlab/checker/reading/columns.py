@@ -7,7 +7,7 @@ from itertools import groupby
 Span = tuple[int, int]
 _SEPARATOR = re.compile(r"(?<! ) *+\t *+|(?<=\S) ++\| ++(?=\S)|(?<=[^\s.:]) {2,}+(?=[^\s|])")
 _MAY_HAVE_ONE = re.compile(r"\t| [ |]")
-_FIGURE = re.compile(r"[$₩] ?[0-9]|[0-9](?:%|,[0-9]{3}|[조억])|(?<![0-9])[0-9]{1,3}\.[0-9]")
+_FIGURE = re.compile(r"[$₩] ?[0-9]|[0-9](?:%|,[0-9]{3}|[조억BT])|(?<![0-9])[0-9]{1,3}\.[0-9]|\s[0-9]{3}\b")
 _VALUE = re.compile(r"[^\w\s]{0,3}[A-Z]{0,3}[$₩]? ?[0-9][^\s]{0,20}(?: \S{1,10})?|[-–—]")
 
 
@@ -18,7 +18,7 @@ def plain_tables(text: str, lines: list[Span]) -> Iterator[tuple[int, list[list[
     rows = ((number, _cells(text, *line)) for number, line in enumerate(lines))
     for width, group in groupby(rows, key=lambda row: len(row[1])):
         numbers, cells = zip(*group, strict=True)
-        is_headed = width > 2 and len(cells) > 1 and not _FIGURE.search(text, cells[0][1][0], cells[0][-1][1])
+        is_headed = width > 2 and len(cells) > 1 and not _FIGURE.search(text, cells[0][0][1], cells[0][-1][1])
         if is_headed and all(_holds_values(text, row) for row in cells[1:]):
             yield numbers[0], list(cells)
 

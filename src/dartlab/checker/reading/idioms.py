@@ -179,7 +179,7 @@ def _rewrite(rewrites: _Rewrites, key: Token) -> None:
 
 
 def _is_settled(token: Token) -> bool:
-    is_a_word = token.text.isalpha() or token.text.endswith((" quarter", "l times"))
+    is_a_word = token.text.isalpha() or token.text.endswith(" quarter")
     return token.kind in {"cite", "described"} or (token.kind == "number" and not is_a_word)
 
 

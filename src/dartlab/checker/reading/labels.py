@@ -21,7 +21,7 @@ _RATES = words("증감률 증가율 감소율 성장률")
 _SIZES = words("증가액 감소액 증감액 증가분 감소분")
 _VERBS = words("is are was were had has 좋 부진 견조")
 # Harmless in a sentence, but as a whole header they say which one is meant.
-_PARTS_ALONE = words("current opening prior previous before after low high korea 본사 이전 최저 최고")
+_PARTS_ALONE = words("opening prior previous before after low high korea 본사 이전 최저 최고")
 _PARTS = words("% share percent percentage")
 _BEFORE_A_HEAD = words("part word period glue consolidated separate and")
 _FIRMS = words("양사 업체 회사 기업 상장사 대표주 종목 companies makers firms names stocks")
@@ -85,6 +85,7 @@ def read_label(tokens: list[Token], before: Scene | None = None) -> Label:
     if not label.names_metric:
         label.scene.metrics = ()
         label.forms = forms_named(tokens) if kinds & {"diluted", "owners"} else frozenset()
+        label.forms |= {"current"} if [token.text.lower() for token in tokens] == ["current"] else set()
     if baseline.subject() != Subject():
         label.baseline = baseline.subject()
     named = next((kind for kind in ("cagr", "gap", "change") if kind in kinds), "")

@@ -47,8 +47,9 @@ class Grid(Struct):
     rows: list[list[Passage]] = field(default_factory=list)  # the header first
 
 
-_HANJA = str.maketrans("兆億萬年末", "조억만년말") | {ord("增"): "증가", ord("減"): "감소"}  # of headlines
-_BULLETS = frozenset("•·▪◦")  # that Markdown does not know
+_HANJA = {**dict(zip("兆億萬年末", "조억만년말", strict=True)), "增": "증가", "減": "감소", "增減": "증감"}
+_BULLETS = ("• ", "· ")
+_NESTED = re.compile(r"\s{1,4}?(?:[ \t]|[-◦▪○] )")
 _WRAPPED_AT = 45
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _MARKERS = re.compile(r"(?:[ \t>]|[-+*•·▪◦■□●○▶※](?=[ \t])|#{1,6}(?=[ \t]))*+")
@@ -67,7 +68,7 @@ _NOT_AS_WRITTEN = re.compile(
     r"|[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff])"
     r"|(?P<rule>(?i:<br ?/?>)|[\r\n][\r\n \t>]*+)"
     r"|(?P<entity>&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});)"
-    r"|(?P<form>[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?"
+    r"|(?P<form>增減|[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?"
     r"|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\ufe50-\ufe6b兆億萬年末增減]))"
 )
 
@@ -149,7 +150,7 @@ def read_layout(text: str) -> Iterator[Line | Grid]:
             yield Line("heading", headings[number], passage)
         elif number in items:
             yield Line("item", depth, passage)
-        elif text[spans[number][0] : start].lstrip()[:1] in _BULLETS:
+        elif _is_a_flat_bullet(text, spans[number][0], end):
             yield Line("item", depth + 1, passage)
         elif depth == 0 and _BOLD_LINE.fullmatch(text, start, end):
             yield Line("heading", 7, passage)
@@ -157,6 +158,11 @@ def read_layout(text: str) -> Iterator[Line | Grid]:
             yield Line("prose", depth, passage, number in blocks)
     if grid.rows:
         yield grid
+
+
+def _is_a_flat_bullet(text: str, start: int, end: int) -> bool:
+    """Markdown does not know these. One with more under it stays prose, which speaks for what follows."""
+    return text[start : start + 2] in _BULLETS and not (text[end - 1] == ":" or _NESTED.match(text, end))
 
 
 def _wraps(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool:
@@ -193,7 +199,7 @@ def _passage(text: str, start: int, end: int) -> Passage:
         add(text[start : match.start()], (start, match.start(), True))
         if match.lastgroup != "mark":
             shown = " " if match.lastgroup == "rule" else html.unescape(match[0])
-            add(unicodedata.normalize("NFKC", shown).translate(_HANJA), (*match.span(), False))
+            add(_HANJA.get(shown) or unicodedata.normalize("NFKC", shown), (*match.span(), False))
         start = match.end()
     add(text[start:end], (start, end, True))
     return Passage("".join(pieces), breaks, sources)

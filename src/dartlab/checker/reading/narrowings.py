@@ -12,6 +12,7 @@ from dartlab.checker.reading.tokens import Token
 
 _FORMS: dict[str, dict[str, tuple[str, ...]]] = {
     "owners": {"net_income": ("net_income_parent",), "total_equity": ("equity_parent",)},
+    "current": {"total_liabilities": ("current_liabilities",), "total_assets": ("current_assets",)},
     "basic": {"eps_basic": ("eps_basic",)},
     "diluted": {"eps_basic": ("eps_diluted",)},
     "closing": {
@@ -21,6 +22,7 @@ _FORMS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "average": {"roe": ("roe_average", "roe_parent"), "roa": ("roa_average",)},
 }
+_OF_A_WHOLE = ("owners", "current")
 _CLOSING = ("기말", "연말", "year-end", "closing", "ending", "period-end", "ye ")
 _AVERAGE = ("평균", "average")
 _BALANCES = ("자본", "자산", "지분", "equity", "assets", "balance", "잔액")
@@ -74,7 +76,7 @@ def _narrowed(subject: Subject, forms: frozenset[str]) -> Subject:
     for form in forms - {"cumulative"}:
         is_open = (
             metric
-            and (form == "owners" or len(metric.accounts) > 1 or metric.accounts == ("roe_parent",))
+            and (form in _OF_A_WHOLE or len(metric.accounts) > 1 or metric.accounts == ("roe_parent",))
             and subject.scope != "separate"
         )
         if metric and is_open and (accounts := _FORMS[form].get(metric.accounts[0])):

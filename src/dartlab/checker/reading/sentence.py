@@ -203,7 +203,8 @@ class Sentence:
         if "everyone" in self._kinds or "whole" in self._kinds:
             forms -= {"owners"}
         if "diluted" in self._kinds and len(claims) == 1:
-            forms = forms_named(self._tokens) - {"owners"} or forms  # "On a diluted basis, EPS was"
+            lead = self._tokens[: self._drafts[0].index]
+            forms = forms_named(lead) - {"owners"} or forms  # "On a diluted basis, EPS was"
         for draft, claim in zip(self._drafts, claims, strict=True):
             if (metric := draft.scene.metric) and metric.accounts[0] in RETURNS:
                 label = [replace(NOTHING, text=self._context.row)]

@@ -56,6 +56,8 @@ _MULTIPLES = {
     "배": 2,
 }
 _OFTEN = {
+    "an": (5, 50),  # order of magnitude
+    "or": (50, 10**6),
     "수십": (20, 100),
     "수백": (200, 1000),
     "한두": (1, 3),
@@ -65,7 +67,7 @@ _OFTEN = {
     "대여": (5, 7),
     "예닐": (6, 8),
 }
-_HOW_MANY = {"ten": (10, 100), "hun": (100, 1000)}
+_HOW_MANY = {"ten": (10, 100), "hun": (100, 1000), "a c": (2, 4), "a f": (2, 7)}
 _DEGREES = "by about roughly nearly almost around approximately than over under fell rose grew up down barely"
 _AFTER_A_DEGREE = f"(?:{'|'.join(f'(?<={word} )' for word in _DEGREES.split())})"
 _SPELLED = re.compile(
@@ -77,8 +79,9 @@ _SPELLED = re.compile(
     rf"|(?:(?<=low.)|(?<=mid.)|(?<=high.)|(?<=in the )(?=teens))(?P<decade>{'|'.join(_DECADES)})"
     r"|(?P<vague>(?:tens|hundreds) of|several|a few|a couple of|(?<=in the )) ?"
     r"(?P<scale>million|billion|trillion)s?"
-    r"|(?P<often>several times|(?:몇|수|한두|두세|서너|네댓|대여섯|예닐곱) 배|(?:an )?orders? of magnitude)"
-    rf"|(?P<odds>{_WORD})[ -]to[ -]one(?![a-z]| [a-z])"
+    r"|(?P<often>several times(?= (?:its|their|as|larger|bigger|higher|more)\b)"
+    r"|(?:수|한두|두세|서너|네댓|대여섯|예닐곱) 배|an order of magnitude|orders of magnitude)"
+    rf"|(?!one)(?P<odds>{_WORD})[ -]to[ -]one(?![a-z]| [a-z])"
     r"|(?P<nil>(?:(?<=was )|(?<=were ))(?:zero|nil)(?=[.,;]| in |$))"
     r"|(?P<part>half an?|(?:a )?quarter(?: of an?)?)[ -](?P<of>[mb]illion|trillion)"
     r"|[수몇] ?(?P<several>[십백천]?[조억]|[백천]만)(?= ?(?:원|달러))"
@@ -162,7 +165,7 @@ def _band(match: re.Match[str]) -> tuple[int, int, Quantity] | None:
     if match["decade"]:
         return _DECADES[word], _DECADES[word] + 10, Quantity(one, one, "percent")
     if match["often"] or match["manifold"]:
-        low, high = (5, 1000) if "order" in word else _OFTEN.get(word[:2], (2, 10))
+        low, high = _OFTEN.get(word[:2], (2, 10))
         return low, high, Quantity(one, one, "times" if match["often"] else "bare")
     if match["several"] or match["scale"]:
         scale = korean_scale(match["several"]) if match["several"] else ENGLISH_SCALES[match["scale"].lower()]
