@@ -186,7 +186,7 @@ def _account(tokens: list[Token], index: int) -> bool:
         return _is_an_inner_subject(tokens, index)
     if (token.particle == "의" and after.text in _CAUSES) or after.text.startswith(("힘입", "덕에")):
         return True
-    if token.kind == "profit" and after.text == "누적" and after.particle == "으로":
+    if token.kind == "profit" and after.text == "누적" and after.particle in {"으로", "과"}:
         return True
     if token.kind == "vague" and after.kind == "vague":
         return _account(tokens, index + 1)  # 세금 비용의 영향으로

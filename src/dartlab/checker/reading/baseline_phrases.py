@@ -55,6 +55,8 @@ def mark_following(tokens: list[Token], index: int) -> None:
             in ({"number", "period", "company", "metric"} if is_share else {"number", "period", "company"})
             and token.depth == depth
         )
+        if token.text == "at" and seen <= {"period", "glue"} and _stands_at(tokens, position):
+            return  # "little changed from a year earlier at $47B"
         if token.kind == "colon" and (
             token.text == "="
             or beside(tokens, position, 1).kind != "number"
@@ -101,6 +103,11 @@ def mark_following(tokens: list[Token], index: int) -> None:
             return
         token.baseline = True
         seen.add("" if token.text == "cumulative" else token.kind)
+
+
+def _stands_at(tokens: list[Token], index: int) -> bool:
+    kinds = beside(tokens, index - 1, -1).kind, tokens[index - 1].kind, beside(tokens, index, 1).kind
+    return kinds == ("from", "period", "number")
 
 
 def _lists_another(tokens: list[Token], index: int) -> bool:

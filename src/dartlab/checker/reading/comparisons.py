@@ -114,6 +114,11 @@ class Comparisons:
         if ranks and other is None and (rivals := self._pair(number, subject, True, False)):
             others = [each for each in rivals if each.company != subject.company]
             other = others[0] if len(others) == 1 else None
+        if other is None and pair is None and "company" in draft.named and claim.operation == "change":
+            is_a_multiple = (
+                draft.token.value.kind == "times" and at(self._tokens, draft.index + 1).text == "as"
+            )
+            other = self._rival_named(subject) if is_a_multiple or (ranks and draft.token.korean) else None
         if other is None and pair is None and (ranks or claim.operation == "level"):
             other = self._sibling(number, subject, claim.operation == "level")
         if pair and claim.operation == "level" and pair[0].when != subject.when:
@@ -198,6 +203,12 @@ class Comparisons:
         if len(alike) == 2 and subject.company in alike and draft.named == {"company"}:
             return alike.pop(subject.company), alike.popitem()[1]
         return subject, None
+
+    def _rival_named(self, subject: Subject) -> Subject | None:
+        """매출은 A가 B보다 많지만, 순이익은 B가 2조 원 더 많다."""
+        spoken_of = (token for token in self._tokens if token.kind == "company" and not token.passing)
+        named = {each for token in spoken_of for each in token.value}
+        return Subject(rivals.pop()) if len(rivals := named - {subject.company}) == 1 else None
 
     def _sibling(self, number: int, subject: Subject, is_level: bool) -> Subject | None:
         """The sentence's other figure for the same period: the consolidated one, or basic EPS."""

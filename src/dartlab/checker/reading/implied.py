@@ -62,7 +62,9 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         before = accounts_before(tokens, index)
         is_restated = beside(tokens, index - 1, -1).text == "or"  # "$1B, or 18% of that"
         is_its_subject = len(before) > 1 and beside(tokens, index - 1, -1, _BEFORE_A_SHARE).kind == "metric"
-        named = before[: len(before) - (is_restated or is_its_subject)][-1:] or list(context.metrics)
+        named = before[: len(before) - (is_restated or is_its_subject)][-1:]
+        last = [each.metric for each in context.recent[-1:] if each.metric and context.listing]
+        named = named or last or list(context.metrics)
         if len(named) != 1 or named[0].unit != "amount":
             return
         whole.kind, whole.value, whole.baseline = "metric", named[0], True

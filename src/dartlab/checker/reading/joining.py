@@ -9,13 +9,13 @@ from dartlab.checker.reading.neighbours import (
     SKIPPABLE,
     at,
     beside,
-    has,
     step,
     words,
 )
 from dartlab.checker.reading.periods import When, from_to, is_comparison
 from dartlab.checker.reading.tokens import Token
 
+_STATING = words("metric profit loose earned")
 _APART = words("comma stop and from against aside open")
 
 
@@ -113,7 +113,7 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
         if (
             len(between) > 10
             or at(tokens, last - 2).text in {"whole", "all"}
-            or not (has(between, "metric") or has(between, "profit") or len(between) == 1 or is_ranked)
+            or not (any(each.kind in _STATING for each in between) or len(between) == 1 or is_ranked)
             or beside(tokens, last, -1).kind not in {"at", "of"}
         ):
             continue

@@ -142,7 +142,8 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
         for token in tokens[-11:]
     )
     context.assumed = label.assumed and len(tokens) < 6
-    if label.names_metric and label.operation in {"change", "cagr"} and len(label.scene.metrics) == 1:
+    is_a_ratio = any(each.unit == "percent" for each in label.scene.metrics) and not has(tokens, "change")
+    if label.operation in {"change", "cagr"} and len(label.scene.metrics) == 1 and not is_a_ratio:
         context.operation = label.operation  # type: ignore[assignment]
     _set_measure(context, tokens, label)
     if label.baseline and label.baseline.when and not label.baseline.when.length:

@@ -14,6 +14,7 @@ from dartlab.data.accounts import ACCOUNTS
 _REVENUE = metric_of("revenue")
 _THEREFORE = ("므로", "니", "니까", "나누면")
 _DIVIDING = ("나눠", "나누", "Divide", "Dividing", "Coverage")
+_RETURNED = {"dividends_paid", "buybacks"}
 _OF_WHICH = ("중", "그중", "가운데", "which")
 
 
@@ -24,10 +25,12 @@ def _is_set_against_revenue(metric: Metric) -> bool:
 
 
 def _with_the_sum(parts: list[Metric]) -> Metric:
-    """After dividends and buybacks, "that is 85% of net income" may be said of the two together."""
+    """ "That is 85% of net income" is said of dividends and buybacks together, and may be of two others."""
     if len(set(parts)) < 2:
         return parts[-1]
     both = combined(parts[0], "+", parts[1])
+    if {each.accounts[0] for each in parts} == _RETURNED:
+        return both
     return replace(parts[-1], accounts=(*parts[-1].accounts, *both.accounts))
 
 
@@ -69,7 +72,7 @@ class Ratios:
                 draft.scene.metrics = (metric,)
         elif base and base.metric and metric and not draft.named and self._may_be_of_a_sum(draft):
             parts = [each for each in self._amounts(number) if each != base.metric][-2:]
-            if {each.accounts[0] for each in parts} == {"dividends_paid", "buybacks"}:
+            if {each.accounts[0] for each in parts} == _RETURNED:
                 metric = _with_the_sum(parts)
                 draft.scene.metrics = (metric,)
         if metric is None or metric.unit != "amount":
