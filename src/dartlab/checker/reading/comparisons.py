@@ -115,9 +115,8 @@ class Comparisons:
             others = [each for each in rivals if each.company != subject.company]
             other = others[0] if len(others) == 1 else None
         if other is None and pair is None and "company" in draft.named and claim.operation == "change":
-            is_a_multiple = (
-                draft.token.value.kind == "times" and at(self._tokens, draft.index + 1).text == "as"
-            )
+            after = at(self._tokens, draft.index + 1)
+            is_a_multiple = draft.token.value.kind == "times" and after.text == "as"
             other = self._rival_named(subject) if is_a_multiple or (ranks and draft.token.korean) else None
         if other is None and pair is None and (ranks or claim.operation == "level"):
             other = self._sibling(number, subject, claim.operation == "level")
