@@ -6,7 +6,7 @@ from itertools import pairwise
 from dartlab.checker.reading.afterthoughts import POINTERS
 from dartlab.checker.reading.claims import Claim, Reading, Remark, Subject
 from dartlab.checker.reading.narrowings import forms_named, narrow
-from dartlab.checker.reading.neighbours import SCOPES, has, words
+from dartlab.checker.reading.neighbours import SCOPES, at, has, words
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -133,6 +133,8 @@ def _counts_otherwise(remark: Remark) -> Token | None:
     ):
         return None if remark.context.scope == "separate" else tokens[0]
     if tokens[-1].text not in {"수치", "금액"} or has(tokens, "separate"):
+        return None
+    if tokens[0].kind == "metric" and not _would_be_counted(tokens[0]) and at(tokens, 1).text == "제외":
         return None
     for token, after in pairwise(tokens):
         widens = (

@@ -342,7 +342,8 @@ def _context_of(base: Context, labels: tuple[Label, ...], anchor: When | None, t
     if scene.companies:
         context.companies, context.stranger = scene.companies, ""
     context.falling = label.falling and label.operation == "change"
-    if label.names_metric and not (label.is_generic and _is_narrower(base.metrics, scene.metrics)):
+    is_titled = label.is_generic and _is_narrower(base.metrics, scene.metrics)
+    if label.names_metric and not (is_titled or _is_one_form(base.metrics, scene.metrics)):
         context.metrics, context.qualifiers = scene.metrics, ()
     elif not label.operation:
         context.operation = base.operation
@@ -368,6 +369,12 @@ def _context_of(base: Context, labels: tuple[Label, ...], anchor: When | None, t
 def _is_narrower(titled: tuple[Metric, ...], headed: tuple[Metric, ...]) -> bool:
     accounts = [metric.accounts[0] for metric in (*titled, *headed)]
     return len(accounts) == 2 and _WIDER.get(accounts[0]) == accounts[1]
+
+
+def _is_one_form(titled: tuple[Metric, ...], headed: tuple[Metric, ...]) -> bool:
+    """Under a title about basic EPS, the header "EPS" is basic."""
+    is_of_eps = len(titled) == len(headed) == 1 and headed[0].accounts == ("eps_basic", "eps_diluted")
+    return is_of_eps and titled[0].accounts in {("eps_basic",), ("eps_diluted",)}
 
 
 def _carry_on(context: Context, used: list[Context]) -> None:

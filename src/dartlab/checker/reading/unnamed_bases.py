@@ -22,7 +22,7 @@ _SAME = (
     "the year",
     "annual",
 )
-_ONE_YEAR = ("that year", "same year", "그해", "그 해", "같은 해")
+_ONE_YEAR = ("that year", "same year", "그해", "그 해", "같은 해", "1년", "한 해")
 _MEANWHILE = ("사이", "그동안", "그새", "기간", "meanwhile", "between", " span", " stretch", "same period")
 
 
