@@ -163,9 +163,11 @@ class Reader:
         self._reading.bearings += sentence.bearings
         self._reading.claims += claims
         self._reading.movements += movements
-        # A period may run on past its first word.
+        # A period may run on past its first word, and an idiom may have made it another kind of token.
         for token in [
-            each for each in tokens if not each.text.isalpha() or each.kind in {"period", "numeral"}
+            each
+            for each in tokens
+            if not each.text.isalpha() or each.end - each.start > len(each.text) or each.kind == "numeral"
         ]:
             if token.kind == "cite":
                 self._reading.citations.append((*passage.source_span(token.start, token.end), token.value))
