@@ -16,6 +16,7 @@ from dartlab.checker.reading.periods import When, from_to, is_comparison
 from dartlab.checker.reading.tokens import Token
 
 _STATING = words("metric profit loose earned")
+_COUNTING = ("earlier", "later", "before")
 _APART = words("comma stop and from against aside open")
 
 
@@ -36,54 +37,51 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
         is_into = " ".join(each.text for each in joined[-2:]).endswith("months into")
         index = step(joined, len(joined) - (owned or is_into), -1, ("of", "glue", "open", "comma", *SCOPES))
         last, between = at(joined, index), joined[index + 1 :]
-        opens_a_range = token.depth > last.depth and at(tokens, position + 1).kind in {"dash", "to"}
-        if (
-            token.kind == "period"
-            and last.text in {"to", "through"}
-            and _runs_to(at(joined, index - 1), token)
-        ):
-            del joined[index:]  # "the year to January 2025", "the two years to 2025"
-            length, joined[-1].end = joined[-1].value.length, token.end
-            if length > 1:
-                joined[-1].value = replace(
-                    token.value, since=token.value.earlier(years=length), length=length
-                )
-            else:
-                joined[-1].value = replace(token.value, part=joined[-1].value.part, closing=True)
+        if last.text in {"to", "through"} and _runs_to(at(joined, index - 1), token):
+            del joined[index:]
+            joined[-1].value, joined[-1].end = _ending_with(joined[-1].value, token.value), token.end
             continue
-        is_a_base = token.depth > last.depth and beside(tokens, position, 1, ("period",)).kind == "than"
-        if (
-            token.kind == last.kind == "period"
-            and not (opens_a_range or is_a_base)
-            and _may_join(last, between, token)
-        ):
-            both = last.value.joined(token.value)
-            if last.text.endswith(" before") and not between and token.value.year:
-                both = token.value.earlier(last.value.years_back, last.value.quarters_back)
-            if (
-                both
-                and token.value.month
-                and not last.value.month
-                and last.value.year
-                and not last.value.part
-            ):
-                both = (
-                    both
-                    if both.end_year or token.value.part
-                    else replace(both, year=None, end_year=both.year)
-                )
-            if both:
-                last.value = both
-                last.take_particle(token.particle or last.particle)
-                if not between or between[-1].kind == "of":
-                    last.end = token.end
-                    del joined[index + 1 :]
-                    joined += [kept for kept in between if kept.kind in SCOPES]
-                else:
-                    joined.append(replace(token, kind="glue", value="a date or period"))
-                continue
+        is_apart = token.depth > last.depth and (
+            at(tokens, position + 1).kind in {"dash", "to"}
+            or beside(tokens, position, 1, ("period",)).kind == "than"
+        )
+        if last.kind == "period" and not is_apart and (both := _as_one(last, between, token)):
+            last.counted = last.counted or _counted(last.value, both) or _counted(token.value, both)
+            last.value = both
+            last.take_particle(token.particle or last.particle)
+            if not between or between[-1].kind == "of":
+                last.end = token.end
+                del joined[index + 1 :]
+                joined += [kept for kept in between if kept.kind in SCOPES]
+            else:
+                joined.append(replace(token, kind="glue", value="a date or period"))
+            continue
+        if last.text == "in" and (before := beside(joined, index, -1, ("comma",))).text.endswith(_COUNTING):
+            token.counted = _counted(before.value, token.value) if before.kind == "period" else None
         joined.append(token)
     return joined
+
+
+def _ending_with(stretch: When, end: When) -> When:
+    """ "The year to January 2025", "the two years to 2025"."""
+    if stretch.length > 1:
+        return replace(end, since=end.earlier(years=stretch.length), length=stretch.length)
+    return replace(end, part=stretch.part, closing=True)
+
+
+def _as_one(first: Token, between: list[Token], second: Token) -> When | None:
+    if not _may_join(first, between, second):
+        return None
+    one, other = first.value, second.value
+    both: When | None = one.joined(other)
+    if first.text.endswith(" before") and not between and other.year:
+        both = other.earlier(one.years_back, one.quarters_back)
+    is_a_date = other.month and one.year and not (one.month or one.part or other.part)
+    return replace(both, year=None, end_year=both.year) if both and is_a_date and not both.end_year else both
+
+
+def _counted(when: When, named: When) -> When | None:
+    return when if named.year and not when.year and (when.years_back or when.quarters_back) else None
 
 
 def _give_quarters_their_year(tokens: list[Token]) -> None:

@@ -9,6 +9,7 @@ from dartlab.checker.reading.afterthoughts import fill_in, note_currency
 from dartlab.checker.reading.asides import introduce_company, introduce_period
 from dartlab.checker.reading.carrying import point_back
 from dartlab.checker.reading.claims import Claim, Context, Reading, Remark, Subject
+from dartlab.checker.reading.datings import misdated, mistitled
 from dartlab.checker.reading.familiar import RememberingLexer
 from dartlab.checker.reading.figures import settle_numbers
 from dartlab.checker.reading.labels import read_label, set_frame
@@ -54,6 +55,7 @@ class Reader:
         self._first_of_paragraph: Subject | None = None
         self._item_set_scope = True
         self._scopes_listed: set[Scope | None] = set()
+        self._doubted: dict[tuple[int, int], str] = {}  # periods, by where they stand in the source
 
     def read(self, text: str) -> Reading:
         blocks = list(read_layout(text))
@@ -72,6 +74,9 @@ class Reader:
                 self._end_frame()
             else:
                 self._line(block, next(parsed), following)
+        if self._doubted:
+            kept = [each for each in self._reading.claims if (each.start, each.end) not in self._doubted]
+            self._reading.claims = kept + [Claim(*span, doubt=why) for span, why in self._doubted.items()]
         self._reading.claims.sort(key=lambda claim: claim.start)
         fill_in(self._reading)
         note_currency(self._reading)
@@ -150,12 +155,15 @@ class Reader:
             introduce_period(tokens)
         if context.part and context.listing and not context.in_table:
             give_years_their_part(tokens, context.part)
-        if has(tokens, "period"):
+        if is_dated := has(tokens, "period"):
             place_periods(tokens, context.when, context.span, self._this_year)
         if not context.companies:
             introduce_company(tokens)
+        whens, recent = context.whens, context.recent
         sentence = Sentence(tokens, context, self._this_year, self._asked)
         claims, movements = sentence.read()
+        if is_dated and not context.in_table:
+            self._doubt(passage, misdated(tokens, claims, whens, recent))
         for claim in (*claims, *movements):
             claim.start, claim.end = passage.source_span(claim.start, claim.end)
         for bearing in sentence.bearings:
@@ -186,6 +194,10 @@ class Reader:
     def _exempt(self, passage: Passage, start: int, end: int, reason: str) -> None:
         self._reading.claims.append(Claim(*passage.source_span(start, end), exempt=reason))
 
+    def _doubt(self, passage: Passage, reasons: dict[Token, str]) -> None:
+        for token, reason in reasons.items():
+            self._doubted[passage.source_span(token.start, token.end)] = reason
+
     def _table(self, grid: Grid, following: Line | Grid | None) -> None:
         cells = [
             [_parse(self._tokens(cell) if column else self._words(cell)) for column, cell in enumerate(row)]
@@ -202,7 +214,7 @@ class Reader:
                     caption.scene.scope if len(tokens) < 5 and not caption.scene.companies else None
                 )
         rows = [[cell[0] if cell else [] for cell in row] for row in cells]
-        lead_in = self._heading
+        lead_in, title, before = self._heading, self._reading.remarks[-1:], len(self._reading.claims)
         complete_rows(rows, lead_in)
         texts = [
             tuple(
@@ -224,6 +236,8 @@ class Reader:
                 if all(token.kind in {"number", "cite"} for token in rows[row][column]):
                     claim.headers = (lead_in, titles[0].text, *texts[row])
         self._heading = lead_in
+        if title and title[0].leads_in and not has(title[0].tokens, "number"):
+            self._doubt(title[0].passage, mistitled(title[0].tokens, self._reading.claims[before:]))
 
     def _enter_section(self, level: int) -> None:
         while self._sections and self._sections[-1][0] > level:

@@ -18,6 +18,7 @@ class Token(Struct, eq=False, gc=False):
     baseline: bool = False  # what something is compared with
     passing: bool = False  # mentioned, but not what the sentence is about
     looks_back: bool = False  # a period such as 전년, which does not carry on to the next sentence
+    counted: Any = None  # the 전년 of 전년(2023년), as a period
     depth: int = 0  # in brackets
     caveat: str = ""  # a word that puts it in doubt: see caveats.py
     undated: bool = False  # the doubt is about when, and not about what
