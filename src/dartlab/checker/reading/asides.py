@@ -1,6 +1,6 @@
 """Companies, periods and accounts that a sentence mentions in passing, and is not about."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
@@ -103,7 +103,7 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True
     if token.particle == "'s":
         return False
-    if _is_a_relative(tokens, index):
+    if _is_a_reader(tokens, index) or _is_a_relative(tokens, index):
         return True
     last = index + 1 + 2 * (after.text == "and")
     if at(tokens, last).text in _RELATIONS and beside(tokens, last, 1).kind not in {"number", "company"}:
@@ -114,6 +114,15 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True  # "the TSMC of biotech"
     dealt_with = beside(tokens, index, -1, ("glue", "on", "of", "at")).text.lower() in _ENGLISH_DEALS
     return dealt_with or beside(tokens, index, -1, ("glue",)).kind in {"aside", "to"}
+
+
+def _is_a_reader(tokens: list[Token], index: int) -> bool:
+    """ "Dana, a quick one on Alphabet": some first names are companies too."""
+    rest = list(takewhile(lambda each: each.kind not in _STATING | {"and", "comma"}, tokens[2:12]))
+    is_addressed = index == 0 and at(tokens, 1).kind == "comma" and tokens[0].text.istitle()
+    return is_addressed and any(
+        link.text in {"on", "about", "re"} and each.kind == "company" for link, each in pairwise(rest)
+    )
 
 
 def _describes_another(tokens: list[Token], index: int) -> bool:
@@ -152,7 +161,7 @@ def _account(tokens: list[Token], index: int) -> bool:
         if before.text in _SUPERLATIVES and has(tokens[max(index - 6, 0) : index], "metric"):
             return True  # "R&D is its largest operating expense"
         if (
-            beside(tokens, index, -1).kind == "aside"
+            (beside(tokens, index, -1).kind == "aside" or (index < 4 and tokens[0].text == "Using"))
             and after.kind == "comma"
             and at(tokens, index + 2).text != "which"
         ):

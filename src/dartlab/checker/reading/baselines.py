@@ -26,6 +26,7 @@ _ITS_NAME = SKIPPABLE | METRICS | SIGNS
 _BEFORE_A_VERB = SKIPPABLE | SIGNS | BOUNDS
 _OUTDOING = ("out", "beat", "led", "lead", "trail", "lag")
 _SUBTRACTING = ("빼", "뺀", "차감", "제하", "제외", "떼")
+_RESULTING = ("came", "comes", "come", "stems", "stemmed", "resulted", "benefited")
 _ONCE = ("에서", "이던", "였던", "이었던")
 
 
@@ -266,6 +267,11 @@ def _starts_a_move(tokens: list[Token], index: int) -> bool:
 
 def _gives_a_cause(tokens: list[Token], index: int) -> bool:
     """ "It came from capex dropping to $5B"."""
+    if (
+        at(tokens, index - 1).text in _RESULTING
+        and beside(tokens, step(tokens, index, 1), 1).kind in DIRECTIONS
+    ):
+        return True  # "came from a 39% cut"
     index += at(tokens, index + 1).text == "the"
     moves = at(tokens, index + 2).kind in {"up", "down"} or at(tokens, index + 3).text == "which"
     return at(tokens, index + 1).kind == "metric" and moves

@@ -84,6 +84,10 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
         word = at(tokens, following)
         particle = particle_of(tokens, index)
         moves = word.kind in {"up", "down"} if particle in {"을", "를"} else word.kind in (*DIRECTIONS, "gap")
+        if token.text.endswith("자릿수") and particle == "로":
+            return word.kind in {"up", "down"}
+        if word.text == "회복" and token.value.kind == "percent" and not particle:
+            return bool(draft.scene.metric and draft.scene.metric.unit != "percent")  # a margin is regained
         is_labelled = before.kind == "metric" and not before.particle and particle in {"이", "가"}
         moves = moves and not (is_labelled and word.kind in {"higher", "lower"})  # 판관비 4조 원이 더 컸다
         return particle in _AMOUNT_OF_CHANGE and moves and not token.baseline

@@ -24,6 +24,7 @@ from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
 
 _THAN_THAT = ("이보다", "그보다")
+_IN_ALL = ("총", "통틀어", "그동안", "그사이", "그새")
 _SINCE = ("since", "risen", "fallen", "grown")
 
 
@@ -57,7 +58,8 @@ class Comparisons:
         draft, context = self._drafts[number], self._context
         subject = draft.scene.subject()
         if len(draft.scene.whens) > 1:
-            subject = replace(subject, when=max(draft.scene.whens, key=lambda when: when.order))
+            latest = max(draft.scene.whens, key=lambda when: (when.order, when.since is not None))
+            subject = replace(subject, when=latest)
         other = baseline.named if baseline else None
         if (
             other
@@ -110,7 +112,7 @@ class Comparisons:
         is_gap = cue(self._tokens, draft, ("gap",)).kind == "gap" or context.operation == "gap"
         is_signed = context.in_table and draft.token.value.sign and context.baseline
         claim.unsigned = is_gap and not (claim.direction or is_signed)
-        pair = self._pair(number, subject, is_gap, claim.operation == "cagr")
+        pair = self._pair(number, subject, is_gap, claim.operation == "cagr" or self._is_in_all(draft))
         if ranks and other is None and (rivals := self._pair(number, subject, True, False)):
             others = [each for each in rivals if each.company != subject.company]
             other = others[0] if len(others) == 1 else None
@@ -192,6 +194,11 @@ class Comparisons:
             whole = claim.against.metric if claim.operation == "share" else None
             claim.against = Subject(metric=whole, when=claim.against.when)
 
+    def _is_in_all(self, draft: Draft) -> bool:
+        """After a series, 총 88% and 그 사이 88% are from its first figure to its last."""
+        lead = self._tokens[max(draft.index - 2, 0) : draft.index]
+        return draft.token.value.kind == "percent" and "".join(each.text for each in lead).endswith(_IN_ALL)
+
     def _beside_a_multiple(self, number: int, subject: Subject) -> tuple[Subject, Subject | None]:
         """ "…and Apple $13B, so Google spent 7x as much", "but cash flow was twice that"."""
         draft, earlier = self._drafts[number], self._drafts[max(number - 4, 0) : number]
@@ -211,11 +218,13 @@ class Comparisons:
 
     def _sibling(self, number: int, subject: Subject, is_level: bool) -> Subject | None:
         """The sentence's other figure for the same period: the consolidated one, or basic EPS."""
-        for draft in reversed(self._drafts[max(number - 4, 0) : number]):
-            other = draft.scene.subject()
-            if not (other.metric and subject.metric) or draft.token.baseline:
+        here = [each.scene.subject() for each in self._drafts[:number][-4:] if not each.token.baseline]
+        earlier = self._context.recent[-2:] if "scope" in self._drafts[number].named and not is_level else []
+        for other in reversed([*earlier, *here]):
+            if not (other.metric and subject.metric):
                 continue
-            rescoped = subject.scope == "separate" != other.scope and other.metric == subject.metric
+            scopes = {subject.scope, other.scope or "consolidated"}
+            rescoped = scopes == {"separate", "consolidated"} and other.metric == subject.metric
             diluted = other.metric.accounts == ("eps_basic",) and subject.metric.accounts == ("eps_diluted",)
             if (other.company, other.when) == (subject.company, subject.when) and (
                 (rescoped and (not is_level or self._drafts[number].token.particle == "까지"))

@@ -13,7 +13,9 @@ _MEANWHILE = words("새 사이 동안 간")
 _NOT_SINCE = ("first", "est", "worst", "most", "low", "high", "record", "처음", "최대", "최고", "최저")
 
 
-def misdated(tokens: list[Token], claims: list[Claim], whens: tuple[When, ...], recent: list[Subject]) -> dict[Token, str]:
+def misdated(
+    tokens: list[Token], claims: list[Claim], whens: tuple[When, ...], recent: list[Subject]
+) -> dict[Token, str]:
     """With the reason for each. `whens` and `recent` are from before the sentence."""
     periods = [(index, token) for index, token in enumerate(tokens) if token.kind == "period"][:NEIGHBOURS]
     found = {}

@@ -17,6 +17,7 @@ _RESULTS = words(
     "results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치"
 )
 _GENERIC = words("profit income liabilities assets 이익 부채 자산")
+_MODALS = ("should", "could", "would", "수 있")
 _RATES = words("증감률 증가율 감소율 성장률")
 _SIZES = words("증가액 감소액 증감액 증가분 감소분")
 _VERBS = words("is are was were had has 좋 부진 견조")
@@ -137,8 +138,7 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
     if not (is_title or leads_in):
         return
     context.forecast |= label.forecast and any(
-        token.text in {"E", "F"}
-        or (token.kind == "forecast" and token.text not in {"should", "could", "would"})
+        token.text in {"E", "F"} or (token.kind == "forecast" and not token.text.lower().startswith(_MODALS))
         for token in tokens[-11:]
     )
     context.assumed = label.assumed and len(tokens) < 6

@@ -55,8 +55,10 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _MARKERS = re.compile(r"(?:[ \t>]|[-+*•·▪◦■□●○▶※](?=[ \t])|#{1,6}(?=[ \t]))*+")
 # A bullet, an emoji, or a label in bold.
 _OPENS_A_LINE = re.compile(
-    r"[•·※|ㅇΔ\u2190-\u21ff\u2460-\u2bff\U0001f300-\U0001faff]|\*\*[^*]{1,40}(?::\*\*|\*\*:)"
+    r"[•·※|ㅇΔ\u2190-\u21ff\u2460-\u2bff\U0001f300-\U0001faff]|\*\*[^*]{1,40}(?::\*\*|\*\*(?::| [—–-] ))"
 )
+_IN_FIELDS = re.compile(" [·|] ")
+_ENDS_IN_A_FIGURE = re.compile(r"[0-9](?:[%BMT배]|[조억만]? ?(?:원|달러)?)\)?$")
 _CELL = re.compile(r"((?:\\.|[^|])*+)(?:\||\Z)")
 _BOLD_LINE = re.compile(
     r"(?!..(?:[$₩]|[0-9,.]{1,12}[억조%]))(?:\*\*[^*]+\*\*|__[^_]+__|\[[^\[\]]+\]|【[^】]+】)(?:\s*\([^()]*\))?\s*:?\s*"
@@ -169,6 +171,7 @@ def _wraps(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool
     """Whether a line was broken by an editor's margin. Short lines are broken on purpose."""
     written, rest = text[line[0] : line[1]], text[following[0] : following[1]].lstrip(" \t>")
     unfinished = len(written) >= _WRAPPED_AT and not written.endswith((".", ":", "  ", "**"))
+    unfinished = unfinished and not (_IN_FIELDS.search(written) and _ENDS_IN_A_FIGURE.search(written[-12:]))
     return bool(rest) and (unfinished or rest[0].islower()) and not _OPENS_A_LINE.match(rest)
 
 

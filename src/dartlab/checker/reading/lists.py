@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, has
+from dartlab.checker.reading.neighbours import at, has, kinds_of
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
 
@@ -57,9 +57,12 @@ def each_period(span: When) -> list[When]:
 
 def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     for run in _runs(tokens, drafts):
+        if all("period" in each.trailing for each in run):
+            continue  # 5조 원(2023년)에서 7조 원(2025년)으로
         first, last = run[0], run[-1]
         lead = tokens[max(first.index - 12, 0) : last.tail + 3]
         respective = has(lead, "each") or _answers_two_companies(run, drafts)
+        respective = respective or _goes_on_with_two_companies(tokens, run, context)
         whens = last.scene.whens if "period" in last.trailing else first.scene.whens
         length = next((token.value.length for token in lead if token.kind == "period"), 0)
         if len(whens) == 1 and whens[0].since:
@@ -105,6 +108,13 @@ def _answers_two_companies(run: list[Draft], drafts: list[Draft]) -> bool:
         return False
     pair = drafts[: drafts.index(run[0])][-2:]
     return len({each.scene.companies for each in pair if "company" in each.named}) == 2
+
+
+def _goes_on_with_two_companies(tokens: list[Token], run: list[Draft], context: Context) -> bool:
+    """13% 대 32%, with no names, is in the order of the last sentence's companies."""
+    last = [claim.subjects[0].company for claim in context.last_claims if claim.subjects]
+    is_a_match = len(run) == len(last) == len(set(last)) == 2 and at(tokens, run[0].tail).kind == "against"
+    return is_a_match and kinds_of(tokens).isdisjoint(("company", "period"))
 
 
 def _compares_companies(context: Context) -> bool:

@@ -9,6 +9,7 @@ from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
 
 _HALVES = {"first": When(None, "ytd", 2), "second": When(None, "second_half", 4)}
+_EXPLAINING = ("because", "includes", "included")
 _INCLUDING = ("including", "includes", "incl.", "despite")
 
 
@@ -24,6 +25,7 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
     by_quarter = yearly and sum(bool(token.value.quarter and not token.value.year) for token in periods) > 1
     upcoming = 0
     last_quarter: When | None = None
+    bracketed: When | None = None  # the quarter just named in brackets, whose year the next one there has
     for token in periods:
         when: When = token.value
         if token.text in _HALVES and any(each.text.endswith("half") for each in periods):
@@ -58,6 +60,8 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
                 if last_quarter and when == When(part="some_quarter")
                 else later
                 if ahead
+                else bracketed
+                if bracketed and token.depth and when.quarter
                 else anchor
             )
             token.value = place(when, base, this_year, baseline=token.baseline and not goes_on)
@@ -85,6 +89,7 @@ def place_periods(tokens: list[Token], anchor: When | None, span: When | None, t
         ):
             token.looks_back = True
         last_quarter = token.value if token.value.quarter and not token.baseline else last_quarter
+        bracketed = token.value if token.depth and token.value.year and token.value.quarter else None
         if not (token.baseline or token.looks_back or (token.depth and here)):
             anchor, here = token.value, True
 
@@ -116,7 +121,7 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
     ):
         return True
     lead = tokens[max(index - 12, 0) : index + 4]
-    if period.value.quarter and not anchor.quarter and any(each.text == "because" for each in lead[:-4]):
+    if period.value.quarter and not anchor.quarter and any(each.text in _EXPLAINING for each in lead[:-4]):
         return True
     return period.value.year < anchor.year and any(
         (had.text == "had" and verb.text.endswith(("ed", "lost", "made", "been")))

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Context, Operation
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
-from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, beside
+from dartlab.checker.reading.mentions import MARGINS, Draft
+from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside
 from dartlab.checker.reading.paces import rate_before
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
@@ -43,6 +43,9 @@ class Ratios:
     def follow(self, number: int, operation: Operation, baseline: Baseline | None) -> Operation:
         """Gives the figure its ratio, where it needs one, and says what is then done with it."""
         draft = self._drafts[number]
+        ratio = self._context.ratio
+        if ratio and not draft.scene.metrics and at(self._tokens, draft.metric_at).kind == "margin":
+            draft.scene.metrics = (ratio,) if ratio.accounts[0] in MARGINS.values() else ()
         metric = draft.scene.metrics[-1] if len(draft.scene.metrics) == 1 else None
         is_multiple = draft.token.value.kind == "times"
         base = baseline.subject if baseline and (operation == "share" or is_multiple) else None

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from dartlab.checker.reading.claims import Context
+from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.implied import accounts_before
 from dartlab.checker.reading.lexicon import Metric, combined
 from dartlab.checker.reading.mentions import Draft
@@ -18,6 +18,7 @@ from dartlab.checker.reading.tokens import Token
 SUBTRACTING = ("빼", "뺀", "차감", "제하")
 _LEAVING = words("leaving leaves left")
 _TOTALLING = frozenset({"total", "add up", "adds up", "added up"})
+_TOTAL_LABELS = words("Total 합계")
 _LACKING = ("부족", "모자", "shortfall", "hole")
 _SPENT = words("capex dividends_paid buybacks cost_of_sales sga rnd income_tax")
 
@@ -27,6 +28,7 @@ def tells_of_a_remainder(word: str) -> bool:
     return (
         word in _LEAVING
         or word in _TOTALLING
+        or word in _TOTAL_LABELS
         or word in {"spare", "plus", "gap", "총"}
         or word.lower().startswith(("남", "=", *_LACKING, *SUBTRACTING))
     )
@@ -52,7 +54,8 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             (each for each in (after, beside(tokens, draft.index, -1, ("glue", "of"))) if each.text == "gap"),
             None,
         )
-        is_of_accounts = len({(each.company, each.when) for each in context.recent[-2:]}) < 2
+        last = _listed(context) if tokens[0].text in _TOTAL_LABELS else context.recent[-2:]
+        is_of_accounts = len({(each.company, each.when) for each in last}) < 2
         remains = (
             remains
             or bool(gap and is_of_accounts and not draft.named)
@@ -68,7 +71,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             or ("metric" in draft.trailing and not lacks)
         ):
             continue
-        stated = [each.metric for each in context.recent[-2:] if each.metric]
+        stated = [each.metric for each in last if each.metric]
         here = [
             each.scene.metric
             for each in drafts[max(number - 3, 0) : number]
@@ -100,11 +103,19 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             draft.scene.metrics = ()  # what is left of an account is not that account
 
 
+def _listed(context: Context) -> list[Subject]:
+    """What a list's total is of, if that is two figures. The earlier periods beside them do not count."""
+    stated = [each for each in context.recent if each.when == context.when]
+    return stated if len(stated) == 2 else []
+
+
 def _is_called_a_total(tokens: list[Token], index: int) -> bool:
     """ "For a total of", "add up to", 등 총."""
     if at(tokens, index - 1).text == "총":
         return at(tokens, index - 2).text in {"등", ","} and at(tokens, index - 3).kind == "number"
     link = step(tokens, index, -1)
+    if link == 1 and tokens[link].kind == "colon":
+        return tokens[0].text in _TOTAL_LABELS
     return at(tokens, link).kind in {"of", "to"} and at(tokens, link - 1).text in _TOTALLING
 
 

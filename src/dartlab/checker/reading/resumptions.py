@@ -50,6 +50,8 @@ def return_to_amounts(tokens: list[Token], drafts: list[Draft], context: Context
             draft.scene.metrics = (
                 replace(draft.scene.profit or metric_of("net_income"), loss=True, loose=True),
             )
+        elif metric and metric.unit == "percent" and (terms := _spelt_out(tokens, drafts[number:][:2])):
+            draft.scene.metrics, drafts[number + 1].scene.metrics = terms[:1], terms[1:]
         elif metric and metric.unit == "percent" and quantity.is_amount and "metric" not in draft.named:
             draft.scene.metrics = (last or next(iter(terms_of(metric) or ()), metric),)
             for rate in drafts[max(number - 1, 0) : number + 2]:  # "grew 21% to $15B"
@@ -57,6 +59,15 @@ def return_to_amounts(tokens: list[Token], drafts: list[Draft], context: Context
                     rate.scene.metrics = draft.scene.metrics
         elif quantity.is_amount:
             last = metric
+
+
+def _spelt_out(tokens: list[Token], pair: list[Draft]) -> tuple[Metric, ...]:
+    """The terms of a ratio, in "a margin of 13% ($43B on $333B)"."""
+    metric, is_bare = pair[0].scene.metric, not any("metric" in each.named for each in pair)
+    is_a_pair = len(pair) == 2 and all(each.token.value.is_amount for each in pair)
+    if metric and metric.unit == "percent" and is_a_pair and is_bare:
+        return terms_of(metric) or () if at(tokens, pair[0].index + 1).text == "on" else ()
+    return ()
 
 
 def return_from_revenue(tokens: list[Token], drafts: list[Draft], context: Context) -> None:

@@ -133,6 +133,8 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
             token.kind = "plain"
     elif token.kind in {"over", "under"} and token.korean and _follows_a_margin(tokens, index):
         token.kind = "higher" if token.kind == "over" else "lower"
+    elif token.kind in {"over", "under"} and _is_a_figure_of_another(tokens, index):
+        token.kind, token.value = "against", 1 if token.kind == "over" else -1
     elif token.kind in BOUNDS and not token.korean and beside(tokens, index, 1).kind != "number":
         if word == "over" and after.text in {"those", "these"}:
             token.kind = "at"
@@ -208,6 +210,14 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and len(tokens) > 6
     ):
         token.kind = "plain"
+
+
+def _is_a_figure_of_another(tokens: list[Token], index: int) -> bool:
+    """ "Exceeded the $112B Apple earned", "tops the $5B it made in 2024"."""
+    article, figure, owner = (at(tokens, index + offset) for offset in (1, 2, 3))
+    return (
+        article.text == "the" and figure.kind == "number" and (owner.kind == "company" or owner.text == "it")
+    )
 
 
 def _is_no_quarter(tokens: list[Token], index: int) -> bool:
@@ -337,7 +347,7 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
     leads_to_a_figure = beside(tokens, index, 1, SKIPPABLE | BOUNDS).kind == "number"
     lead = takewhile(
         lambda other: other.kind not in {"number", "comma", "colon"} and not ends_clause(other),
-        reversed(tokens[max(index - 12, 0) : index]),
+        reversed(tokens[max(index - 12, 0) : index]) if at(tokens, index - 1).text != "and" else (),
     )
     taken = any(other.kind in METRICS and not other.passing for other in lead)
     if token.value.accounts == ("revenue",):

@@ -69,7 +69,7 @@ class Starts:
         elif partner and len(draft.scene.whens) == 2 and draft.scene.whens == partner.scene.whens:
             earlier, later = sorted(draft.scene.whens, key=lambda when: when.order)
             draft.scene.whens, partner.scene.whens = (earlier,), (later,)
-        elif own and own.since and partner and "period" not in draft.trailing:
+        elif own and own.since and partner and ("period" not in draft.trailing or self._runs_over(draft)):
             draft.scene.whens = (own.since,)
         elif own and own.relative and not own.year:
             draft.scene.whens = (
@@ -112,6 +112,11 @@ class Starts:
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
             )
+
+    def _runs_over(self, draft: Draft) -> bool:
+        """ "From 27% over the period" is where the period began."""
+        link, period = at(self._tokens, draft.index + 1), beside(self._tokens, draft.index + 1, 1)
+        return link.text in {"over", "during"} and not any(map(str.isdigit, period.text))
 
     def _is_where_it_came_from(self, draft: Draft) -> bool:
         """ "The margin fell from 14%", with no word of where it ended."""

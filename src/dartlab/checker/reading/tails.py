@@ -150,6 +150,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 or (
                     token.kind == "on"
                     and beside(tokens, position, 1).kind in (*SCOPES, "period")
+                    and not _names_the_next(tokens, position)
                     and token.text != "with"
                     and not _is_a_base(tokens, position)
                 )
@@ -215,6 +216,12 @@ def _leads_to_a_period(tokens: list[Token], index: int) -> bool:
         "diluted",
         "company",
     )
+
+
+def _names_the_next(tokens: list[Token], index: int) -> bool:
+    """ "On consolidated revenue of $9B"."""
+    account = step(tokens, index, 1, SKIPPABLE | SCOPES | {"period"})
+    return [token.kind for token in tokens[account : account + 2]] == ["metric", "of"]
 
 
 def _is_signed(token: Token) -> bool:

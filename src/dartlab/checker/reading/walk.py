@@ -91,6 +91,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
             is_a_whole = token.baseline and (
                 (drafts and beside(tokens, index, -1, ("glue", "plain")).kind == "of")
+                or (tokens[0].kind == "against" and not drafts and _is_another(draft.scene, context))
                 or (
                     token.particle == "의"
                     and context.last_claims
@@ -184,6 +185,11 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         token.looks_back and not token.baseline for token in tokens
     )
     return drafts, replace(scene, whens=carried_whens) if looked_back else scene
+
+
+def _is_another(scene: Scene, context: Context) -> bool:
+    """ "Against net income of $4B, that is 19%" goes on about the last sentence's account."""
+    return bool(context.last_claims) and scene.metrics != context.metrics and scene.whens == context.whens
 
 
 def _goes_on_about_the_profit(tokens: list[Token], index: int, context: Context) -> bool:
