@@ -227,7 +227,9 @@ class Judge:
             claim.quantity
             and claim.quantity.bound
             and is_far_beyond(
-                claim.quantity, edition.value, loose=bool(subject.metric and subject.metric.loose)
+                claim.quantity,
+                edition.value,
+                loose=claim.operation == "share" or bool(subject.metric and subject.metric.loose),
             )
         ):
             return self._figure(

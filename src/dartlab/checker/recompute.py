@@ -9,6 +9,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from dartlab.checker.evidence import Evidence
+from dartlab.checker.reading.balances import AVERAGE
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.periods import When, place
@@ -77,6 +78,9 @@ class Calculator:
             return next(filter(_is_plain, self._level(company, name, period, scope)), None)
 
         try:
+            if account.startswith(AVERAGE):
+                ends = [plain(account.removeprefix(AVERAGE), each) for each in (when.earlier(years=1), when)]
+                return [_mean(account, ends[0], ends[1])] if ends[0] and ends[1] and not when.quarter else []
             if terms := _TWO_TERMS.fullmatch(account):
                 first, second = plain(terms[1], when), plain(terms[3], when)
                 return [_joined(account, terms[2], first, second)] if first and second else []
@@ -186,6 +190,11 @@ def _joined(account: str, sign: str, first: Fact, second: Fact) -> Fact:
     flows = [fact.period for fact in inputs if fact.period.start]
     unit, formula = ("percent", "{0} / {1} * 100") if sign == "/" else ("amount", f"{{0}} {sign} {{1}}")
     return derive(account, label, cast(Unit, unit), formula, inputs, period=flows[0] if flows else None)
+
+
+def _mean(account: str, opening: Fact, closing: Fact) -> Fact:
+    label = f"Average {measures.name_of(closing.account).lower()}"
+    return derive(account, label, "amount", "({0} + {1}) / 2", (opening, closing), period=closing.period)
 
 
 def _combine(claim: Claim, earlier: Fact, later: Fact, subject: Subject) -> Fact:

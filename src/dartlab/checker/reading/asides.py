@@ -25,7 +25,8 @@ _ENGLISH_DEALS = words(
     "spin-off acquired acquiring absorbed absorbing bought buying owns include includes "
     "consolidates addition inclusion integration"
 )
-_CAUSES = words("부담 부진 둔화 효과 영향 여파 탓 덕 덕분 덕에 때문 기저 축적")
+_REASONS = words("효과 영향 여파 탓 덕 덕분 덕에 때문")
+_CAUSES = _REASONS | words("부담 부진 둔화 기저 축적")
 _VERBS = DIRECTIONS | {"plain", "word"}
 _REACHING = ("달하는", "이르는", "넘는", "가까운", "육박하는", "달한", "달했던")
 _BECAUSE = ("며", "면서", "어", "아", "서", "져", "돼", "해", "쳐", "자")
@@ -183,6 +184,8 @@ def _account(tokens: list[Token], index: int) -> bool:
         return described and not has_figure and beside(tokens, index - 1, -1).kind in {"on", "aside"}
     if _is_led_up_to(tokens, index):
         return False
+    if token.particle not in TOPICS and _is_within_a_cause(tokens, index):
+        return True
     if after.text == "기준" and not token.particle:  # ROE는 기말 자본 기준 36%
         return any(
             "metric" in (tokens[each].kind, beside(tokens, each, -1, ("close",)).kind)
@@ -214,6 +217,16 @@ def _is_led_up_to(tokens: list[Token], index: int) -> bool:
     return (
         figure.kind == "number" and figure.value.is_amount and (link.text + link.particle).endswith(_REACHING)
     )
+
+
+def _is_within_a_cause(tokens: list[Token], index: int) -> bool:
+    """EPS는 자사주 매입으로 주식 수가 줄어든 덕분에 20달러가 됐다."""
+    lead, rest = (
+        list(takewhile(lambda each: each.kind != "number", side))
+        for side in (reversed(tokens[:index][-4:]), tokens[index + 1 : index + 7])
+    )
+    has_a_topic = any(each.kind in METRICS and each.particle in {"은", "는"} for each in lead)
+    return has_a_topic and any(each.text in _REASONS for each in rest)
 
 
 def _is_an_inner_subject(tokens: list[Token], index: int) -> bool:

@@ -71,6 +71,10 @@ def mark_following(tokens: list[Token], index: int) -> None:
             seen.discard("number")
             token.baseline = True
             continue
+        if token.kind == "comma" and "number" in seen and _restates_as_a_share(tokens, position):
+            for each in tokens[position : position + 3]:
+                each.baseline = True
+            return
         if token.kind == "comma" and "number" in seen and _restates_per_share(tokens, position):
             for each in takewhile(
                 lambda each: each.kind not in {"stop", "and"}, tokens[position : position + 9]
@@ -112,6 +116,7 @@ def _stands_at(tokens: list[Token], index: int) -> bool:
 
 def _lists_another(tokens: list[Token], index: int) -> bool:
     """ "$4B in 2023 and $33B in 2022"."""
+    index += 3 * ([token.text for token in tokens[index + 1 : index + 4 : 2]] == ["a", "of"])  # "a peak of"
     return [token.kind for token in tokens[index + 1 : index + 4]] == ["number", "at", "period"]
 
 
@@ -119,6 +124,13 @@ def _restates_per_share(tokens: list[Token], index: int) -> bool:
     """ "$933 million, or $1.08 a share, a year earlier"."""
     kinds = [token.kind for token in tokens[index + 2 : index + 4]]
     return at(tokens, index + 1).text == "or" and kinds in (["number", "per_share"], ["number", "diluted"])
+
+
+def _restates_as_a_share(tokens: list[Token], index: int) -> bool:
+    """ "$61B, or 15% of revenue, against Apple's $35B, or 8%"."""
+    figure, is_last = at(tokens, index + 2), at(tokens, index + 3).kind in {"", "cite", "comma", "stop"}
+    is_a_share = figure.kind == "number" and figure.value.kind == "percent" and is_last
+    return at(tokens, index + 1).text == "or" and is_a_share and has(tokens[:index][-16:], "of")
 
 
 def _states_its_own_change(tokens: list[Token], index: int) -> bool:
@@ -141,6 +153,8 @@ def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool
         return False
     if token.kind == "by" or "by" in seen:
         return has(tokens[index : index + 7], "company") and token.kind not in {"number", "stop"}
+    if any(each.text in {"spent", "paid"} for each in tokens[index - 1 : index + 2]) and "metric" not in seen:
+        return token.kind in {"plain", "vague", "on"} and has(tokens[index : index + 4], "metric")
     link = step(tokens, index, 1, ("plain", "earned", "loss"))
     return token.kind in {"plain", "earned"} and (
         at(tokens, link).kind == "by"

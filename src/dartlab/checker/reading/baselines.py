@@ -69,7 +69,9 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         turns = (at(tokens, index + 1).particle == "에서" and at(tokens, index + 2).kind in SIGNS) or (
             token.particle == "에서" and beside(tokens, index, 1).kind in DIRECTIONS
         )
-        later = later or (turns and has(tokens[:index][-16:], "number"))  # 전년 469억 원 적자에서 흑자로
+        is_dated = at(tokens, index - 1).kind == "period" and tokens[index - 1].particle == "의"
+        # 전년 469억 원 적자에서 흑자로
+        later = later or (turns and (is_dated or has(tokens[:index][-16:], "number")))
         token.baseline |= later
         for each in tokens[max(index - 4 + 2 * token.korean, 0) : index] if later else ():
             each.baseline |= (
@@ -167,7 +169,7 @@ def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
         return bool(tokens[index].value.kind == after.value.kind)  # 20%가 12%로
     if (after.kind == "metric" and after.particle == "에서" and after.value.loss) or _was_so(tokens, index):
         return True
-    link = beside(tokens, index, 1, SKIPPABLE | {"profit", "loss"})
+    link = beside(tokens, index, 1, SKIPPABLE | SIGNS | {"profit"})
     if link.kind == "to" and not link.text.isalpha():
         return _runs_on(tokens, index)
     return not link.korean and beside(tokens, index, 1, _ITS_NAME).text in {"became", "turned into"}

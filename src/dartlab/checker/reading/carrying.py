@@ -27,6 +27,7 @@ _TOPICS = ("은", "는", "이란", "란")
 _THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
 _BREAKING_DOWN = words("comprising consisting including") | {"made up", "split between"}
 _DWARFING = words("dwarfed dwarfs outstripped outweighed outran")
+_EXCUSING = words("also flattered inflated")  # said of the year before only to explain this one
 _TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
@@ -39,7 +40,8 @@ def carry_periods(
         if token.looks_back and token.kind == "period" and not token.baseline and token.value.year:
             context.looked_back = token.value
     if not claims and context.looked_back and not any(token.kind in _TELLING for token in tokens):
-        context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
+        if texts_of(tokens).isdisjoint(_EXCUSING):
+            context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
         return
     context.since = _year_since(tokens) if "since" in texts_of(tokens) else None
     if not claims and context.when and (years := _years_recalled(tokens)):

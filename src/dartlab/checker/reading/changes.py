@@ -213,3 +213,10 @@ def _is_share(tokens: list[Token], draft: Draft, baseline: Baseline, changes: bo
     )
     other = baseline.subject.metric is not None and baseline.subject.metric not in draft.scene.metrics
     return not changes and (owned or other or beside(tokens, draft.index, 1, ()).text == "수준")
+
+
+def names_a_rate(tokens: list[Token]) -> bool:
+    """After 매출 성장률은 둔화하고 있다, bare percentages are rates of growth."""
+    named = [index for index, token in enumerate(tokens) if token.kind == "metric"]
+    is_an_amount = len(named) == 1 and tokens[named[0]].value.unit == "amount"
+    return is_an_amount and not tokens[named[0]].particle and at(tokens, named[0] + 1).kind == "change"

@@ -60,8 +60,10 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         return
     if whole.text in _WHOLES:
         before = accounts_before(tokens, index)
-        is_restated = beside(tokens, index - 1, -1).text == "or"  # "$1B, or 18% of that"
-        is_its_subject = len(before) > 1 and beside(tokens, index - 1, -1, _BEFORE_A_SHARE).kind == "metric"
+        link = beside(tokens, index - 1, -1, SKIPPABLE | BOUNDS)
+        is_restated = link.text == "or"  # "$1B, or 18% of that"
+        is_its_subject = beside(tokens, index - 1, -1, _BEFORE_A_SHARE).kind == "metric"
+        is_its_subject = is_its_subject and (len(before) > 1 or tuple(before) != context.metrics)
         named = before[: len(before) - (is_restated or is_its_subject)][-1:]
         last = [each.metric for each in context.recent[-1:] if each.metric and context.listing]
         named = named or last or list(context.metrics)

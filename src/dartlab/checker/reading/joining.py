@@ -99,6 +99,10 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
         part.kind, part.value = "glue", "a date or period"
         return
     for (first, part), (last, year) in pairwise(periods):
+        is_trailing = part.kind == "period" and part.value.part == "ttm"
+        if is_trailing and year.value.quarter and tokens[last - 1].text == "through":
+            part.value, year.kind, year.value = replace(year.value, part="ttm"), "glue", "a date or period"
+            break
         is_a_part = (
             part.kind == "period"
             and (part.value.quarter or part.value.month)
@@ -152,6 +156,8 @@ def _may_join(first: Token, between: list[Token], second: Token) -> bool:
             not first.value.year and bool(first.value.quarter) and bool(second.value.years_back)
         )
     if "comma" in kinds:
+        if first.value.latest and first.value.part == "some_quarter":
+            return bool(second.value.quarter)  # "its most recent quarter, Q4"
         return bool(second.value.closing and first.value.year and not second.value.part)
     return not (first.value.length or second.value.length) or "open" in kinds or first.value.latest
 

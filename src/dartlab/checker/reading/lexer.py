@@ -344,6 +344,7 @@ class Lexer:
                 ends_as_a_verb(token.text + rest)
                 or rest[0] in "세하했한되됐은는을어었았습"
                 or rest in _ENDINGS
+                or rest.startswith(("적으로", "적인"))
             )
         ):
             token.particle, token.korean = rest, True

@@ -287,7 +287,7 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
         return new  # a new clause
     if token.kind == "period" and " ".join(each.text for each in tokens[position + 1 : index]) == ", and the":
         return new
-    are_periods = token.kind == before.kind == "period" and tokens[index - 1].kind == "comma"
+    are_periods = token.kind == before.kind == "period" and beside(tokens, index, -1).kind == "comma"
     if are_periods and len(so_far) == 1 and token.value.quarter and before.value == When(token.value.year):
         return new  # "In 2025, Q1 revenue"
     alike = before.kind == token.kind or (before.kind in METRICS and token.kind in METRICS)

@@ -292,7 +292,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"|(?:the|that|same|whole) (?:fiscal )?year"
      r"(?![ -](?:before|earlier|ago|after that|(?:over|on)[ -]year|end|to[ -]date))",
      lambda: When(part="year")),
-    (r"(?<=in )(?:twelve|12) months", lambda: When(length=1)),
+    (r"(?<=in )(?:(?:twelve|12) months|a single year)", lambda: When(length=1)),
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),
     (r"분기별|매 ?분기|분기(?![가-힣])", lambda: When(part="some_quarter")),
 ]  # fmt: skip

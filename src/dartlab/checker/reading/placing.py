@@ -10,6 +10,7 @@ from dartlab.checker.reading.tokens import Token
 
 _HALVES = {"first": When(None, "ytd", 2), "second": When(None, "second_half", 4)}
 _EXPLAINING = ("because", "includes", "included")
+_PLACING = ("탓", "때문", "몰려", "몰렸", "집중")
 _INCLUDING = ("including", "includes", "incl.", "despite")
 
 
@@ -110,9 +111,13 @@ def _leads_to(tokens: list[Token], part: Token, year: Token) -> bool:
 
 def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) -> bool:
     """ "It had lost $5B in 2023" and "with Q4 alone" leave the talk where it was."""
-    if anchor is None or not anchor.year or period.korean or period.value.year is None:
+    if anchor is None or not anchor.year or period.value.year is None:
         return False
     index = tokens.index(period)
+    if period.value.quarter and not anchor.quarter and _places_a_part(tokens, index):
+        return True
+    if period.korean:
+        return False
     if at(tokens, index + 1).text == "alone" or beside(tokens, index, -1).text in _INCLUDING:
         return bool(period.value.quarter and not anchor.quarter)
     if (
@@ -128,6 +133,13 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
         or (had.text == "which" and verb.text in {"stood", "was", "were"})
         for had, verb in pairwise(lead)
     )
+
+
+def _places_a_part(tokens: list[Token], index: int) -> bool:
+    """Where in the year something fell: "most of it in Q3", 4분기에만 손실이 난 탓이다, 3분기에 몰렸다."""
+    if tokens[index].korean:
+        return any(each.text.startswith(_PLACING) for each in tokens[index + 1 : index + 8])
+    return any(first.text == "of" and second.text == "it" for first, second in pairwise(tokens[:index][-6:]))
 
 
 def give_years_their_part(tokens: list[Token], part: When) -> None:

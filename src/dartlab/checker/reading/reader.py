@@ -60,17 +60,18 @@ class Reader:
     def read(self, text: str) -> Reading:
         blocks = list(read_layout(text))
         # One stage at a time for all the lines is quicker than one line at a time through all the stages.
-        worded = [self._words(block.passage) for block in blocks if isinstance(block, Line)]
-        resolve_short_names(worded)
+        rows = [self._rows(block) for block in blocks]
+        resolve_short_names([cell for block in rows for row in block for cell in row])
+        worded = [each[0][0] for block, each in zip(blocks, rows, strict=True) if isinstance(block, Line)]
         resolve_pronouns(worded)
         lines = [_parse(tokens) for tokens in worded]
         self._opening = self._first_with_a_figure(lines)
         self.context.units = self.context.units or noted_units(chain.from_iterable(lines))
         parsed = iter(lines)
-        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        for block, cells, following in zip(blocks, rows, [*blocks[1:], None], strict=False):
             if isinstance(block, Grid):
                 self._leave_lists(block.level)
-                self._table(block, following)
+                self._table(block, cells, following)
                 self._end_frame()
             else:
                 self._line(block, next(parsed), following)
@@ -138,6 +139,12 @@ class Reader:
         if line.kind == "item":
             self._leave_item(before, [claim for claim in self._reading.claims[first:] if claim.subjects])
 
+    def _rows(self, block: Line | Grid) -> list[list[list[Token]]]:
+        """The tokens of each cell. A line is a table of one."""
+        if isinstance(block, Line):
+            return [[self._words(block.passage)]]
+        return [[self._words(first), *map(self._tokens, rest)] for first, *rest in block.rows]
+
     def _tokens(self, passage: Passage) -> list[Token]:
         return RememberingLexer(passage.text, self._lexicon).tokens()
 
@@ -198,11 +205,8 @@ class Reader:
         for token, reason in reasons.items():
             self._doubted[passage.source_span(token.start, token.end)] = reason
 
-    def _table(self, grid: Grid, following: Line | Grid | None) -> None:
-        cells = [
-            [_parse(self._tokens(cell) if column else self._words(cell)) for column, cell in enumerate(row)]
-            for row in grid.rows
-        ]
+    def _table(self, grid: Grid, worded: list[list[list[Token]]], following: Line | Grid | None) -> None:
+        cells = [list(map(_parse, row)) for row in worded]
         if isinstance(following, Line) and len(following.passage.text) < 80:  # a caption under the table
             tokens = [
                 token for each in sentences(self._tokens(following.passage)) for token in settle_numbers(each)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.implied import accounts_before
-from dartlab.checker.reading.lexicon import Metric, combined
+from dartlab.checker.reading.lexicon import Metric, combined, metric_of
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     METRICS,
@@ -19,6 +19,7 @@ SUBTRACTING = ("빼", "뺀", "차감", "제하")
 _LEAVING = words("leaving leaves left")
 _TOTALLING = frozenset({"total", "add up", "adds up", "added up"})
 _TOTAL_LABELS = words("Total 합계")
+_THE_REST = words("remaining 나머지")
 _LACKING = ("부족", "모자", "shortfall", "hole")
 _SPENT = words("capex dividends_paid buybacks cost_of_sales sga rnd income_tax")
 
@@ -29,6 +30,7 @@ def tells_of_a_remainder(word: str) -> bool:
         word in _LEAVING
         or word in _TOTALLING
         or word in _TOTAL_LABELS
+        or word in _THE_REST
         or word in {"spare", "plus", "gap", "총"}
         or word.lower().startswith(("남", "=", *_LACKING, *SUBTRACTING))
     )
@@ -47,6 +49,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
         )
         remains = (
             before.text in _LEAVING
+            or (before.text in _THE_REST and "metric" not in draft.named)
             or _follows_a_subtraction(tokens, draft)
             or (after.text.startswith("남") and draft.token.particle in {"이", "가"})
         )
@@ -83,6 +86,8 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
         parts = list(
             dict.fromkeys([*stated, *accounts_before(tokens, draft.index), *filter(None, here)][::-1])
         )[1::-1]
+        if after.text.startswith("남") and [each.accounts for each in parts[1:]] == [("capex",)]:
+            parts[0] = metric_of("operating_cash_flow")  # what is left after investing is free cash flow
         if len(parts) == 2 and parts[0].accounts[0] in _SPENT and parts[1].accounts[0] not in _SPENT:
             parts.reverse()
         is_named = beside(
@@ -112,7 +117,9 @@ def _listed(context: Context) -> list[Subject]:
 def _is_called_a_total(tokens: list[Token], index: int) -> bool:
     """ "For a total of", "add up to", 등 총."""
     if at(tokens, index - 1).text == "총":
-        return at(tokens, index - 2).text in {"등", ","} and at(tokens, index - 3).kind == "number"
+        link = at(tokens, index - 2)
+        is_listed = link.text in {"등", ","} or (link.kind in {"vague", "plain"} and link.korean)
+        return is_listed and at(tokens, index - 3).kind == "number"
     link = step(tokens, index, -1)
     if link == 1 and tokens[link].kind == "colon":
         return tokens[0].text in _TOTAL_LABELS

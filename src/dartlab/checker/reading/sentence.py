@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts, stances
 from dartlab.checker.reading.assertions import DIRECTING, Assertions, Stated
+from dartlab.checker.reading.balances import BALANCE_WORDS, date_opening_balances, name_averages
 from dartlab.checker.reading.bounds import is_precise, read_bound, relate
 from dartlab.checker.reading.calendars import keep_own_years
 from dartlab.checker.reading.carrying import (
@@ -16,7 +17,7 @@ from dartlab.checker.reading.carrying import (
 )
 from dartlab.checker.reading.cast import Cast
 from dartlab.checker.reading.caveats import other_senses, other_time
-from dartlab.checker.reading.changes import operation_of
+from dartlab.checker.reading.changes import names_a_rate, operation_of
 from dartlab.checker.reading.cites import attach_citations
 from dartlab.checker.reading.claims import Bearing, Claim, Context
 from dartlab.checker.reading.clauses import attach_heads
@@ -58,9 +59,7 @@ from dartlab.checker.reading.resumptions import (
     take_both_accounts,
 )
 from dartlab.checker.reading.sharing import (
-    OPENING,
     date_across_brackets,
-    date_opening_balances,
     share_closing_scope,
     share_later_subject,
     share_trailing,
@@ -95,6 +94,8 @@ class Sentence:
         self._words = texts if "number" in self._kinds else set()
         if not self._words.isdisjoint(OPERATORS):
             name_operands(tokens, context)
+        if not self._words.isdisjoint(BALANCE_WORDS):
+            name_averages(tokens, context)
         if "illustration" in self._kinds:
             read_illustration(tokens, context)
         if not self._kinds.isdisjoint(("of", "part", "than")) or "half" in texts:
@@ -175,10 +176,10 @@ class Sentence:
             share_closing_scope(tokens, drafts)
         if "open" in self._kinds:
             date_across_brackets(tokens, drafts)
-        if tokens[0].text in {"At", "With"}:
+        if tokens[0].text in {"At", "With", "From"}:
             share_later_subject(tokens, drafts)
         share_trailing(tokens, drafts)
-        if not self._words.isdisjoint(OPENING):
+        if not self._words.isdisjoint(BALANCE_WORDS):
             date_opening_balances(tokens, drafts)
         comparisons = Comparisons(tokens, drafts, self._scene, self._context, self._this_year)
         claims = [self._claim(number, comparisons) for number in range(len(drafts))]
@@ -344,6 +345,8 @@ class Sentence:
             if not claims and "part" in self._kinds:
                 unknown = doubts.qualifiers_of_the_account(tokens)
             context.operation, context.qualifiers = "", tuple(word for word in unknown if word not in SUMMING)
+        if not claims and "change" in self._kinds and names_a_rate(tokens):
+            context.operation = "change"
         context.stranger = self._cast.stranger_after(has_figures=bool(claims))
         if (
             self._cast.subjects

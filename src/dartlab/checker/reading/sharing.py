@@ -3,15 +3,11 @@
 from itertools import pairwise
 
 from dartlab.checker.reading.claims import Claim, Subject
-from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import SEPARATORS
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, ends_clause, has, past_brackets, words
+from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, ends_clause, has, past_brackets
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
-
-OPENING = words("began entered started opened start beginning")
-_CLOSING = words("ended closed finished exited")
 
 
 def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
@@ -106,11 +102,14 @@ def _opens_a_contrast(tokens: list[Token], draft: Draft) -> bool:
 def share_later_subject(tokens: list[Token], drafts: list[Draft]) -> None:
     """ "At a margin of 0.7%, Hyundai Steel has"."""
     subject = next((index for index, token in enumerate(tokens) if token.kind == "company"), 0)
+    account = at(tokens, subject + 1)
     if at(tokens, subject - 1).kind == "comma" and not (tokens[subject].passing or tokens[subject].baseline):
         for draft in drafts:
             if draft.index < subject:
                 draft.scene.companies = tokens[subject].value
                 draft.named.add("company")
+                if tokens[0].kind == "from" and draft.metric_at < 0 and account.kind == "metric":
+                    draft.scene.metrics, draft.metric_at = (account.value,), subject + 1
 
 
 def share_closing_scope(tokens: list[Token], drafts: list[Draft]) -> None:
@@ -121,23 +120,6 @@ def share_closing_scope(tokens: list[Token], drafts: list[Draft]) -> None:
     ):
         for draft in drafts:
             draft.scene.scope = "separate"
-
-
-def date_opening_balances(tokens: list[Token], drafts: list[Draft]) -> None:
-    """ "Began 2025 with $5B of cash, and $9B of debt" are the balances at the end of 2024."""
-    opening: tuple[When, ...] = ()
-    start = 0
-    for draft in drafts:
-        for index in range(start, draft.index):
-            token = tokens[index]
-            if token.kind == "period" and token.value.year and not token.value.quarter:
-                opens = beside(tokens, index, -1, ("glue", "of")).text in OPENING
-                opening = (When(token.value.year - 1, closing=True),) if opens else ()
-            elif token.kind in {"period", "stop"} or token.text in _CLOSING:
-                opening = ()
-        start = draft.index
-        if opening and is_a_balance(draft.scene.metric) and "period" not in draft.trailing:
-            draft.scene.whens = opening
 
 
 def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:

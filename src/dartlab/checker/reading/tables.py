@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
-from dartlab.checker.reading.lexicon import Metric, combined, metric_of
+from dartlab.checker.reading.lexicon import Metric, combined, metric_named, metric_of
 from dartlab.checker.reading.mentions import Scene
 from dartlab.checker.reading.neighbours import NEIGHBOURS
 from dartlab.checker.reading.periods import When, place
@@ -410,11 +410,13 @@ def _carry_on(context: Context, used: list[Context]) -> None:
 def complete_rows(rows: list[list[Cell]], lead_in: str) -> None:
     """Under "Margin" the row "Gross" is the gross margin, and under "Quarter" the row "First" is Q1."""
     corner = " ".join(token.text for token in rows[0][0]).lower()
-    for label in (row[0][0] for row in rows[1:] if len(row[0]) == 1):
-        word = label.text.lower()
+    for (label,), *cells in (row for row in rows[1:] if len(row[0]) == 1):
+        word, figures = label.text.lower(), (each for cell in cells for each in cell if each.kind == "number")
         if word in _MARGINS and "margin" in (corner + lead_in.lower()):
             label.kind, label.value = "metric", metric_of(_MARGINS[word])
         elif word == "basic" and any(each[0] and each[0][0].kind == "diluted" for each in rows):
             label.kind, label.value = "metric", metric_of("eps_basic")
+        elif word == "payout" and all(each.value.kind == "percent" for each in figures):
+            label.kind, label.value = "metric", metric_named("payout_ratio|cash_payout_ratio")
         elif word in _QUARTERS and corner == "quarter":
             label.kind, label.value = "period", When(part="quarter", quarter=_QUARTERS.index(word) + 1)

@@ -1,8 +1,11 @@
 """A comparison that names no base is on the year before, unless the text was comparing something else."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, Subject
+from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import beside
 from dartlab.checker.reading.periods import When
@@ -55,8 +58,17 @@ def settle_bases(tokens: list[Token], drafts: list[Draft], claims: list[Claim], 
         elif claim.against and _is_on_the_year_before(claim):
             if _ranks(tokens, draft, claim) and (rival := _rival(subject, context)):
                 claim.against = rival
-            elif spans and (start := _start(subject, context)):
+            elif spans and not _is_within_a_year(tokens, draft) and (start := _start(subject, context)):
                 claim.against = replace(claim.against, when=start)
+
+
+def _is_within_a_year(tokens: list[Token], draft: Draft) -> bool:
+    """ "Doubled in 2024" is on 2023, where "had doubled by 2024" is on wherever the text began."""
+    around = tokens[max(draft.index - 6, 0) : draft.index + 6]
+    return is_a_verb_of_size(draft.token) and any(
+        link.text.lower() == "in" and period.kind == "period" and period.value.year
+        for link, period in pairwise(around)
+    )
 
 
 def _goes_on_with_the_span(

@@ -46,6 +46,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             scene.whens, looking_back = carried_whens or scene.whens, False
         kind = token.kind
         if kind not in _IN_A_WALK:
+            if token.text == "값" and token.particle[:1] == "이" and len(context.metrics) == 1 and drafts:
+                scene.metrics, metric_at = context.metrics, -1  # A에서 B를 뺀 값이며, 배당의 2배다
             if token.text == "group" and scene.scope == "separate":
                 scene.scope = None
             continue
@@ -91,7 +93,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             heads_on = "metric" in draft.trailing and tokens[draft.metric_at].particle in TOPICS
             is_a_whole = token.baseline and (
                 (drafts and beside(tokens, index, -1, ("glue", "plain")).kind == "of")
-                or (tokens[0].kind == "against" and not drafts and _is_another(draft.scene, context))
+                or (not drafts and has(tokens[:3], "against") and _is_another(draft.scene, context))
                 or (
                     token.particle == "의"
                     and context.last_claims
@@ -179,8 +181,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 carried_whens = carried_whens if looking_back else scene.whens
         if token.kind == "comma" and interrupted and at(tokens, index + 1).text == "then":
             scene.metrics, metric_at = interrupted
-        if token.kind in {"comma", "stop", "than"}:
-            aside, sign = [], 0
+        if token.kind in {"comma", "stop", "than"}:  # but "was negative, at $5B"
+            aside, sign = [], sign * (at(tokens, index + 1).text == "at" and tokens[index - 1].kind in SIGNS)
     looked_back = scene.whens != carried_whens and any(
         token.looks_back and not token.baseline for token in tokens
     )
@@ -197,6 +199,9 @@ def _goes_on_about_the_profit(tokens: list[Token], index: int, context: Context)
     lead = tokens[:index][-24:]
     is_labelled = any(first.kind == "metric" and second.kind == "colon" for first, second in pairwise(lead))
     is_announced = not context.last_stated and context.metrics == (context.profit,)
+    is_announced = is_announced or (
+        tokens[index].text == "earn" and (context.profit, "money") in context.last_stated
+    )
     follows = tokens[index].text == "earning" or at(tokens, index - 1).text == "then"
     explains = follows and has(lead, "metric")
     return has(lead, "earned") or explains or is_labelled or is_announced
