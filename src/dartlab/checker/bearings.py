@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from dartlab.checker.courses import wrong_extreme, wrong_peak, wrong_rate, wrong_run
+from dartlab.checker.courses import wrong_extreme, wrong_losses, wrong_peak, wrong_rate, wrong_run
 from dartlab.checker.directions import stated, wrong_direction
 from dartlab.checker.reading.claims import Bearing, Claim, Subject
 from dartlab.checker.reading.lexicon import Metric
@@ -51,6 +51,8 @@ class Bearings:
                 yield wrong_peak(bearing.way, subject, calculator)
             elif bearing.course == "extreme":
                 yield wrong_extreme(bearing.way, subject, periods, calculator)
+            elif bearing.course == "losses" and bearing.run:
+                yield wrong_losses(subject, bearing.run, calculator)
             elif bearing.run:
                 yield wrong_run(claim, subject, bearing.run, calculator)
             elif bearing.pace:

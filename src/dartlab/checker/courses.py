@@ -32,6 +32,23 @@ def wrong_run(claim: Claim, subject: Subject, run: Run, calculator: Calculator) 
     return "" if known else None
 
 
+def wrong_losses(subject: Subject, run: Run, calculator: Calculator) -> str | None:
+    """The run ends with the period spoken of or, as in "after three years of losses", before it."""
+    when = subject.when or When()
+    if run.quarters:
+        last = replace(subject, when=When(when.year, "quarter", when.quarter or 4))
+        periods = [_shifted(last, quarters=back) for back in range(run.quarters + 1)]
+    else:
+        last = replace(subject, when=When(when.year))
+        periods = [_shifted(last, years=back) for back in range(run.years + 1)]
+    facts = [_level(each, calculator) for each in periods]
+    has_ended = facts[0] is not None and facts[0].value > 0
+    known = [fact for fact in (facts[1:] if has_ended else facts[:-1]) if fact]
+    if not known:
+        return None
+    return next((f"the streak is broken: {stated(fact)}" for fact in known if fact.value > 0), "")
+
+
 def wrong_rate(way: int, sides: tuple[Subject, Subject], since: When, calculator: Calculator) -> str | None:
     """The first side must have grown by more than the second, or by less if `way` is -1."""
     rates = []

@@ -287,4 +287,6 @@ class Judge:
             return "the text does not say what it is measured against"
         if claim.against and claim.operation != "level" and self._calculator.levels(subject):
             subject = self._calculator.baseline_of(subject, claim.against)
+            if not gap and self._calculator.levels(subject):
+                return f"it is not clear what is set against {explain.describe_subject(subject)}"
         return gap or f"{explain.describe_subject(subject)} is not in {where}"

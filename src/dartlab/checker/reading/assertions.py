@@ -14,6 +14,7 @@ from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, words
 from dartlab.checker.reading.outcomes import OUTCOME_WORDS, outcomes
 from dartlab.checker.reading.rankings import rankings
 from dartlab.checker.reading.results import results
+from dartlab.checker.reading.streaks import losing_streaks
 from dartlab.checker.reading.tokens import Token
 
 DIRECTING = DIRECTIONS | BOUNDS | {"against"}
@@ -96,4 +97,5 @@ class Assertions:
             found += bearings(self._tokens, figures, stated.baselines, stated.directed, self._context)
         if self._has_a_course:
             found += courses(self._tokens, figures, stated.baselines, self._context)
+            found += losing_streaks(self._tokens, self._context)
         return found

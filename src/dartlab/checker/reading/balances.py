@@ -66,4 +66,5 @@ def date_opening_balances(tokens: list[Token], drafts: list[Draft]) -> None:
         if opening and "period" not in draft.trailing:
             draft.scene.whens = opening
         elif word.text in _OPENINGS and when and when.year and not (when.quarter or when.closing):
-            word.kind, draft.scene.whens = "glue", (When(when.year - 1, closing=True),)
+            word.kind, tokens[draft.metric_at].caveat = "glue", ""
+            draft.scene.whens = (When(when.year - 1, closing=True),)

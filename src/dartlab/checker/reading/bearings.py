@@ -35,12 +35,13 @@ MOVES = words("up down better worse")
 BEARING = MOVES | words("higher lower over under against")
 _RANKS = {"over": 1, "under": -1}
 _PROFIT = metric_named("operating_income|net_income|net_income_parent|pretax_income")
+LOSS = replace(_PROFIT, loss=True)
 _MARGIN = metric_named("operating_margin|net_margin|gross_margin")
 _SIZE = metric_named("revenue|total_assets")
 _MEANINGS = {
     "profit": (_PROFIT,),
     "earned": (_PROFIT, _MARGIN),
-    "loss": (replace(_PROFIT, loss=True),),
+    "loss": (LOSS,),
     "margin": (_MARGIN,),
     "profitable": (_MARGIN, _PROFIT),
     **dict.fromkeys(("수익성", "profitability"), (_MARGIN, replace(_PROFIT, loose=True))),

@@ -83,8 +83,8 @@ class Bearing(Struct, gc=False):
     run: Run | None = None  # that it has gone on for
     pace: int = 0  # faster or slower than the base, or than some other account or company
     # shift: the pace is set against its own earlier one. peak: it is above the periods beside it, and
-    # extreme: above all that the text gives; or below them, if the way is down.
-    course: Literal["", "shift", "peak", "extreme"] = ""
+    # extreme: above all that the text gives; or below them, if the way is down. losses: all through the run.
+    course: Literal["", "shift", "peak", "extreme", "losses"] = ""
 
 
 class Context(Struct, gc=False):

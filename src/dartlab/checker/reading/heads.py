@@ -26,7 +26,7 @@ _NO_ROLE = frozenset({"", "의", "을", "를", "와", "과", "만", "보다", *T
 _CONJOINING = words("사이 동안 가운데 새")  # 줄어든 사이
 _PURPOSES = words("on into to through via for as toward towards")
 _LEVEL_AFTER = DIRECTIONS | words("to from at by against of")
-_CLOSES_A_PHRASE = words("comma stop and at close cite period on open aside") | {""}
+_CLOSES_A_PHRASE = words("comma stop and at close cite period on open aside vague") | {""}
 
 
 def head_of(tokens: list[Token], index: int, has_metric: bool) -> int:

@@ -16,6 +16,7 @@ from dartlab.checker.reading.periods import When, from_to, is_comparison
 from dartlab.checker.reading.tokens import Token
 
 _STATING = words("metric profit loose earned")
+_LATEST_QUARTER = When(part="some_quarter", latest=True)
 _COUNTING = ("earlier", "later", "before")
 _APART = words("comma stop and from against aside open")
 
@@ -41,6 +42,8 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
             del joined[index:]
             joined[-1].value, joined[-1].end = _ending_with(joined[-1].value, token.value), token.end
             continue
+        if last.kind == "period" and last.value == _LATEST_QUARTER and token.value.quarter and between:
+            last.kind, last.value = "glue", "a date or period"  # "its most recent quarter, Q4"
         is_apart = token.depth > last.depth and (
             at(tokens, position + 1).kind in {"dash", "to"}
             or beside(tokens, position, 1, ("period",)).kind == "than"
@@ -156,8 +159,6 @@ def _may_join(first: Token, between: list[Token], second: Token) -> bool:
             not first.value.year and bool(first.value.quarter) and bool(second.value.years_back)
         )
     if "comma" in kinds:
-        if first.value.latest and first.value.part == "some_quarter":
-            return bool(second.value.quarter)  # "its most recent quarter, Q4"
         return bool(second.value.closing and first.value.year and not second.value.part)
     return not (first.value.length or second.value.length) or "open" in kinds or first.value.latest
 

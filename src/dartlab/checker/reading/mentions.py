@@ -83,7 +83,8 @@ class Draft(Struct, gc=False):
 def profit_in(scene: Scene) -> Metric:
     current = scene.metrics[-1] if scene.metrics else None
     if current and (
-        current.accounts[0] in (*_PROFITS, *MARGINS, *MARGINS.values()) or current.unit == "per_share"
+        current.accounts[0] in (*_PROFITS, *MARGINS, *MARGINS.values(), "net_income_nci")
+        or current.unit == "per_share"
     ):
         return current
     return scene.profit or metric_of("net_income")

@@ -47,9 +47,10 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             after.text.startswith(_LACKING)
             or beside(tokens, draft.index, -1, ("glue", "of", "colon")).text.lower() == "shortfall"
         )
+        is_the_rest = before.text in _THE_REST and "metric" not in draft.named
         remains = (
             before.text in _LEAVING
-            or (before.text in _THE_REST and "metric" not in draft.named)
+            or is_the_rest
             or _follows_a_subtraction(tokens, draft)
             or (after.text.startswith("남") and draft.token.particle in {"이", "가"})
         )
@@ -74,7 +75,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             or ("metric" in draft.trailing and not lacks)
         ):
             continue
-        stated = [each.metric for each in last if each.metric]
+        stated = [each.metric for each in (context.recent[-3:] if is_the_rest else last) if each.metric]
         here = [
             each.scene.metric
             for each in drafts[max(number - 3, 0) : number]
@@ -92,7 +93,7 @@ def name_remainders(tokens: list[Token], drafts: list[Draft], context: Context) 
             parts.reverse()
         is_named = beside(
             tokens, draft.index, -1, ("glue", "plain", "of", "close", "loss")
-        ).kind in METRICS and not (before.kind == "plain" and before.korean)
+        ).kind in METRICS and not (before.text in _LEAVING or (before.kind == "plain" and before.korean))
         if (
             len(parts) == 2
             and parts[0] != parts[1]
@@ -117,8 +118,8 @@ def _listed(context: Context) -> list[Subject]:
 def _is_called_a_total(tokens: list[Token], index: int) -> bool:
     """ "For a total of", "add up to", 등 총."""
     if at(tokens, index - 1).text == "총":
-        link = at(tokens, index - 2)
-        is_listed = link.text in {"등", ","} or (link.kind in {"vague", "plain"} and link.korean)
+        verb = at(tokens, index - 2)
+        is_listed = verb.text in {"등", ","} or (verb.kind in {"vague", "plain"} and verb.korean)
         return is_listed and at(tokens, index - 3).kind == "number"
     link = step(tokens, index, -1)
     if link == 1 and tokens[link].kind == "colon":

@@ -60,6 +60,8 @@ from dartlab.checker.reading.resumptions import (
 )
 from dartlab.checker.reading.sharing import (
     date_across_brackets,
+    date_clauses,
+    date_sequels,
     share_closing_scope,
     share_later_subject,
     share_trailing,
@@ -179,6 +181,9 @@ class Sentence:
         if tokens[0].text in {"At", "With", "From"}:
             share_later_subject(tokens, drafts)
         share_trailing(tokens, drafts)
+        if len(drafts) > 1 and "at" in self._kinds:
+            date_clauses(tokens, drafts)
+            date_sequels(tokens, drafts, self._context.span)
         if not self._words.isdisjoint(BALANCE_WORDS):
             date_opening_balances(tokens, drafts)
         comparisons = Comparisons(tokens, drafts, self._scene, self._context, self._this_year)
@@ -303,6 +308,8 @@ class Sentence:
             claim.doubt = "it is said of several years at once"
         if self._cast.has_unknowns and not (claim.direction or claim.merit or token.value.sign):
             claim.doubt = claim.doubt or unknown_move(tokens, draft, claim.operation)
+        if claim.operation == "share" and claim.subjects == (claim.against,) and token.text == "100%":
+            claim.exempt = "the whole that the other figures are shares of"
         claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:
             claim.months = months_in(

@@ -1,6 +1,8 @@
 """What figures of one sentence have in common but is said only once: a period, an account, a verb."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
+
+from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lists import SEPARATORS
@@ -8,6 +10,8 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, ends_clause, has, past_brackets
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+
+_IN_A_PHRASE = {"at", "of", "glue", "plain", "word", "part", "period"}
 
 
 def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
@@ -120,6 +124,30 @@ def share_closing_scope(tokens: list[Token], drafts: list[Draft]) -> None:
     ):
         for draft in drafts:
             draft.scene.scope = "separate"
+
+
+def date_sequels(tokens: list[Token], drafts: list[Draft], span: When | None) -> None:
+    """ "Peaked at $62B in 2024 before easing to $46B" ends where the years under discussion do."""
+    for earlier, draft in pairwise(drafts):
+        link = [token.kind for token in tokens[earlier.tail : draft.index] if token.kind != "comma"]
+        goes_on = link in (["aside", "up", "to"], ["aside", "down", "to"]) and not draft.named
+        if goes_on and beside(tokens, draft.index, -1, ("to", "up", "down")).text == "before":
+            last = earlier.scene.subject().when
+            is_later = span and last and span.order > last.order and span.part == last.part
+            draft.scene.whens = (replace(span, since=None),) if span and is_later else ()
+
+
+def date_clauses(tokens: list[Token], drafts: list[Draft]) -> None:
+    """In "then lost $7B at the bottom of the cycle in 2023" the year is far off, but is the figure's."""
+    for draft in drafts[1:]:
+        rest = takewhile(lambda each: each.kind in _IN_A_PHRASE, tokens[draft.tail : draft.tail + 12])
+        years = [each for each in rest if each.kind == "period" and not (each.baseline or each.passing)]
+        is_free = not ("period" in draft.named or draft.token.baseline or draft.token.korean)
+        for year in years if is_free and len(years) == 1 and years[0].value.year else ():
+            index = tokens.index(year, draft.tail)
+            if tokens[index - 1].text == "in" and at(tokens, index + 1).kind in {"", "comma", "stop", "cite"}:
+                draft.scene.whens = (year.value,)
+                draft.named.add("period")
 
 
 def date_across_brackets(tokens: list[Token], drafts: list[Draft]) -> None:

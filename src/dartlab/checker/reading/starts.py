@@ -107,11 +107,19 @@ class Starts:
                 (when and when.since)
                 or self.start_given_before(number, when)
                 or (floating and floating[-1])
+                or self._start_of_the_span(when)
                 or self.usual_baseline(when)
             )
             draft.scene.whens = (
                 place(start, when and replace(when, since=None), self._this_year, baseline=True),
             )
+
+    def _start_of_the_span(self, reached: When | None) -> When | None:
+        """In a text about 2020 to 2025, "from 3% to a peak of 12% in 2024" starts in 2020."""
+        span = self._context.span
+        if not (span and span.since and reached) or span.quarter or reached.quarter:
+            return None
+        return span.since if span.since.order < reached.order < span.order else None
 
     def _runs_over(self, draft: Draft) -> bool:
         """ "From 27% over the period" is where the period began."""
