@@ -255,6 +255,8 @@ def _period(tokens: list[Token], index: int) -> bool:
         and any(each.text.endswith(("first", "est")) for each in tokens[max(index - 6, 0) : index])
     ):
         return True  # "for the first time in four years"
+    if token.value.part == "year" and after.text in {"가장", "최대", "최고"} and not token.value.year:
+        return True  # 4분기는 그해 가장 좋았다
     if token.text == "연말" and token.particle == "에" and not has(tokens, "number"):
         return True  # late in the year
     if (

@@ -95,7 +95,8 @@ def mark_following(tokens: list[Token], index: int) -> None:
             for each in tokens[index + 1 : position]:
                 each.baseline = False  # "against revenue growth of 11%"
             return
-        again = again or (token.kind == "open" and at(tokens, position + 2).kind == "against")
+        explains = "number" in seen and "metric" in seen and has(tokens[position : position + 3], "metric")
+        again = again or (token.kind == "open" and (explains or at(tokens, position + 2).kind == "against"))
         if not known or again or token.depth < depth or (token.kind == "close" and token.depth == depth):
             return
         if (
@@ -155,7 +156,7 @@ def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool
         return has(tokens[index : index + 7], "company") and token.kind not in {"number", "stop"}
     if any(each.text in {"spent", "paid"} for each in tokens[index - 1 : index + 2]) and "metric" not in seen:
         return token.kind in {"plain", "vague", "on"} and has(tokens[index : index + 4], "metric")
-    link = step(tokens, index, 1, ("plain", "earned", "loss"))
+    link = step(tokens, index, 1, ("plain", "earned", "profit", "loss"))
     return token.kind in {"plain", "earned"} and (
         at(tokens, link).kind == "by"
         or beside(tokens, link - 1, 1, ("at", "glue")).kind in {"period", "company"}

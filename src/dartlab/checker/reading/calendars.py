@@ -1,28 +1,60 @@
 """Two companies that are compared over different fiscal years each keep their own."""
 
-from dartlab.checker.reading.claims import Context
+from msgspec.structs import replace
+
+from dartlab.checker.reading.claims import Claim, Context, OwnYear
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.data.model import Entity
 
 _FISCAL = ("fiscal", "fy", "회계")
 
 
 def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """After "NVIDIA in fiscal 2026 and Intel in 2025", a figure of Intel's with no year is of 2025."""
-    dates = [token for token in tokens if token.kind == "period" and any(map(str.isdigit, token.text))]
-    years = [When(token.value.year) for token in dates if token.value.year]
-    if not years:
-        for draft in drafts:
-            own = dict(context.own_years).get(draft.scene.subject().company) if context.own_years else None
-            if own and draft.scene.whens == context.whens and len(draft.scene.companies) == 1:
-                draft.scene.whens = (own,)
-                draft.named.add("placed")
+    dates = [
+        token
+        for token in tokens
+        if token.kind == "period" and token.value.year and any(map(str.isdigit, token.text))
+    ]
+    if dates:
+        context.own_years = _own_years(tokens, dates, context)
         return
-    companies = list(
-        dict.fromkeys(each for token in tokens if token.kind == "company" for each in token.value)
+    for draft in drafts:
+        own = _own_year(draft.scene.subject().company, context)
+        if own and draft.scene.whens == context.whens and len(draft.scene.companies) == 1:
+            draft.scene.whens = (own,)
+            draft.named.add("placed")
+
+
+def date_rivals(claims: list[Claim], context: Context) -> None:
+    """ "Four times Intel's" is on Intel's own year."""
+    for claim in claims:
+        subject, rival = claim.subjects[0] if claim.subjects else None, claim.against
+        if subject and rival and subject.company != rival.company and subject.when == rival.when:
+            own = _own_year(rival.company, context)
+            if own and subject.when == _own_year(subject.company, context):
+                claim.against = replace(rival, when=own)
+
+
+def _own_year(company: Entity | None, context: Context) -> When | None:
+    years = {each.company: each.year for each in context.own_years}
+    differ = len(set(years.values())) == 2 and any(each.is_fiscal for each in context.own_years)
+    return When(years[company]) if differ and company in years else None
+
+
+def _own_years(tokens: list[Token], dates: list[Token], context: Context) -> tuple[OwnYear, ...]:
+    """Of the last two companies that were given one each."""
+    named = list(dict.fromkeys(each for token in tokens if token.kind == "company" for each in token.value))
+    named = list(dict.fromkeys((*context.companies[-1:], *named))) if len(named) < len(dates) else named
+    is_for_all = len(named) == 1 and dates[0] in tokens[:2]  # "In 2025, Apple"
+    are_years = not any(each.value.quarter or each.value.since for each in dates)
+    if not (are_years and len(named) == len(dates) < 3):
+        return ()
+    found = tuple(
+        OwnYear(company, date.value.year, any(mark in date.text.lower() for mark in _FISCAL))
+        for company, date in zip(named, dates, strict=True)
     )
-    is_fiscal = any(mark in token.text.lower() for token in dates for mark in _FISCAL)
-    are_paired = is_fiscal and len(companies) == len(years) == len(set(years)) == 2
-    are_paired = are_paired and not any(token.value.quarter or token.value.since for token in dates)
-    context.own_years = tuple(zip(companies, years, strict=True)) if are_paired else ()
+    others = (each for each in context.own_years if each.company not in named and not is_for_all)
+    return (*(each for each in others if abs(each.year - found[0].year) < 2), *found)[-2:]

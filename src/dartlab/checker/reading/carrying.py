@@ -25,9 +25,9 @@ from dartlab.data.model import Entity
 
 _TOPICS = ("은", "는", "이란", "란")
 _THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
-_BREAKING_DOWN = words("comprising consisting including") | {"made up", "split between"}
+_BREAKING_DOWN = words("comprising consisting including because") | {"made up", "split between"}
 _DWARFING = words("dwarfed dwarfs outstripped outweighed outran")
-_EXCUSING = words("also flattered inflated")  # said of the year before only to explain this one
+_EXCUSING = words("flattered inflated included covers 기저효과 기저")
 _TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
@@ -40,8 +40,7 @@ def carry_periods(
         if token.looks_back and token.kind == "period" and not token.baseline and token.value.year:
             context.looked_back = token.value
     if not claims and context.looked_back and not any(token.kind in _TELLING for token in tokens):
-        if texts_of(tokens).isdisjoint(_EXCUSING):
-            context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
+        context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
         return
     context.since = _year_since(tokens) if "since" in texts_of(tokens) else None
     if not claims and context.when and (years := _years_recalled(tokens)):
@@ -71,7 +70,9 @@ def carry_periods(
         for key in sorted(dated)
         if now and (dated[key].quarter is None is now.quarter or dated[key].part == now.part)
     ]
-    if ranges or len(alike) > 1:
+    if not ranges and alike and context.span and _goes_on_from(context.span, alike[0], tokens):
+        context.span = replace(alike[-1], since=context.span.since)
+    elif ranges or len(alike) > 1:
         context.span = ranges[-1] if ranges else replace(alike[-1], since=replace(alike[0], since=None))
     elif now and (start := _start_of_a_rate(claims)):
         context.span = replace(now, since=start)
@@ -92,6 +93,20 @@ def carry_periods(
             if not context.listing or (now != previous and not context.baseline)
             else context.baseline
         )
+
+
+def _goes_on_from(span: When, first: When, tokens: list[Token]) -> bool:
+    """ "It then rebounded in 2024 and 2025" adds to the years that the last sentence gave."""
+    is_next = first.part == span.part and first.order > span.order
+    return is_next and any(token.text in {"then", "이후"} for token in tokens[:3])
+
+
+def is_an_excuse(tokens: list[Token], scene: Scene, context: Context) -> bool:
+    """A remark on an earlier period that only explains this one: "the prior year included a one-off gain"."""
+    when = scene.subject().when
+    is_earlier = when and context.when and when.order < context.when.order
+    is_earlier = is_earlier or any(token.looks_back for token in tokens)
+    return bool(is_earlier and context.last_claims) and not texts_of(tokens).isdisjoint(_EXCUSING)
 
 
 def _year_since(tokens: list[Token]) -> When | None:
@@ -232,3 +247,9 @@ def before_its_parts(tokens: list[Token], drafts: list[Draft]) -> int:
         if whole.token.value.is_amount and any(token.text in _BREAKING_DOWN for token in link):
             return number
     return len(drafts)
+
+
+def ends_in_a_cause(tokens: list[Token], last: Draft) -> bool:
+    """ "…a loss of $3B, when fuel costs soared": the talk goes on about the loss."""
+    link = beside(tokens, last.tail - 1, 1, ("comma", "cite"))
+    return link.text in {"when", "because"} and not last.token.baseline

@@ -14,6 +14,8 @@ def other_senses(tokens: list[Token], draft: Draft, operation: Operation) -> tup
     """ "Needs $5B of cash", "the hit to profit was $5B", "grew 5% faster"."""
     if operation != "level" and draft.token.value.kind != "percent":
         return ()  # it was read as the change that the words make it
+    if draft.token.caveat == "더" and draft.token.particle == "로":
+        return ()  # 9%로 더 빨리 늘었다 gives the rate itself
     marked = (draft.token, at(tokens, draft.metric_at)) if operation == "level" else (draft.token,)
     return tuple(each.caveat for each in marked if each.caveat and not each.undated)
 

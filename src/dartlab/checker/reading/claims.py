@@ -87,6 +87,12 @@ class Bearing(Struct, gc=False):
     course: Literal["", "shift", "peak", "extreme", "losses"] = ""
 
 
+class OwnYear(Struct, frozen=True, gc=False):
+    company: Entity
+    year: int
+    is_fiscal: bool  # and called so
+
+
 class Context(Struct, gc=False):
     """What carries on from earlier sentences, headings and table headers."""
 
@@ -121,10 +127,11 @@ class Context(Struct, gc=False):
     last_claims: list[Claim] = field(default_factory=list)  # of the last sentence, but for its baselines
     rivals: tuple[Entity, ...] = ()  # that the last sentence ranked the subject against, with no figure
     on_revenue: tuple[Quantity, Metric, Quantity] | None = None  # "a profit of $1B on sales of $9B"
-    own_years: tuple[tuple[Entity | None, When], ...] = ()  # of two companies with different fiscal years
+    own_years: tuple[OwnYear, ...] = ()  # of the last two companies
     whole: Metric | None = None  # that the last sentence gave a share of
     titled_whole: Metric | None = None  # that a title gives its figures as shares of
     ratio: Metric | None = None  # the last one spoken of
+    dividends: bool = False  # they are the topic, and so what was "paid"
 
     def copy(self) -> "Context":
         return replace(self)

@@ -36,7 +36,7 @@ NO_CLAIM = re.compile(
     r"(?:things|points(?= to| stand|:)|reasons|takeaways|quarters"
     r"|months?|weeks?|years|minutes?|seconds?"
     r"|companies|risks|factors|steps|sources)(?![a-z])|5[23] ?주(?= ?(?:최|신|고|저|회계))"
-    r"|(?<=출처 )[0-9]{1,2}개|[0-9]{1,2}월(?= ?결산)"
+    r"|4(?=를 곱)|(?<=출처 )[0-9]{1,2}개|[0-9]{1,2}월(?= ?결산)"
     r"|[0-9]{1,3}(?:-day|일(?= ?(?:이동|이평|선))))"
 )
 REASONS = {

@@ -98,6 +98,8 @@ class Comparisons:
             other = None  # "grew to $5B, against a 10% rise in sales"
         if not ranks and baseline and _is_a_cause(self._tokens, baseline, draft, claim):
             other = None
+        if claim.operation == "level" and (last := self._last_of_a_series(number, subject, baseline)):
+            other = last
         if other is None and number and at(self._tokens, draft.index - 1).text in {"그", "이의"}:
             other = self._drafts[number - 1].scene.subject()  # 239억 달러로 그 2.9배
             other = self._drafts[max(number - 2, 0)].scene.subject() if other == subject else other
@@ -193,6 +195,16 @@ class Comparisons:
         if len(claim.subjects) > 1:
             whole = claim.against.metric if claim.operation == "share" else None
             claim.against = Subject(metric=whole, when=claim.against.when)
+
+    def _last_of_a_series(self, number: int, subject: Subject, baseline: Baseline | None) -> Subject | None:
+        """A에서 B로 정점을 찍은 뒤 C로 내려왔다: it is B that C fell from."""
+        draft, earlier = self._drafts[number], self._drafts[max(number - 1, 0)]
+        last = earlier.scene.subject()
+        is_before = last.when and subject.when and last.when.order < subject.when.order
+        has_its_own = baseline and baseline.start > earlier.index
+        is_in_a_series = number > 1 and earlier.token.value.kind == draft.token.value.kind
+        is_alike = replace(last, when=subject.when) == subject and not earlier.token.depth
+        return last if is_before and is_in_a_series and is_alike and not has_its_own else None
 
     def _is_in_all(self, draft: Draft) -> bool:
         """After a series, 총 88% and 그 사이 88% are from its first figure to its last."""

@@ -99,7 +99,7 @@ def _is_so_anyway(word: Token, draft: Draft) -> bool:
     metric = draft.scene.metric
     when = draft.scene.subject().when
     if word.text.lower() in SUMMING and when and len(draft.scene.companies) == 1:
-        return when.part == "ytd" and draft.dated_here
+        return when.part in {"ytd", "second_half"} and draft.dated_here
     return word.text.lower() in _AFTER_TAX and metric is not None and metric.accounts[0].startswith(_NET)
 
 

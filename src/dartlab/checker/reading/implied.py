@@ -38,7 +38,7 @@ def name_implied(tokens: list[Token], context: Context) -> None:
         if token.kind == "of" and at(tokens, index - 1).kind == "number":
             _name_whole(tokens, index, context)
         elif token.text == "the" and at(tokens, index - 1).text == "half":
-            _is_of_the_rivals(tokens, index - 1, index, context)
+            _name_the_rival(tokens, index - 1, index, context)
         elif token.kind == "of" and token.text.lower().startswith("as a"):
             _name_share_of(tokens, index, context)
         elif token.kind == "than" and at(tokens, index + 1).text in {"비중", "비율"}:
@@ -56,7 +56,7 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
     figure, whole = tokens[index - 1], beside(tokens, index, 1)
     if figure.value.kind != "percent":
         return
-    if _is_of_the_rivals(tokens, index - 1, index + 1, context):
+    if _name_the_rival(tokens, index - 1, index + 1, context):
         return
     if whole.text in _WHOLES:
         before = accounts_before(tokens, index)
@@ -82,11 +82,18 @@ def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
         verb.kind, verb.value = "metric", metric_of("net_income")
 
 
-def _is_of_the_rivals(tokens: list[Token], figure: int, index: int, context: Context) -> bool:
-    """ "Out-earned its rival on a third of the revenue": its own revenue, as a share of the rival's."""
+def _name_the_rival(tokens: list[Token], figure: int, index: int, context: Context) -> bool:
+    """ "Out-earned its rival on a third of the revenue": its own revenue, as a share of the rival's.
+
+    Says whether the words were that.
+    """
     link, whole = beside(tokens, figure, -1, SKIPPABLE | BOUNDS), at(tokens, index + 1)
-    if link.kind != "on" or at(tokens, index).text != "the" or whole.value != REVENUE:
+    if link.kind != "on" or whole.value != REVENUE:
         return False
+    if tokens[index].kind == "company":  # "on half of Apple's revenue"
+        link.kind, link.value = "metric", REVENUE
+    if tokens[index].text != "the":
+        return link.kind == "metric"
     named = [each for each in tokens[:index][-REACH:] if each.kind == "company"]
     own = next((each.value for each in tokens[:4] if each.kind == "company"), context.companies)
     others = (
@@ -115,6 +122,10 @@ def _name_share_of(tokens: list[Token], index: int, context: Context) -> None:
     """ "As a share of assets, it fell to 29%"."""
     whole = beside(tokens, index, 1)
     parts = accounts_before(tokens, index)[-1:] or list(context.metrics)
+    part = beside(tokens, step(tokens, index, 1), 1, ("comma", "stop"))
+    if index == 0 and part.kind == "metric" and _make_a_ratio([part.value], whole):
+        part.value, whole.kind, tokens[index].kind = ratio_of(part.value, whole.value), "glue", "glue"
+        return
     if (
         _make_a_ratio(parts, whole)
         and at(tokens, index - 1).kind in {"", "stop", "comma", "and"}

@@ -101,9 +101,13 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
 
 def _answers_two_companies(run: list[Draft], drafts: list[Draft]) -> bool:
     """ "A made 5 and B made 2, on revenue of 31 and 21"."""
-    if len(run) == 2 and run[0].token.baseline and run[1].token.baseline and not run[0].named:
-        pair = drafts[: drafts.index(run[0])][-2:]  # "A and B, up from C and D"
-        return len({each.scene.metrics for each in pair if "metric" in each.named}) == 2
+    is_of_rates = run[0].token.value.kind == "percent" and not run[-1].named - {"period"}
+    if len(run) == 2 and not run[0].named and (is_of_rates or all(each.token.baseline for each in run)):
+        pair = drafts[: drafts.index(run[0])][-2:]  # "A and B, up from C and D", or "down 1% and 8%"
+        if len({each.scene.metrics for each in pair if "metric" in each.named}) == 2:
+            return not is_of_rates or all(
+                each.token.value.is_amount or run[0].token.baseline for each in pair
+            )
     if len(run) != 2 or run[0].named != {"metric"} or run[1].named or run[1].token.baseline:
         return False
     pair = drafts[: drafts.index(run[0])][-2:]

@@ -2,11 +2,13 @@
 
 from msgspec.structs import replace
 
+from dartlab.checker.reading.balances import AVERAGE
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Context, Operation
+from dartlab.checker.reading.coverage import dividend_cover, tells_of_cover
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside
+from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, has
 from dartlab.checker.reading.paces import rate_before
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
@@ -14,6 +16,8 @@ from dartlab.data.accounts import ACCOUNTS
 _REVENUE = metric_of("revenue")
 _THEREFORE = ("므로", "니", "니까", "나누면")
 _DIVIDING = ("나눠", "나누", "Divide", "Dividing", "Coverage")
+_USING = (*_DIVIDING, "나눈", "쓰면", "÷", "Using")
+_TERMS_OF_A_RETURN = ("net_income", "total_equity", "equity_parent")
 _RETURNED = {"dividends_paid", "buybacks"}
 _OF_WHICH = ("중", "그중", "가운데", "which")
 
@@ -44,11 +48,14 @@ class Ratios:
         """Gives the figure its ratio, where it needs one, and says what is then done with it."""
         draft = self._drafts[number]
         ratio = self._context.ratio
-        if ratio and not draft.scene.metrics and at(self._tokens, draft.metric_at).kind == "margin":
-            draft.scene.metrics = (ratio,) if ratio.accounts[0] in MARGINS.values() else ()
+        if ratio and ratio.accounts[0] in MARGINS.values() and self._is_that_margin(draft, ratio):
+            draft.scene.metrics = (ratio,)
         metric = draft.scene.metrics[-1] if len(draft.scene.metrics) == 1 else None
         is_multiple = draft.token.value.kind == "times"
         base = baseline.subject if baseline and (operation == "share" or is_multiple) else None
+        if is_multiple and not baseline and tells_of_cover(self._tokens) and (ratio := self._cover(number)):
+            draft.scene.metrics = (ratio,)
+            return "level"
         if (
             is_multiple
             and not baseline
@@ -82,6 +89,8 @@ class Ratios:
             self.last = metric if metric and metric.unit == "percent" else self.last
         elif base and base.metric:
             self.last, self.whole = ratio_of(metric, base.metric), base.metric
+        elif operation == "level" and (ratio := self._return_worked_out(draft, metric)):
+            draft.scene.metrics = (ratio,)
         elif "metric" not in draft.named:
             return self._go_on(number, operation)
         elif operation == "level" and (whole := self._whole_for(number)) and whole != metric:
@@ -89,6 +98,30 @@ class Ratios:
         elif operation == "level" and _is_set_against_revenue(metric):
             draft.scene.metrics = (replace(ratio_of(metric, _REVENUE), loose=True),)
         return operation
+
+    def _return_worked_out(self, draft: Draft, metric: Metric) -> Metric | None:
+        """ROE는 순이익을 자본으로 나누면 16%, 기말 자본을 쓰면 12%: the accounts only say how."""
+        named = (each.value for each in self._tokens[: draft.index][-24:] if each.kind == "metric")
+        ratio = next((each for each in named if each.unit == "percent"), self._context.ratio)
+        is_a_term = metric.accounts[0].removeprefix(AVERAGE).startswith(_TERMS_OF_A_RETURN)
+        says_how = any(token.text.startswith(_USING) for token in self._tokens[: draft.index][-12:])
+        return ratio if ratio and ratio.accounts[0].startswith("roe") and is_a_term and says_how else None
+
+    def _is_that_margin(self, draft: Draft, ratio: Metric) -> bool:
+        """A bare "margin" is the last sentence's, unless this one has given a profit of its own."""
+        if at(self._tokens, draft.metric_at).kind != "margin":
+            return False
+        is_first = draft is self._drafts[0] and not has(self._tokens[: draft.index], "metric")
+        return not draft.scene.metrics or (is_first and (ratio, "percent") in self._context.last_stated)
+
+    def _cover(self, number: int) -> Metric | None:
+        draft = self._drafts[number]
+        if draft.scene.metric and draft.scene.metric.unit == "percent" and "metric" in draft.named:
+            return draft.scene.metric  # the sentence has named both sides
+        here = [each.value for each in self._tokens[: draft.index + 6][-24:] if each.kind == "metric"]
+        here += filter(None, (each.scene.metric for each in self._drafts[:number][-3:]))
+        stated = [each.metric for each in self._context.recent[-6:] if each.metric]
+        return dividend_cover(here, stated)
 
     def _may_be_of_a_sum(self, draft: Draft) -> bool:
         return draft.metric_at < 0 or any(token.text == "plus" for token in self._tokens[: draft.index][-12:])
@@ -104,10 +137,7 @@ class Ratios:
             return len(set(last)) == 2 and len({replace(each, metric=None) for each in last}) == 1
         apart = len({each.scene.metrics for each in pair if each.token.value.is_amount}) == 2
         link, after = beside(self._tokens, draft.index, -1), beside(self._tokens, draft.index, 1)
-        covers = any(
-            token.text.startswith(("cover", "커버", "충당"))
-            for token in self._tokens[: draft.index + 3][-24:]
-        )
+        covers = tells_of_cover(self._tokens[: draft.index + 3][-24:])
         return (
             apart
             and not draft.named

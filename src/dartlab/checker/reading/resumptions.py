@@ -106,7 +106,9 @@ def repeat_accounts(drafts: list[Draft], context: Context) -> None:
     if len(drafts) != len(above) or len({metric for metric, _ in above}) < 2:
         return
     pairs = list(zip(drafts, above, strict=True))
-    if all(draft.metric_at < 0 and draft.token.value.kind == kind for draft, (_, kind) in pairs):
-        for draft, (metric, _) in pairs:
+    bare = [pair for pair in pairs if pair[0].metric_at < 0 or pair[1][1] != "percent"]  # but for a margin
+    is_alike = all(draft.token.value.kind == kind for draft, (_, kind) in pairs)
+    if is_alike and len(bare) > 1 and all(draft.metric_at < 0 for draft, _ in bare):
+        for draft, (metric, _) in bare:
             draft.scene.metrics = (metric,) if metric else ()
             draft.named.add("metric")

@@ -32,6 +32,7 @@ _IN_A_TITLE = words(
 _ORDINARY_NOUNS = words(  # that are companies too
     "전방 대상 태양 신원 동방 진도 남성 서한 한창 배럴 레이 나노 화성 국보 선진 대교 신흥 동원 미래 만도"
 )
+_BEING = ("입니다", "이다")
 _FIRMS = ("사", "업체", "기업", "은행")
 _ARTICLES = words("its the a an their")
 _EXTENTS = words("금액 액수 폭")
@@ -198,6 +199,7 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         and token.text in _ORDINARY_NOUNS
         and (
             token.particle in {"에서", "으로", "로", "에"}
+            or (token.particle in _BEING and before.kind in {"word", "plain"} and not before.particle)
             or (not token.particle and after.kind in {"word", "plain", "part"})
         )
     ):

@@ -8,12 +8,14 @@ from dartlab.checker.reading import doubts, stances
 from dartlab.checker.reading.assertions import DIRECTING, Assertions, Stated
 from dartlab.checker.reading.balances import BALANCE_WORDS, date_opening_balances, name_averages
 from dartlab.checker.reading.bounds import is_precise, read_bound, relate
-from dartlab.checker.reading.calendars import keep_own_years
+from dartlab.checker.reading.calendars import date_rivals, keep_own_years
 from dartlab.checker.reading.carrying import (
     before_its_parts,
     carried_accounts,
     carried_companies,
     carry_periods,
+    ends_in_a_cause,
+    is_an_excuse,
 )
 from dartlab.checker.reading.cast import Cast
 from dartlab.checker.reading.caveats import other_senses, other_time
@@ -37,6 +39,7 @@ from dartlab.checker.reading.neighbours import (
     METRICS,
     NEIGHBOURS,
     NOTHING,
+    SCOPES,
     at,
     beside,
     kinds_of,
@@ -83,7 +86,7 @@ from dartlab.checker.reading.walk import COUNT, walk
 from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, date_operands, name_operands, repeat_operands
 
-_GROWING = words("growth growing 성장 성장률 성장세")
+_GROWING = words("growth Growth growing 성장 성장률 성장세")
 _caveat_of = attrgetter("caveat")
 _BOUNDING = BOUNDS | {"than"}
 
@@ -92,7 +95,7 @@ class Sentence:
     def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
         self._kinds = kinds_of(tokens)
-        texts = texts_of(tokens)
+        self._texts = texts = texts_of(tokens)
         self._words = texts if "number" in self._kinds else set()
         if not self._words.isdisjoint(OPERATORS):
             name_operands(tokens, context)
@@ -102,11 +105,7 @@ class Sentence:
             read_illustration(tokens, context)
         if not self._kinds.isdisjoint(("of", "part", "than")) or "half" in texts:
             name_implied(tokens, context)
-        if (
-            not (context.metrics or texts.isdisjoint(_GROWING))
-            and "company" in self._kinds
-            and self._kinds.isdisjoint(METRICS)
-        ):
+        if not texts.isdisjoint(_GROWING) and self._kinds.isdisjoint(METRICS) and self._may_be_of_sales():
             context.metrics = (metric_named("~revenue"),)  # a company's growth is that of its sales
         self._drafts, self._scene = walk(tokens, context)
         if context.own_years or self._kinds.issuperset(("company", "period")):
@@ -152,7 +151,7 @@ class Sentence:
                 self._scene.metrics = (last,)  # the talk goes on about a total or a remainder
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
-            if self._context.listing or not self._kinds.isdisjoint(("company", "period")):
+            if self._context.listing or not self._kinds.isdisjoint(("company", "period", *SCOPES)):
                 repeat_accounts(drafts, self._context)
             distribute(tokens, drafts, self._context)
         for number, draft in enumerate(drafts):
@@ -198,11 +197,19 @@ class Sentence:
             attach_citations(tokens, drafts, claims)
         if claims and not self._context.in_table:
             settle_bases(tokens, drafts, claims, self._context)
+        if len(self._context.own_years) > 1:
+            date_rivals(claims, self._context)
         figures = Stated(drafts, claims, comparisons.baselines, self._directed)
         moves, self.bearings = self._assertions.read(figures)
         if not (self._context.in_table and self._kinds == {"number"}):  # nothing follows it in its cell
             self._carry_on(claims)
         return claims, moves
+
+    def _may_be_of_sales(self) -> bool:
+        metrics = self._context.metrics
+        if metrics and "change" in self._kinds:
+            return all(metric.unit == "percent" for metric in metrics)  # a margin does not grow
+        return not metrics and not self._kinds.isdisjoint(("company", "change"))
 
     def _narrow(self, claims: list[Claim]) -> None:
         forms = self._context.forms
@@ -346,6 +353,8 @@ class Sentence:
 
     def _carry_on(self, claims: list[Claim]) -> None:
         context, scene, tokens = self._context, self._scene, self._tokens
+        if not claims and "period" in self._kinds and is_an_excuse(tokens, scene, context):
+            return
         carry_periods(tokens, context, scene, self._drafts, claims)
         if scene.metrics != context.metrics or not self._kinds.isdisjoint(METRICS):
             unknown = claims[-1].unknown if claims else ()
@@ -375,13 +384,14 @@ class Sentence:
         context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent
         context.last_stated = [(draft.scene.metric, draft.token.value.kind) for draft in self._drafts]
         wholes = before_its_parts(tokens, self._drafts) if len(claims) > 1 else len(claims)
-        if wholes < len(claims):
+        if wholes < len(claims) or (claims and ends_in_a_cause(tokens, self._drafts[-1])):
             context.metrics = self._drafts[wholes - 1].scene.metrics
         context.last_claims = [
             claim
             for draft, claim in zip(self._drafts[:wholes], claims, strict=False)
             if not draft.token.baseline
         ]
+        context.dividends = "dividend" in self._texts or (context.dividends and "paid" in self._texts)
         context.rivals, context.whole = (), self._ratios.whole
         if not claims and "company" in self._kinds:
             context.rivals = next(

@@ -29,12 +29,16 @@ def _share_account(tokens: list[Token], draft: Draft, later: Draft) -> None:
     if (
         listed
         and "metric" in later.trailing
-        and (draft.metric_at < 0 or any(map(ends_clause, tokens[draft.metric_at : draft.index])))
+        and (draft.metric_at < 0 or any(map(_ends_its_account, tokens[draft.metric_at : draft.index])))
         and draft.token.value.kind == later.token.value.kind
     ):
         draft.scene.metrics, draft.metric_at, draft.sign = later.scene.metrics, later.metric_at, later.sign
         draft.named.add("metric")
         draft.trailing.add("metric")
+
+
+def _ends_its_account(token: Token) -> bool:
+    return ends_clause(token) or token.particle.endswith("던")
 
 
 def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:

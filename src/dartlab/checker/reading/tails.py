@@ -108,7 +108,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             and not _leads_to_a_period(tokens, position)
         ):
             break  # the verb
-        if token.text in {"중", "가운데", "동안", "사이"} or (token.text == "만큼" and linked):
+        if token.text in {"중", "가운데", "동안", "사이", "데"} or (token.text == "만큼" and linked):
             break
         if not open_ended or token.depth < figure.depth or token.kind == "close":
             break

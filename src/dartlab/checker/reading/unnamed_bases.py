@@ -26,7 +26,18 @@ _SAME = (
     "annual",
 )
 _ONE_YEAR = ("that year", "same year", "그해", "그 해", "같은 해", "1년", "한 해")
-_MEANWHILE = ("사이", "그동안", "그새", "기간", "meanwhile", "between", " span", " stretch", "same period")
+_MEANWHILE = (
+    "사이",
+    "그동안",
+    "그새",
+    "기간",
+    "meanwhile",
+    "between",
+    " span",
+    " stretch",
+    "same period",
+    "total",
+)
 
 
 def settle_bases(tokens: list[Token], drafts: list[Draft], claims: list[Claim], context: Context) -> None:

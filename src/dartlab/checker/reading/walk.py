@@ -5,7 +5,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.lexicon import Metric, metric_of, terms_of
+from dartlab.checker.reading.lexicon import Metric, metric_named, metric_of, terms_of
 from dartlab.checker.reading.mentions import Draft, Scene, mention, profit_in
 from dartlab.checker.reading.neighbours import (
     METRICS,
@@ -16,6 +16,7 @@ from dartlab.checker.reading.neighbours import (
     ends_clause,
     has,
     is_verb,
+    step,
     words,
 )
 from dartlab.checker.reading.periods import is_comparison
@@ -27,6 +28,8 @@ _WHOLES = {"net_income_parent": "net_income", "equity_parent": "total_equity"}
 _IN_A_WALK = MENTIONS | words("open close number vague earned comma stop than from against aside everyone")
 _TURNS = ("흑전", "적전", "흑자 전환", "적자 전환", "흑자전환", "적자전환")
 _PAYING = ("paid", "pay", "spen", "hand", "cost", "distribut", "outlay", "매입액", "지급", "집행")
+_PAYING_OUT = ("paid", "distributed")
+_DIVIDENDS = metric_named("~dividends_paid|total_dividends")
 _SPENDING = ("Spending", "spending", "spend", "spent", "investment", "invested", "지출")
 
 
@@ -145,6 +148,10 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             sign = 0 if is_said else -1 if token.kind == "negative" else 1
         elif token.kind == "vague" and token.text.startswith(_PAYING) and _is_paid_out(scene):
             continue  # "It pays a dividend, and handed out $7B"
+        elif token.text in _PAYING_OUT and context.dividends and not _names_its_object(tokens, index):
+            token.kind, token.value = "metric", _DIVIDENDS
+            scene.metrics, metric_at = (_DIVIDENDS,), index
+            named.add("metric")
         elif token.kind == "vague" and at(tokens, index + 1).kind == "comma":
             continue
         elif (
@@ -200,11 +207,18 @@ def _goes_on_about_the_profit(tokens: list[Token], index: int, context: Context)
     is_labelled = any(first.kind == "metric" and second.kind == "colon" for first, second in pairwise(lead))
     is_announced = not context.last_stated and context.metrics == (context.profit,)
     is_announced = is_announced or (
-        tokens[index].text == "earn" and (context.profit, "money") in context.last_stated
+        (tokens[index].text == "earn" or _is_of_a_rival(tokens, index, context))
+        and (context.profit, "money") in context.last_stated
     )
     follows = tokens[index].text == "earning" or at(tokens, index - 1).text == "then"
     explains = follows and has(lead, "metric")
     return has(lead, "earned") or explains or is_labelled or is_announced
+
+
+def _is_of_a_rival(tokens: list[Token], index: int, context: Context) -> bool:
+    """ "Celltrion earned", in a sentence that answers one about another company."""
+    subject = at(tokens, index - 1)
+    return index == 1 and subject.kind == "company" and subject.value != context.companies
 
 
 def _tells_of_the_base(tokens: list[Token], index: int) -> bool:
@@ -215,6 +229,14 @@ def _tells_of_the_base(tokens: list[Token], index: int) -> bool:
 
 def _of_everyone(metric: Metric) -> Metric:
     return replace(metric, accounts=tuple(_WHOLES.get(account, account) for account in metric.accounts))
+
+
+def _names_its_object(tokens: list[Token], index: int) -> bool:
+    """ "Paid $3B in tax", "paid 14% of its profit"."""
+    figure = step(tokens, index, 1, ("glue", "plain", "near", "over"))
+    link, noun = at(tokens, figure + 1), beside(tokens, figure + 1, 1)
+    is_linked = link.kind in {"at", "of", "on", "to"} and noun.kind != "period"
+    return is_linked or at(tokens, figure).kind != "number"
 
 
 def _is_paid_out(scene: Scene) -> bool:
