@@ -11,7 +11,7 @@ from dartlab.checker.courses import wrong_extreme, wrong_losses, wrong_peak, wro
 from dartlab.checker.directions import stated, wrong_direction
 from dartlab.checker.reading.claims import Bearing, Claim, Subject
 from dartlab.checker.reading.lexicon import Metric
-from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.when import When
 from dartlab.checker.recompute import Calculator
 from dartlab.data.model import Entity
 

@@ -9,7 +9,8 @@ from dartlab.checker.evidence import Conversation, covers, is_in_scope
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.doubts import AVERAGES
 from dartlab.checker.reading.lexicon import squeeze
-from dartlab.checker.reading.periods import When, months_in
+from dartlab.checker.reading.periods import months_in
+from dartlab.checker.reading.when import When
 from dartlab.checker.recompute import Calculator
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Fact

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from dartlab.checker.compare import rising
 from dartlab.checker.directions import stated
 from dartlab.checker.reading.claims import Claim, Subject
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.runs import Run
+from dartlab.checker.reading.when import When
 from dartlab.checker.recompute import Calculator
 from dartlab.data.model import Fact
 

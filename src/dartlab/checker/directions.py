@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from dartlab.checker.compare import rising
 from dartlab.checker.explain import describe
 from dartlab.checker.reading.claims import Claim, Subject
-from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.when import When
 from dartlab.checker.recompute import Calculator, editions
 from dartlab.data.model import Fact
 from dartlab.data.notation import write_fact

@@ -7,7 +7,7 @@ from dartlab.checker.evidence import Evidence
 from dartlab.checker.quotations import title_of
 from dartlab.checker.reading.claims import Remark
 from dartlab.checker.reading.neighbours import ends_clause
-from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.when import When
 from dartlab.checker.verdicts import Figure, Verdict
 from dartlab.data.model import Document, Entity
 from dartlab.engines.measures import name_of

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from msgspec.structs import replace
 
 from dartlab.checker.reading.lexicon import Metric, Phrases, vocabulary
-from dartlab.checker.reading.periods import Part, When
+from dartlab.checker.reading.when import Part, When
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Document, Entity, Fact, Period, Scope
 from dartlab.evidence.refs import Ref

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dartlab.checker.compare import holds, matches, values_of
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lexicon import metric_of
-from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.when import When
 from dartlab.checker.recompute import Calculator, editions, rests_on_restated
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Entity, Fact

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from dartlab.checker.directions import stated, usual_bases
 from dartlab.checker.reading.claims import Claim, Subject
-from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.when import When
 from dartlab.checker.recompute import Calculator, editions
 from dartlab.data.model import Fact
 

@@ -11,11 +11,11 @@ from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Scene, mention
 from dartlab.checker.reading.modifiers import is_unknown
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.reader import Reader
 from dartlab.checker.reading.strangers import is_a_stranger
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity, Scope
 
 _MOST_CHARACTERS = 4_000  # a longer question is pasted material; what is asked comes first

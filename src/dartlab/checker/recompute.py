@@ -12,7 +12,7 @@ from dartlab.checker.evidence import Evidence
 from dartlab.checker.reading.balances import AVERAGE
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lists import each_period
-from dartlab.checker.reading.periods import When, place
+from dartlab.checker.reading.when import When, place
 from dartlab.data.accounts import ACCOUNTS
 from dartlab.data.model import Entity, Fact, Period, PeriodKind, Scope, Unit, Vintage
 from dartlab.engines import measures

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from dartlab.checker.check import Findings, check
 from dartlab.checker.evidence import Conversation, covers
-from dartlab.checker.reading.periods import When
+from dartlab.checker.reading.when import When
 from dartlab.checker.recompute import leaves
 from dartlab.data.model import Entity, Period
 from dartlab.evidence.refs import Ref

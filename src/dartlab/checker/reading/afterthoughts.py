@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Reading, Subject
 from dartlab.checker.reading.neighbours import has, words
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import CURRENCY_NAMES
+from dartlab.checker.reading.when import When
 from dartlab.data.model import Scope
 
 _ALL_SEPARATE = re.compile(

@@ -6,8 +6,8 @@ from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, is_a_balance
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, beside, words
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 AVERAGE = "average "  # before an account's id: the mean of its opening and closing balances
 _AVERAGES = words("average Average 평균")

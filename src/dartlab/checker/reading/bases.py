@@ -14,8 +14,9 @@ from dartlab.checker.reading.neighbours import (
     has,
     is_interval,
 )
-from dartlab.checker.reading.periods import When, is_comparison
+from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 A_YEAR_EARLIER = When(years_back=1)
 _MOVED = ("to", "by", "up", "down", "better", "worse")

@@ -18,7 +18,6 @@ from dartlab.checker.reading.neighbours import (
     particle_of,
     words,
 )
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.predicates import (
     LEFT_OUT,
     UNKNOWN,
@@ -29,6 +28,7 @@ from dartlab.checker.reading.predicates import (
 )
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
+from dartlab.checker.reading.when import When
 from dartlab.data.model import Scope
 
 MOVES = words("up down better worse")

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, OwnYear
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity
 
 _FISCAL = ("fiscal", "fy", "회계")

@@ -19,8 +19,8 @@ from dartlab.checker.reading.neighbours import (
     texts_of,
     words,
 )
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity
 
 _TOPICS = ("은", "는", "이란", "란")
@@ -33,7 +33,12 @@ _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌
 
 
 def carry_periods(
-    tokens: list[Token], context: Context, scene: Scene, drafts: list[Draft], claims: list[Claim]
+    tokens: list[Token],
+    texts: set[str],
+    context: Context,
+    scene: Scene,
+    drafts: list[Draft],
+    claims: list[Claim],
 ) -> None:
     context.looked_back = None
     for token in tokens[:3]:
@@ -42,7 +47,7 @@ def carry_periods(
     if not claims and context.looked_back and not any(token.kind in _TELLING for token in tokens):
         context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
         return
-    context.since = _year_since(tokens) if "since" in texts_of(tokens) else None
+    context.since = _year_since(tokens) if "since" in texts else None
     if not claims and context.when and (years := _years_recalled(tokens)):
         context.looked_back = context.when.earlier(years=years)
     if not claims and (base := _base_named(tokens)):

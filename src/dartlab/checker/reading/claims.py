@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.layout import Passage
 from dartlab.checker.reading.lexicon import Metric
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.runs import Run
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity, Scope
 
 # change: against another period, company or account, in percent, points, money or times.

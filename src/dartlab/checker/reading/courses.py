@@ -30,13 +30,13 @@ from dartlab.checker.reading.neighbours import (
     step,
     words,
 )
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.predicates import (
     is_asserted,
 )
 from dartlab.checker.reading.runs import RUNNING, run_within
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
+from dartlab.checker.reading.when import When
 
 _PACES = {
     **dict.fromkeys(("faster", "quickly", "rapidly", "빠르게", "빨리", "가파르게"), 1),

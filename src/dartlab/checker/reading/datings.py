@@ -5,8 +5,8 @@ from itertools import combinations
 
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, is_hedged, step, words
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _WITHIN = words("in In over Over within Within across")
 _MEANWHILE = words("새 사이 동안 간")

@@ -9,8 +9,8 @@ from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.lexicon import Metric, combined
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, has
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 SIGNS = {"−": "-", "+": "+"}
 _EQUALS = frozenset("=≈")

@@ -9,9 +9,9 @@ from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _MOST_SUBJECTS = 24
 _MOVES = DIRECTIONS | {"from", "to", "cagr", "change"}

@@ -10,9 +10,9 @@ from dartlab.checker.reading.neighbours import (
     has,
     step,
 )
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.quantities import Quantity, Units
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _BEFORE_A_VALUE = ("was", "were", "is", "of", "to", "from")
 _PARTS_OF_A_BAND = {  # in tenths of it

@@ -12,8 +12,9 @@ from dartlab.checker.reading.neighbours import (
     step,
     words,
 )
-from dartlab.checker.reading.periods import When, from_to, is_comparison
+from dartlab.checker.reading.periods import from_to, is_comparison
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _STATING = words("metric profit loose earned")
 _LATEST_QUARTER = When(part="some_quarter", latest=True)

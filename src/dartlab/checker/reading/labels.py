@@ -8,10 +8,11 @@ from dartlab.checker.reading.mentions import Scene, mention
 from dartlab.checker.reading.modifiers import is_unknown
 from dartlab.checker.reading.narrowings import forms_named
 from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, is_verb, words
-from dartlab.checker.reading.periods import When, is_comparison
+from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.quantities import CURRENCY_NAMES, Units
 from dartlab.checker.reading.strangers import may_be_a_business
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _RESULTS = words(
     "results figures numbers performance business financials summary 실적 사업 성과 현황 요약 기준 수치"

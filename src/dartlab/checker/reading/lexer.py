@@ -9,7 +9,7 @@ from typing import Any
 from dartlab.checker.reading.codes import CITATION, NO_CLAIM, REASONS, STARTS_A_CODE, UNIT_FOLLOWS, ref_ids
 from dartlab.checker.reading.korean import ends_as_a_verb, is_particle, particle_ending
 from dartlab.checker.reading.lexicon import SKIPPED, Entry, Lexicon, fold, is_legal_form, vocabulary
-from dartlab.checker.reading.periods import When, may_open_period, read_period
+from dartlab.checker.reading.periods import may_open_period, read_period
 from dartlab.checker.reading.quantities import (
     ENGLISH_SCALES,
     may_open_units,
@@ -18,6 +18,7 @@ from dartlab.checker.reading.quantities import (
 )
 from dartlab.checker.reading.spelled import may_open_spelled, read_spelled
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _NOUN_OF_CHANGE = re.compile(r"(?:액|폭|분|률|율)")
 _HANGUL = re.compile(r"[가-힣]*")

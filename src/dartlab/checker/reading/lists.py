@@ -8,8 +8,8 @@ from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, has, kinds_of
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _LONGEST_RANGE = 24
 SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})

@@ -17,8 +17,8 @@ from dartlab.checker.reading.neighbours import (
     has,
     words,
 )
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity, Scope
 
 MARGINS = {

@@ -7,8 +7,8 @@ from dartlab.checker.reading.afterthoughts import POINTERS
 from dartlab.checker.reading.claims import Claim, Reading, Remark, Subject
 from dartlab.checker.reading.narrowings import forms_named, narrow
 from dartlab.checker.reading.neighbours import SCOPES, at, has, words
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _IN_A_NOTE = POINTERS | words(
     "출처 손익계산서 재무상태표 재무제표 "

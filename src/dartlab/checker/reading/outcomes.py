@@ -21,13 +21,15 @@ _FARTHEST = 12  # tokens
 
 def outcomes(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> Iterator[Claim]:
     """The word must fit some profit that its sentence has stated, and the past of the one before it."""
+    if is_hedged(tokens):
+        return
     signs: set[int] = set()
     figures = [pair for pair in zip(drafts, claims, strict=True) if not pair[0].token.baseline]
     levels = [(draft, claim) for draft, claim in figures if claim.operation == "level"]
     ends = [draft.index for draft, _ in levels[1:]]
     for (draft, claim), end in zip(levels, [*ends, len(tokens)], strict=False):
         metric = draft.scene.metric
-        if draft.token.value.bound or not (metric and metric.accounts[0] in PROFITS) or is_hedged(tokens):
+        if draft.token.value.bound or not (metric and metric.accounts[0] in PROFITS):
             continue
         signs.add(sign := _sign_of(tokens, draft))
         index = _word_after(tokens, draft.index, end)

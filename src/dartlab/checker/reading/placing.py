@@ -5,8 +5,8 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from dartlab.checker.reading.neighbours import at, beside, has
-from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When, place
 
 _HALVES = {"first": When(None, "ytd", 2), "second": When(None, "second_half", 4)}
 _EXPLAINING = ("because", "includes", "included")

@@ -19,7 +19,6 @@ from dartlab.checker.reading.narrowings import forms_named, is_cumulative
 from dartlab.checker.reading.neighbours import has
 from dartlab.checker.reading.notes import doubt_disowned
 from dartlab.checker.reading.openings import look_ahead, noted_units
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.placing import give_years_their_part, place_periods
 from dartlab.checker.reading.pronouns import resolve_pronouns
 from dartlab.checker.reading.quantities import Quantity
@@ -28,6 +27,7 @@ from dartlab.checker.reading.sentence import Sentence
 from dartlab.checker.reading.short_names import resolve_short_names
 from dartlab.checker.reading.tables import cell_contexts, complete_rows
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 from dartlab.data.model import Scope
 
 _LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")

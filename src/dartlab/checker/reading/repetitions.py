@@ -9,8 +9,8 @@ from dartlab.checker.reading.clauses import words_around
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, beside, words
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _EVERY_YEAR = words("매년 매해 해마다") | {"every year", "each year", "Every year", "Each year"}
 _ALL = words("each every all both most Each Every")

@@ -21,8 +21,8 @@ from dartlab.checker.reading.neighbours import (
     step,
     words,
 )
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _GOVERNED = words("을 를 에 로 으로 만 까지 에게")
 _IN_A_TITLE = words(

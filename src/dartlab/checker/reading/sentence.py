@@ -9,17 +9,9 @@ from dartlab.checker.reading.assertions import DIRECTING, Assertions, Stated
 from dartlab.checker.reading.balances import BALANCE_WORDS, date_opening_balances, name_averages
 from dartlab.checker.reading.bounds import is_precise, read_bound, relate
 from dartlab.checker.reading.calendars import date_rivals, keep_own_years
-from dartlab.checker.reading.carrying import (
-    before_its_parts,
-    carried_accounts,
-    carried_companies,
-    carry_periods,
-    ends_in_a_cause,
-    is_an_excuse,
-)
 from dartlab.checker.reading.cast import Cast
 from dartlab.checker.reading.caveats import other_senses, other_time
-from dartlab.checker.reading.changes import names_a_rate, operation_of
+from dartlab.checker.reading.changes import operation_of
 from dartlab.checker.reading.cites import attach_citations
 from dartlab.checker.reading.claims import Bearing, Claim, Context
 from dartlab.checker.reading.clauses import attach_heads
@@ -27,8 +19,9 @@ from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.equations import SIGNS, read_equations
 from dartlab.checker.reading.extents import each_subject
+from dartlab.checker.reading.handover import Said, hand_over
 from dartlab.checker.reading.illustrations import DAILY, read_illustration, spread_over_days
-from dartlab.checker.reading.implied import SUMMING, name_implied, name_parts_of_a_year
+from dartlab.checker.reading.implied import name_implied, name_parts_of_a_year
 from dartlab.checker.reading.lexicon import metric_named, squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
@@ -352,52 +345,5 @@ class Sentence:
         return f'the text says "{word.text}", but it does not read as that' if word else ""
 
     def _carry_on(self, claims: list[Claim]) -> None:
-        context, scene, tokens = self._context, self._scene, self._tokens
-        if not claims and "period" in self._kinds and is_an_excuse(tokens, scene, context):
-            return
-        carry_periods(tokens, context, scene, self._drafts, claims)
-        if scene.metrics != context.metrics or not self._kinds.isdisjoint(METRICS):
-            unknown = claims[-1].unknown if claims else ()
-            if not claims and "part" in self._kinds:
-                unknown = doubts.qualifiers_of_the_account(tokens)
-            context.operation, context.qualifiers = "", tuple(word for word in unknown if word not in SUMMING)
-        if not claims and "change" in self._kinds and names_a_rate(tokens):
-            context.operation = "change"
-        context.stranger = self._cast.stranger_after(has_figures=bool(claims))
-        if (
-            self._cast.subjects
-            and context.companies
-            and scene.companies != context.companies
-            and not context.in_table
-        ):
-            context.unknown = ()
-        context.companies = carried_companies(tokens, self._cast.subjects, scene, context.companies)
-        is_a_remark = not claims and "metric" in self._kinds
-        context.metrics, context.scope = (
-            carried_accounts(tokens, scene) if is_a_remark else scene.metrics,
-            scene.scope,
-        )
-        if context.scope == "separate" and any(draft.scene.scope != "separate" for draft in self._drafts):
-            context.scope = None  # it was given beside the consolidated figure
-        context.profit, context.variants = scene.profit, context.variants if claims else scene.variants
-        levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
-        context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent
-        context.last_stated = [(draft.scene.metric, draft.token.value.kind) for draft in self._drafts]
-        wholes = before_its_parts(tokens, self._drafts) if len(claims) > 1 else len(claims)
-        if wholes < len(claims) or (claims and ends_in_a_cause(tokens, self._drafts[-1])):
-            context.metrics = self._drafts[wholes - 1].scene.metrics
-        context.last_claims = [
-            claim
-            for draft, claim in zip(self._drafts[:wholes], claims, strict=False)
-            if not draft.token.baseline
-        ]
-        context.dividends = "dividend" in self._texts or (context.dividends and "paid" in self._texts)
-        context.rivals, context.whole = (), self._ratios.whole
-        if not claims and "company" in self._kinds:
-            context.rivals = next(
-                (token.value for token in tokens if token.kind == "company" and token.baseline), ()
-            )
-        if "metric" in self._kinds:
-            named = (token.value for token in reversed(tokens) if token.kind == "metric")
-            ratio = self._ratios.last or next((each for each in named if each.unit == "percent"), None)
-            context.ratio = ratio if ratio or claims else context.ratio
+        said = Said(self._tokens, self._kinds, self._texts, self._scene, self._drafts, claims)
+        hand_over(said, self._cast, self._ratios, self._context)

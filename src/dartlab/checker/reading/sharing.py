@@ -8,8 +8,8 @@ from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lists import SEPARATORS
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, ends_clause, has, past_brackets
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _IN_A_PHRASE = {"at", "of", "glue", "plain", "word", "part", "period"}
 

@@ -8,8 +8,9 @@ from dartlab.checker.reading.bases import A_YEAR_EARLIER, Baseline
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.mentions import Draft, Scene
 from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside, has, step
-from dartlab.checker.reading.periods import When, is_comparison, place
+from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When, place
 from dartlab.data.model import Entity
 
 

@@ -11,9 +11,9 @@ from dartlab.checker.reading.labels import Label, read_label
 from dartlab.checker.reading.lexicon import Metric, combined, metric_named, metric_of
 from dartlab.checker.reading.mentions import Scene
 from dartlab.checker.reading.neighbours import NEIGHBOURS
-from dartlab.checker.reading.periods import When, place
 from dartlab.checker.reading.quantities import read_quantity
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When, place
 
 Cell = list[Token]
 _WIDER = {

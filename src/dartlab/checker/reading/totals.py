@@ -5,8 +5,8 @@ from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, ends_clause, has, is_interval, texts_of
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _NO_TOTAL = DIRECTIONS | {"cagr", "change", "to", "from", "each"}
 _SUMMING = ("합치", "합쳐", "합친", "합산", "합하", "더하", "combined", "together")

@@ -5,8 +5,8 @@ from itertools import takewhile
 from dartlab.checker.reading.claims import Subject
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, ends_clause, has, words
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 from dartlab.data.accounts import ACCOUNTS
 
 _BEFORE_AN_OWNER = words("comma plain glue of owners open")

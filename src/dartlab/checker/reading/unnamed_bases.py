@@ -8,8 +8,8 @@ from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import beside
-from dartlab.checker.reading.periods import When
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.when import When
 
 _SAME = (
     "같은",
