@@ -87,7 +87,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             tokens[index - 1].baseline = True
     elif (
         token.kind in {"company", "period"}
-        and particle_of(tokens, index) in {"을", "를"}
+        and (particle_of(tokens, index) in {"을", "를"} or (token.kind, token.particle) == ("company", "에"))
         and _is_outdone(tokens, index)
     ):
         token.passing = False

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.balances import AVERAGE
 from dartlab.checker.reading.bases import Baseline
-from dartlab.checker.reading.claims import Context, Operation
+from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.coverage import dividend_cover, tells_of_cover
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
@@ -12,6 +12,7 @@ from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, has
 from dartlab.checker.reading.paces import rate_before
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
+from dartlab.data.model import Entity
 
 _REVENUE = metric_of("revenue")
 _THEREFORE = ("므로", "니", "니까", "나누면")
@@ -43,6 +44,7 @@ class Ratios:
         self._tokens, self._drafts, self._context = tokens, drafts, context
         self.last: Metric | None = None  # in this sentence
         self.whole: Metric | None = None  # that the last share was of
+        self._owner: Entity | None = None  # of that whole, if the words say
 
     def follow(self, number: int, operation: Operation, baseline: Baseline | None) -> Operation:
         """Gives the figure its ratio, where it needs one, and says what is then done with it."""
@@ -75,6 +77,10 @@ class Ratios:
                 self.last = ratio_of(metric, base.metric)
             return operation
         base = None if is_multiple else base
+        if self._owner and self.last and base and base == Subject(base.company) != Subject(self._owner):
+            draft.scene.companies, draft.scene.metrics = (base.company,) if base.company else (), (self.last,)
+            return "level"  # "30% of Alphabet's assets and 79% of Apple's"
+        self._owner = base.company if base and base.metric and base.metric != metric else None
         if base and base.metric and base.metric == metric and not base.company:
             others = [each for each in self._amounts(number) if each != metric]
             if others and base.when in (None, draft.scene.subject().when):

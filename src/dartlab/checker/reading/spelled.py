@@ -58,6 +58,9 @@ _MULTIPLES = {
 _OFTEN = {
     "an": (5, 50),  # order of magnitude
     "or": (50, 10**6),
+    "tw": (50, 500),
+    "th": (500, 5000),
+    "fo": (5000, 50_000),
     "수십": (20, 100),
     "수백": (200, 1000),
     "한두": (1, 3),
@@ -80,7 +83,8 @@ _SPELLED = re.compile(
     r"|(?P<vague>(?:tens|hundreds) of|several|a few|a couple of|(?<=in the )) ?"
     r"(?P<scale>million|billion|trillion)s?"
     r"|(?P<often>several times(?= (?:its|their|as|larger|bigger|higher|more)\b)"
-    r"|(?:수|한두|두세|서너|네댓|대여섯|예닐곱) 배|an order of magnitude|orders of magnitude)"
+    r"|(?:수|한두|두세|서너|네댓|대여섯|예닐곱) 배|an order of magnitude"
+    r"|(?:(?:two|three|four) |(?<!five )(?<!six ))orders of magnitude)"
     rf"|(?!one)(?P<odds>{_WORD})[ -]to[ -]one(?![a-z]| [a-z])"
     r"|(?P<nil>(?:(?<=was )|(?<=were ))(?:zero|nil)(?=[.,;]| in |$))"
     r"|(?P<part>half an?|(?:a )?quarter(?: of an?)?)[ -](?P<of>[mb]illion|trillion)"

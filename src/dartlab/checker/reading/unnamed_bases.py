@@ -9,6 +9,7 @@ from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import beside
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.ways import way
 from dartlab.checker.reading.when import When
 
 _SAME = (
@@ -25,6 +26,7 @@ _SAME = (
     "the year",
     "annual",
 )
+_CONTESTS = ("ahead", "behind", "leads", "led", "trails", "trailed")
 _ONE_YEAR = ("that year", "same year", "그해", "그 해", "같은 해", "1년", "한 해")
 _MEANWHILE = (
     "사이",
@@ -67,8 +69,9 @@ def settle_bases(tokens: list[Token], drafts: list[Draft], claims: list[Claim], 
             elif spans and not dated and (start := _start(reached, context)):
                 claim.subjects = (replace(subject, when=start),)
         elif claim.against and _is_on_the_year_before(claim):
-            if _ranks(tokens, draft, claim) and (rival := _rival(subject, context)):
-                claim.against = rival
+            lead = _lead_of(tokens, draft)
+            if (lead or _ranks(tokens, draft, claim)) and (rival := _rival(subject, context)):
+                claim.against, claim.direction = rival, claim.direction or lead
             elif spans and not _is_within_a_year(tokens, draft) and (start := _start(subject, context)):
                 claim.against = replace(claim.against, when=start)
 
@@ -173,6 +176,12 @@ def _is_unnamed(tokens: list[Token], draft: Draft, drafts: list[Draft]) -> bool:
     is_the_same = all(each.scene.companies == draft.scene.companies for each in before)
     link = beside(tokens, draft.index, -1)
     return is_the_same and not draft.named and (link.kind == "against" or link.particle == "'s")
+
+
+def _lead_of(tokens: list[Token], draft: Draft) -> int:
+    """1 for "ahead on revenue, though only by $13B", and -1 for "behind"."""
+    contests = [each for each in tokens[: draft.index][-10:] if each.text in _CONTESTS]
+    return way(contests[-1]) if contests and beside(tokens, draft.index, -1).kind == "by" else 0
 
 
 def _ranks(tokens: list[Token], draft: Draft, claim: Claim) -> bool:
