@@ -108,13 +108,13 @@ def orientations(claim: Claim, fact: Fact, loss: bool) -> tuple[int, ...]:
     return (worded or written or 1,)
 
 
-def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
+def holds(quantity: Quantity, value: Decimal, sign: int, *, is_a_level: bool = True) -> bool:
     size, half = quantity.size, quantity.step / 2
     if quantity.sign < 0 and quantity.bound in {"over", "at_least", "under", "at_most"}:
         size = -size
     else:
         value *= sign
-    may_be_negative = size < 0 or sign > 0
+    may_be_negative = size < 0 or (sign > 0 and is_a_level)  # a fall is not a rise of "under 1%"
     if quantity.by_far and abs(value - size) < min(half, abs(size) * _CLOSE):
         return False
     if quantity.bound and _is_on_record(quantity) and abs(value - size) > quantity.step:
@@ -156,7 +156,8 @@ def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:
     values = values_of(quantity, fact)
     if claim.unsigned and quantity.kind == "times" and fact.account.endswith(":multiple") and fact.value > 0:
         values = [max(fact.value, 1 / fact.value)]  # a gap is the larger over the smaller
-    return any(holds(quantity, value, sign) for value in values for sign in signs)
+    is_a_level = claim.operation == "level"
+    return any(holds(quantity, value, sign, is_a_level=is_a_level) for value in values for sign in signs)
 
 
 def is_far_beyond(quantity: Quantity, value: Decimal, *, loose: bool) -> bool:
@@ -164,4 +165,7 @@ def is_far_beyond(quantity: Quantity, value: Decimal, *, loose: bool) -> bool:
     is_a_floor = quantity.bound in {"over", "at_least"} and (
         loose or (quantity.is_amount and not quantity.by_far)
     )
-    return is_a_floor and abs(value) >= 2 * quantity.size > 0
+    is_a_ceiling = loose and quantity.bound in {"under", "at_most"} and not quantity.by_far
+    return (is_a_floor and abs(value) >= 2 * quantity.size > 0) or (
+        is_a_ceiling and 2 * abs(value) <= quantity.size
+    )

@@ -169,6 +169,8 @@ def mark_preceding(tokens: list[Token], index: int) -> None:
     while (token := at(tokens, position)) is not NOTHING and index - position < 14:
         kind = "metric" if token.kind in METRICS else token.kind
         outside = token.depth <= depth + (token.kind == "close")
+        if token.particle == "만":
+            return  # 3분기만 비교하면
         if outside and position < index - 1 and token.particle not in {"", "의", "인"}:
             return
         if (

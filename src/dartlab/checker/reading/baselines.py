@@ -108,6 +108,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         token.baseline = tokens[index - 1].baseline = True  # 영업현금흐름 44조 원을 13조 원 웃돌았다
     elif token.kind == "company" and not token.korean and _is_outdone_in_english(tokens, index):
         token.baseline = True
+        _mark_score(tokens, index)
     elif token.kind == "number" and token.value.kind in {"times", "percent"}:
         owner = step(tokens, index, -1)
         owner = step(tokens, owner, -1) if at(tokens, owner).text == "거의" else owner
@@ -170,7 +171,9 @@ def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
     if (after.kind == "metric" and after.particle == "에서" and after.value.loss) or _was_so(tokens, index):
         return True
     link = beside(tokens, index, 1, SKIPPABLE | SIGNS | {"profit"})
-    if link.kind == "to" and not link.text.isalpha():
+    is_a_label = at(tokens, index - 1).kind == "colon" and at(tokens, index - 2).kind == "metric"
+    is_a_label = is_a_label and not tokens[index].value.sign
+    if link.kind == "to" and (is_a_label or not link.text.isalpha()):
         return _runs_on(tokens, index)
     return not link.korean and beside(tokens, index, 1, _ITS_NAME).text in {"became", "turned into"}
 
@@ -237,6 +240,14 @@ def _is_outdone_in_english(tokens: list[Token], index: int) -> bool:
     verb = step(tokens, index, -1, ("glue", "plain"))
     ranks = at(tokens, verb).kind in {"higher", "lower"} and at(tokens, verb).text.startswith(_OUTDOING)
     return ranks and beside(tokens, verb, -1, ("glue", "plain", "word")).kind in {"company", "metric"}
+
+
+def _mark_score(tokens: list[Token], index: int) -> None:
+    """ "Out-earned Kia in 2025, $5B to $4B": the second figure is the loser's."""
+    first = next((each for each, token in enumerate(tokens[index:][:12], index) if token.kind == "number"), 0)
+    if at(tokens, first - 1).text == "," and at(tokens, first + 1).text == "to":
+        tokens[first + 1].kind = "against"
+        mark_following(tokens, first + 1)
 
 
 def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:

@@ -49,6 +49,8 @@ def read_bound(tokens: list[Token], index: int) -> None:
                 or not (word.korean or word.text.startswith("or "))
             ):
                 return
+            if token.particle.endswith("로") and len(quantity.size.normalize().as_tuple().digits) > 3:
+                return  # 99조 8,084억 원으로 못 미쳤다 gives the figure that fell short
             if token.particle == "밖에":  # 28%밖에 안 된다 is "only 28%"
                 word.kind = "plain"
                 return

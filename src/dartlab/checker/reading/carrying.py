@@ -109,9 +109,11 @@ def _goes_on_from(span: When, first: When, tokens: list[Token]) -> bool:
 def is_an_excuse(tokens: list[Token], scene: Scene, context: Context) -> bool:
     """A remark on an earlier period that only explains this one: "the prior year included a one-off gain"."""
     when = scene.subject().when
-    is_earlier = when and context.when and when.order < context.when.order
+    is_earlier = when and context.when and when.order <= context.when.order and when != context.when
     is_earlier = is_earlier or any(token.looks_back for token in tokens)
-    return bool(is_earlier and context.last_claims) and not texts_of(tokens).isdisjoint(_EXCUSING)
+    return bool(is_earlier and (context.last_claims or context.span)) and not texts_of(tokens).isdisjoint(
+        _EXCUSING
+    )
 
 
 def _year_since(tokens: list[Token]) -> When | None:
@@ -257,4 +259,4 @@ def before_its_parts(tokens: list[Token], drafts: list[Draft]) -> int:
 def ends_in_a_cause(tokens: list[Token], last: Draft) -> bool:
     """ "…a loss of $3B, when fuel costs soared": the talk goes on about the loss."""
     link = beside(tokens, last.tail - 1, 1, ("comma", "cite"))
-    return link.text in {"when", "because"} and not last.token.baseline
+    return link.text in {"when", "because", "as"} and not last.token.baseline

@@ -20,6 +20,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import awaits_its_verb, direction_of
 
 _MOVES = DIRECTIONS | {"change", "against"}
+_BECOMING = ("됐", "되", "된")
 _LINKING = SKIPPABLE | {"of", "plain", "colon", "at"}
 _LINKING_OR_METRIC = _LINKING | METRICS
 _AMOUNT_OF_CHANGE = (
@@ -172,10 +173,11 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
 
 def _is_a_fraction_reached(tokens: list[Token], draft: Draft) -> bool:
     """3분의 1로 줄었다, 절반 아래로 내려왔다."""
+    is_reached = at(tokens, draft.index + 1).text == "토막" or at(tokens, draft.index + 2).text in _BECOMING
     is_a_fraction = "분의" in draft.token.text or draft.token.text == "절반"
     return (
         is_a_fraction
-        and (particle_of(tokens, draft.index).endswith("로") or at(tokens, draft.index + 1).text == "토막")
+        and (particle_of(tokens, draft.index).endswith("로") or is_reached)
         and not draft.token.value.trend
     )
 

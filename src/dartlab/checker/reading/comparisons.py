@@ -165,6 +165,8 @@ class Comparisons:
         is_one = (alone and len(draft.scene.metrics) < 2) or is_gap
         claim.subjects = (subject,) if is_one else each_subject(self._tokens, draft)
         quarterly = subject.when is not None and subject.when.part == "quarter"
+        if other is None and claim.operation == "level" and quarterly:
+            other = self._given.last_base(subject)
         if other is None and (claim.operation == "cagr" or (claim.operation == "level" and quarterly)):
             return  # the evidence may know the span; "rose to" may be on the year or on the quarter
         claim.against = against(subject, other)
@@ -205,7 +207,7 @@ def _base_meant(
     if _is_a_cause(tokens, baseline, draft, claim):
         return None
     is_reached = draft.token.value.kind == "times" and at(tokens, draft.index - 1).kind == "to"
-    moves = claim.direction and claim.operation == "change" and not is_reached
+    moves = claim.direction and claim.operation in {"change", "level"} and not is_reached
     if named.metric and moves and (is_a_rate or not figure):  # "grew faster than sales"
         return replace(named, metric=None) if named.when or named.company else None
     return named

@@ -114,8 +114,9 @@ class Counterparts:
         """ "…and Apple $13B, so Google spent 7x as much", "but cash flow was twice that"."""
         draft, earlier = self._drafts[number], self._drafts[max(number - 4, 0) : number]
         amounts = [each.scene.subject() for each in earlier if each.token.value.is_amount]
-        if at(self._tokens, draft.index + 1).text == "that" and amounts and amounts[-1] != subject:
-            return subject, amounts[-1]
+        pointed_at = [each for each in (*self._context.recent[-1:], *amounts[-2:]) if each != subject]
+        if at(self._tokens, draft.index + 1).text == "that" and pointed_at:
+            return subject, pointed_at[-1]
         alike = {each.company: each for each in amounts if each.metric == subject.metric}
         if len(alike) == 2 and subject.company in alike and draft.named == {"company"}:
             return alike.pop(subject.company), alike.popitem()[1]
@@ -162,6 +163,15 @@ class Counterparts:
         periods = [token for token in lead if token.kind == "period"]
         moved_on = len(periods) == 1 and periods[0].text.endswith(("뒤", "후", "years later"))
         return Subject(when=self._context.when) if moved_on and self._context.when else None
+
+    def last_base(self, subject: Subject) -> Subject | None:
+        """The year before or the quarter before, if the last sentence's changes were all on one of them."""
+        changes = [each for each in self._context.last_claims if each.operation == "change" and each.subjects]
+        bases = {
+            each.against.when for each in changes if each.against and each.subjects[0].when == subject.when
+        }
+        base = bases.pop() if len(bases) == 1 else None
+        return Subject(when=base) if base and base.relative else None
 
     def peak(self, subject: Subject) -> Subject | None:
         """The period of the largest amount that the text has given for the account."""

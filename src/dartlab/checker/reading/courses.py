@@ -78,7 +78,8 @@ def courses(
         elif word.kind in MOVES:
             run, pace = run_within(tokens, _phrase(tokens, index)), _pace_beside(tokens, index)
             if (run or pace) and (bearing := read_bearing(tokens, index, figures, baselines, context)):
-                yield replace(bearing, run=run, pace=0 if run else pace)
+                named = periods_within(tokens, range(len(tokens))) if run else ()  # it may end with any
+                yield replace(bearing, run=run, pace=0 if run else pace, whens=(*bearing.whens, *named[-1:]))
             elif run and word.kind in {"up", "down"} and not (has(tokens, "part") or is_hedged(tokens)):
                 bearing = loose_bearing(tokens, word, way(word), context)
                 later = periods_within(tokens, range(index, len(tokens))) if word.korean else ()

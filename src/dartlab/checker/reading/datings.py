@@ -72,6 +72,8 @@ def mistitled(title: list[Token], claims: list[Claim]) -> dict[Token, str]:
     """The periods of a title, if the table under it is of none of them."""
     named = [each for each in title if each.kind == "period" and each.value.year and not each.passing]
     given = {subject.when for claim in claims for subject in claim.subjects}
+    if all(each.baseline or each.particle in {"을", "를"} for each in named):
+        return {}  # 2021년을 정점으로
     if is_hedged(title) or not given or not all(when and when.year for when in given):
         return {}
     if any(_covers(token.value, when) for token in named for when in given if when):

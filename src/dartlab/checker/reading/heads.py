@@ -107,7 +107,7 @@ def period_of_the_verb(tokens: list[Token], index: int) -> Token | None:
     """91억 달러가 3분기에 몰렸다."""
     if tokens[index].particle not in {"이", "가", "을", "를"}:
         return None
-    position = step(tokens, index, 1, ("word", "plain", "part"))
+    position = step(tokens, index, 1, ("word", "plain", "part", "profit", "glue"))
     period, verb = at(tokens, position), at(tokens, position + 1)
     verb = at(tokens, position + 2) if verb.text.startswith(("한꺼번", "한 번", "집중적")) else verb
     is_marked = period.particle in {"에", "에만"} and not any(map(ends_clause, tokens[index + 1 : position]))

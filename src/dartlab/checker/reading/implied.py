@@ -2,6 +2,8 @@
 
 from itertools import takewhile
 
+from msgspec.structs import replace
+
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
 from dartlab.checker.reading.mentions import Draft
@@ -29,7 +31,9 @@ _WHOLES = words("that it this that's it's")
 _BEFORE_A_SHARE = SKIPPABLE | BOUNDS | {"plain"}
 _IT = ("it", "It")
 KEEPING = ("kept", "keep", "남")
+RETURNING = words("returned total")
 REVENUE = metric_of("revenue")
+_RETURNS = replace(metric_of("shareholder_returns"), loose=True)
 
 
 def name_implied(tokens: list[Token], context: Context) -> None:
@@ -43,6 +47,8 @@ def name_implied(tokens: list[Token], context: Context) -> None:
             _name_share_of(tokens, index, context)
         elif token.kind == "than" and at(tokens, index + 1).text in {"비중", "비율"}:
             _name_share(tokens, index, context)
+        elif token.text in RETURNING and _is_all_that_was_returned(tokens, index, context):
+            token.kind, token.value = "metric", _RETURNS
         elif token.kind == "part" and token.text.lower() in SUMMING:
             _name_sum(tokens, index, context)
 
@@ -50,6 +56,13 @@ def name_implied(tokens: list[Token], context: Context) -> None:
 def accounts_before(tokens: list[Token], index: int) -> list[Metric]:
     lead = tokens[max(index - REACH, 0) : index]
     return [token.value for token in lead if token.kind == "metric" and not (token.passing or token.baseline)]
+
+
+def _is_all_that_was_returned(tokens: list[Token], index: int, context: Context) -> bool:
+    """After dividends and buybacks: "it returned $106B in total", "the 2025 total was 85% of profit"."""
+    given = [*(each.metric for each in context.recent[-3:]), *accounts_before(tokens, index)]
+    stands_alone = at(tokens, index + 1).kind in {"number", "plain"} and at(tokens, index - 1).kind != "at"
+    return stands_alone and {each.accounts[0] for each in given if each} == {"dividends_paid", "buybacks"}
 
 
 def _name_whole(tokens: list[Token], index: int, context: Context) -> None:
@@ -88,7 +101,7 @@ def _name_the_rival(tokens: list[Token], figure: int, index: int, context: Conte
     Says whether the words were that.
     """
     link, whole = beside(tokens, figure, -1, SKIPPABLE | BOUNDS), at(tokens, index + 1)
-    if link.kind != "on" or whole.value != REVENUE:
+    if not (link.kind == "on" or link.text in {"has", "had", "having"}) or whole.value != REVENUE:
         return False
     if tokens[index].kind == "company":  # "on half of Apple's revenue"
         link.kind, link.value = "metric", REVENUE
@@ -186,7 +199,13 @@ def _states_an_account(tokens: list[Token], index: int) -> bool:
 def name_parts_of_a_year(tokens: list[Token], drafts: list[Draft]) -> None:
     """In "Q4 made up 30% of annual sales" the part is sales too."""
     for draft in drafts:
-        if draft.metric_at < 0 and "period" in draft.named and at(tokens, draft.index + 1).kind == "of":
+        position, when = step(tokens, draft.index, -1), draft.scene.subject().when
+        whole = at(tokens, position)
+        is_of_a_year = whole.particle == "의" and at(tokens, position - 1).text == "연간"
+        if is_of_a_year and whole.kind == "metric" and draft.metric_at < 0 and when and when.quarter:
+            draft.scene.metrics = (whole.value,)  # 연간 영업이익의 46%를 이 분기에 벌었다
+            draft.named.add("metric")
+        elif draft.metric_at < 0 and "period" in draft.named and at(tokens, draft.index + 1).kind == "of":
             position = step(tokens, draft.index + 1, 1)
             period, whole = at(tokens, position), at(tokens, position + 1)
             if period.kind == "period" and whole.kind == "metric" and whole.baseline:

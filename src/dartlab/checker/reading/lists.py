@@ -1,6 +1,7 @@
 """Lists of figures matched with lists of companies, accounts or periods: 각각, "respectively", A → B → C."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -10,8 +11,10 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, has, kinds_of
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
+from dartlab.data.model import Entity
 
 _LONGEST_RANGE = 24
+_OF_BOTH = ("Their", "two")
 SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})
 
 
@@ -81,7 +84,11 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
             whens = tuple(each_period(context.span))
         if at(tokens, first.tail).kind == "to":  # an arrow runs forward in time, whatever the title's order
             whens = tuple(sorted(whens, key=lambda when: when.order))
-        lists = {"companies": last.scene.companies, "metrics": last.scene.metrics, "whens": whens}
+        lists = {
+            "companies": _companies_after(tokens, last) or last.scene.companies,
+            "metrics": last.scene.metrics,
+            "whens": whens,
+        }
         fitting = [name for name, items in lists.items() if len(items) == len(run)]
         if len(fitting) > 1:  # the list named last is the one that the figures answer
             order = [
@@ -114,11 +121,21 @@ def _answers_two_companies(run: list[Draft], drafts: list[Draft]) -> bool:
     return len({each.scene.companies for each in pair if "company" in each.named}) == 2
 
 
+def _companies_after(tokens: list[Token], last: Draft) -> tuple[Entity, ...]:
+    """ "75%, 47% and 60% for NVIDIA, Apple and Alphabet"."""
+    if at(tokens, last.index + 1).kind != "at":
+        return ()
+    listed = takewhile(lambda each: each.kind in {"company", "comma", "and"}, tokens[last.index + 2 :][:24])
+    return tuple(company for each in listed if each.kind == "company" for company in each.value)
+
+
 def _goes_on_with_two_companies(tokens: list[Token], run: list[Draft], context: Context) -> bool:
     """13% 대 32%, with no names, is in the order of the last sentence's companies."""
     last = [claim.subjects[0].company for claim in context.last_claims if claim.subjects]
-    is_a_match = len(run) == len(last) == len(set(last)) == 2 and at(tokens, run[0].tail).kind == "against"
-    return is_a_match and kinds_of(tokens).isdisjoint(("company", "period"))
+    lead = tokens[: run[0].index]
+    is_of_both = at(tokens, run[0].tail).kind == "against" or any(each.text in _OF_BOTH for each in lead[:3])
+    is_a_match = is_of_both and len(run) == len(last) == len(set(last)) == 2
+    return is_a_match and kinds_of(tokens[: run[-1].tail]).isdisjoint(("company", "period"))
 
 
 def _compares_companies(context: Context) -> bool:
@@ -145,7 +162,7 @@ def _follow_earlier(
 ) -> None:
     """각각 with no list of its own goes through the figures just given."""
     stated = [other for other in earlier if not other.token.baseline or "company" in other.named]
-    stated = [other for other in stated if other.token.value.kind != "points"] or stated
+    stated = [other for other in stated if other.token.value.kind not in {"points", "times"}] or stated
     last = [claim.subjects[0] for claim in context.last_claims if claim.subjects]
     is_of_each = len(last) == len({each.company for each in last}) == count
     subjects = [other.scene.subject() for other in stated] or (last if is_of_each else context.recent)

@@ -89,7 +89,7 @@ def _parts(token: Token) -> bool:
 
 def _is_a_portion(tokens: list[Token], draft: Draft) -> bool:
     """순이익 중 3조 원, 순이익 3조 원을 배당했다."""
-    if draft.token.value.kind != "money" or not draft.scene.metrics:
+    if draft.token.value.kind != "money" or not draft.scene.metrics or "placed" in draft.named:
         return False
     before = step(tokens, draft.index, -1)
     if at(tokens, before).text in {"중", "가운데"} and before - 1 == draft.metric_at:

@@ -25,6 +25,7 @@ _FORMS: dict[str, dict[str, tuple[str, ...]]] = {
 _OF_A_WHOLE = ("owners", "current")
 _CLOSING = ("기말", "연말", "year-end", "closing", "ending", "period-end", "ye ")
 _AVERAGE = ("평균", "average")
+_OF_BOTH_ENDS = ("average of opening", "average of beginning", "기말 평균")
 _BALANCES = ("자본", "자산", "지분", "equity", "assets", "balance", "잔액")
 _CUMULATIVE = words("누적 누계 cumulative ytd year-to-date")
 _NO_NOTE = DIRECTIONS | words("negation assume forecast and than against")
@@ -42,6 +43,8 @@ def balances_named(tokens: list[Token]) -> frozenset[str]:
         for rest in text.split(mark)[1:4]
         if any(balance in rest[:24] for balance in _BALANCES)
     }
+    if any(phrase in text for phrase in _OF_BOTH_ENDS):
+        return frozenset({"average"})
     return frozenset(named) if len(named) == 1 else frozenset()
 
 

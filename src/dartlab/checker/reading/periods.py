@@ -114,7 +114,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"1 ?[~∼–-] ?([2-4]) ?분기", lambda last: When(None, "ytd", int(last))),
     (r"Q?([1-4])Q? ?[~∼–-] ?Q?([1-4])(?:Q| ?분기)", lambda a, b: replace(_quarter(b), since=_quarter(a))),
     (r"제?([1-4])(?:/4| ?사)? ?분기", _quarter),
-    (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter", _quarter),
+    (rf"({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter(?:s(?= (?:in|of) {_Y4}))?", _quarter),
     (r"(?<=the )last quarter(?= of)", lambda: _quarter("4")),
     (r"(첫|마지막) (?:분기|석 ?달|3개월)", lambda which: _quarter("1" if which == "첫" else "4")),
     (r"(opening|closing) quarter", lambda which: _quarter("1" if which[0] in "oO" else "4")),

@@ -138,7 +138,8 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
 def _places_a_part(tokens: list[Token], index: int) -> bool:
     """Where in the year something fell: "most of it in Q3", 4분기에만 손실이 난 탓이다, 3분기에 몰렸다."""
     if tokens[index].korean:
-        return any(each.text.startswith(_PLACING) for each in tokens[index + 1 : index + 8])
+        rest = tokens[index : index + 8]
+        return any(each.text.startswith(_PLACING) or each.particle == "만" for each in rest)
     return any(first.text == "of" and second.text == "it" for first, second in pairwise(tokens[:index][-6:]))
 
 

@@ -165,7 +165,7 @@ class Ratios:
         link = beside(self._tokens, draft.index, -1).kind
         stands_at = (self.last and (link == "at" or draft.token.baseline)) or (
             self._context.ratio
-            and link in {"from", "to"}
+            and (link in {"from", "to"} or (link == "against" and not number))
             and draft.metric_at < 0
             and not rate_before(self._tokens, draft).kind
         )
@@ -175,7 +175,9 @@ class Ratios:
             usual = (
                 replace(ratio_of(metric, _REVENUE), loose=True) if _is_set_against_revenue(metric) else None
             )
-            if self._context.in_table and usual:
+            if usual and (
+                self._context.in_table or (draft.token.depth and not (self.last or self._context.ratio))
+            ):
                 draft.scene.metrics = (usual,)
             elif ratio := self.last or self._context.ratio or self._of_the_last_two(number) or usual:
                 draft.scene.metrics = (ratio,)

@@ -14,6 +14,7 @@ from dartlab.checker.reading.neighbours import (
     words,
 )
 from dartlab.checker.reading.tokens import Token
+from dartlab.checker.reading.walk import is_a_small_sum, is_per_share
 
 BOTH = words("Both Each 둘 모두")
 _TOO_LARGE_FOR_A_SHARE = 10**8
@@ -28,11 +29,15 @@ def put_per_share(tokens: list[Token], drafts: list[Draft]) -> None:
 
 
 def leave_per_share(drafts: list[Draft], context: Context) -> None:
-    """In "$19B, or 78 cents a share, from $9B" the last figure is an amount again."""
+    """In "$19B, or 78 cents a share, from $9B" the last figure is an amount again, and the reverse."""
     amounts = context.metrics
+    shares = context.metrics if is_per_share(context.metrics) else ()
     for draft in drafts:
         metrics, quantity = draft.scene.metrics, draft.token.value
-        if not (metrics and metrics[-1].unit == "per_share"):
+        shares = metrics if is_per_share(metrics) else shares
+        if shares and metrics != shares and "metric" not in draft.named and is_a_small_sum(draft.token):
+            draft.scene.metrics = shares
+        elif not (metrics and metrics[-1].unit == "per_share"):
             amounts = metrics
         elif quantity.size >= _TOO_LARGE_FOR_A_SHARE and "metric" not in draft.named:
             is_earnings = metrics[-1].accounts[0].startswith("eps_") and amounts == metrics

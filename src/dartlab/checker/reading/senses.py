@@ -107,6 +107,9 @@ def _assign(tokens: list[Token], index: int) -> None:
 
 def _disambiguate(tokens: list[Token], index: int) -> None:
     token = tokens[index]
+    if token.kind == "metric" and token.text == "companies" and at(tokens, index - 1).kind != "number":
+        token.kind = "plain"
+        return
     if token.kind == "metric":
         is_equity = token.value.accounts == ("equity_parent",) and not token.particle
         token.kind = "owners" if is_equity and at(tokens, index + 1).text in {"기준", "귀속"} else "metric"

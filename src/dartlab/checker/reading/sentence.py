@@ -21,7 +21,7 @@ from dartlab.checker.reading.equations import SIGNS, read_equations
 from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.handover import Said, hand_over
 from dartlab.checker.reading.illustrations import DAILY, read_illustration, spread_over_days
-from dartlab.checker.reading.implied import name_implied, name_parts_of_a_year
+from dartlab.checker.reading.implied import RETURNING, name_implied, name_parts_of_a_year
 from dartlab.checker.reading.lexicon import metric_named, squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
@@ -80,6 +80,7 @@ from dartlab.checker.reading.ways import direction_of, way
 from dartlab.checker.reading.workings import OPERATORS, date_operands, name_operands, repeat_operands
 
 _GROWING = words("growth Growth growing 성장 성장률 성장세")
+_IMPLYING = RETURNING | {"half"}
 _caveat_of = attrgetter("caveat")
 _BOUNDING = BOUNDS | {"than"}
 
@@ -96,7 +97,7 @@ class Sentence:
             name_averages(tokens, context)
         if "illustration" in self._kinds:
             read_illustration(tokens, context)
-        if not self._kinds.isdisjoint(("of", "part", "than")) or "half" in texts:
+        if not self._kinds.isdisjoint(("of", "part", "than")) or not texts.isdisjoint(_IMPLYING):
             name_implied(tokens, context)
         if not texts.isdisjoint(_GROWING) and self._kinds.isdisjoint(METRICS) and self._may_be_of_sales():
             context.metrics = (metric_named("~revenue"),)  # a company's growth is that of its sales
@@ -126,7 +127,7 @@ class Sentence:
         put_per_share(tokens, drafts)
         if tokens[0].text in BOTH and len(drafts) == 1:
             take_both_accounts(tokens, drafts[0], self._context)
-        if "of" in self._kinds:
+        if "of" in self._kinds or "연간" in self._words:
             name_parts_of_a_year(tokens, drafts)
         return_to_amounts(tokens, drafts, self._context)
         if self._context.on_revenue or "on" in self._kinds:

@@ -7,10 +7,19 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.lists import SEPARATORS
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, ends_clause, has, past_brackets
+from dartlab.checker.reading.neighbours import (
+    DIRECTIONS,
+    NEIGHBOURS,
+    at,
+    beside,
+    ends_clause,
+    has,
+    past_brackets,
+)
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
 
+_BEFORE_A_PEER = (["comma", "metric"], ["comma", "company"], ["comma", "company", "metric"])
 _IN_A_PHRASE = {"at", "of", "glue", "plain", "word", "part", "period"}
 
 
@@ -134,8 +143,9 @@ def date_sequels(tokens: list[Token], drafts: list[Draft], span: When | None) ->
     """ "Peaked at $62B in 2024 before easing to $46B" ends where the years under discussion do."""
     for earlier, draft in pairwise(drafts):
         link = [token.kind for token in tokens[earlier.tail : draft.index] if token.kind != "comma"]
-        goes_on = link in (["aside", "up", "to"], ["aside", "down", "to"]) and not draft.named
-        if goes_on and beside(tokens, draft.index, -1, ("to", "up", "down")).text == "before":
+        moves = len(link) == 3 and link[1] in DIRECTIONS and link[2] == "to" and not draft.named
+        is_dated = "period" in earlier.trailing and not earlier.token.baseline
+        if moves and is_dated and tokens[draft.index - 3].text in {"before", "and", "then"}:
             last = earlier.scene.subject().when
             is_later = span and last and span.order > last.order and span.part == last.part
             draft.scene.whens = (replace(span, since=None),) if span and is_later else ()
@@ -250,6 +260,6 @@ def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -
             token.kind for token in tokens[draft.index + 1 : drafts[number + 1].index] if token.kind != "cite"
         ]
         alike = draft.token.value.kind == drafts[number + 1].token.value.kind
-        if alike and not draft.token.particle and between in (["comma", "metric"], ["comma", "company"]):
+        if alike and not draft.token.particle and between in _BEFORE_A_PEER:
             claim.operation, claim.direction, claim.merit = "change", later.direction, later.merit
             claim.against = Subject(when=later.against.when)

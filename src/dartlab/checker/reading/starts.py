@@ -209,6 +209,7 @@ class Starts:
             last.order,
             bool(last.quarter),
         )
-        start = carried.when if carried and same_period else None
+        goes_on = self._context.listing and carried and carried.when and carried.when.quarters_back
+        start = carried.when if carried and (same_period or goes_on) else None
         is_of_a_quarter = start and start.quarter and when and when.year and not (when.quarter or when.month)
         return start if start and not is_of_a_quarter else A_YEAR_EARLIER

@@ -79,6 +79,8 @@ def settle_bases(tokens: list[Token], drafts: list[Draft], claims: list[Claim], 
 def _is_within_a_year(tokens: list[Token], draft: Draft) -> bool:
     """ "Doubled in 2024" is on 2023, where "had doubled by 2024" is on wherever the text began."""
     around = tokens[max(draft.index - 6, 0) : draft.index + 6]
+    if any(token.text in {"다시", "again"} for token in around):
+        return True
     return is_a_verb_of_size(draft.token) and any(
         link.text.lower() == "in" and period.kind == "period" and period.value.year
         for link, period in pairwise(around)
@@ -153,7 +155,11 @@ def _is_a_comparative(tokens: list[Token], draft: Draft) -> bool:
 
 def _is_on_the_year_before(claim: Claim) -> bool:
     when, base = claim.subjects[0].when, claim.against and claim.against.when
-    return bool(when and base and (base.relative or base.order == when.earlier(years=1).order))
+    return bool(
+        when
+        and base
+        and ((base.relative and base.years_back < 2) or base.order == when.earlier(years=1).order)
+    )
 
 
 def _start(subject: Subject, context: Context) -> When | None:

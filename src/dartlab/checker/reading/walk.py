@@ -122,7 +122,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                     each.looks_back and each.particle == "'s" for each in tokens[max(index - 3, 0) : index]
                 ):
                     scene.whens, looking_back = carried_whens or scene.whens, False  # "the prior year's $7M"
-                per_share = scene.metrics is not before_it and _is_per_share(scene.metrics) > _is_per_share(
+                per_share = scene.metrics is not before_it and is_per_share(scene.metrics) > is_per_share(
                     before_it
                 )
                 if per_share and beside(tokens, index, -1).text == "or":
@@ -171,12 +171,12 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             and (is_verb(token) or token.text == "쓴")
         ):
             continue  # 337억 달러를 투입했다
-        elif kind == "earned" and _is_per_share(scene.metrics) and _is_a_small_sum(beside(tokens, index, 1)):
+        elif kind == "earned" and is_per_share(scene.metrics) and is_a_small_sum(beside(tokens, index, 1)):
             # "It earned $12.09", after another year's earnings per share
             scene.metrics = tuple(replace(metric, loss=False) for metric in scene.metrics)
         elif token.kind in {"vague", "earned"} and "metric" not in named:
             earned = (
-                scene.profit if _goes_on_about_the_profit(tokens, index, context) else None
+                scene.profit if _goes_on_about_the_profit(tokens, index, scene, context) else None
             ) or metric_of("net_income")
             scene.metrics = (earned,) if token.kind == "earned" else ()
             scene.profit, metric_at = scene.metrics[0] if scene.metrics else scene.profit, index
@@ -201,24 +201,21 @@ def _is_another(scene: Scene, context: Context) -> bool:
     return bool(context.last_claims) and scene.metrics != context.metrics and scene.whens == context.whens
 
 
-def _goes_on_about_the_profit(tokens: list[Token], index: int, context: Context) -> bool:
+def _goes_on_about_the_profit(tokens: list[Token], index: int, scene: Scene, context: Context) -> bool:
     """ "Earned" is net income, unless a label or a remark has just named another profit."""
     lead = tokens[:index][-24:]
     is_labelled = any(first.kind == "metric" and second.kind == "colon" for first, second in pairwise(lead))
+    is_of_the_year = any(when.part in {"", "year"} for when in scene.whens)
+    is_elsewhere = scene.companies != context.companies or (
+        scene.whens != context.whens and not is_of_the_year
+    )
     is_announced = not context.last_stated and context.metrics == (context.profit,)
     is_announced = is_announced or (
-        (tokens[index].text == "earn" or _is_of_a_rival(tokens, index, context))
-        and (context.profit, "money") in context.last_stated
+        (tokens[index].text == "earn" or is_elsewhere) and (context.profit, "money") in context.last_stated
     )
     follows = tokens[index].text == "earning" or at(tokens, index - 1).text == "then"
     explains = follows and has(lead, "metric")
     return has(lead, "earned") or explains or is_labelled or is_announced
-
-
-def _is_of_a_rival(tokens: list[Token], index: int, context: Context) -> bool:
-    """ "Celltrion earned", in a sentence that answers one about another company."""
-    subject = at(tokens, index - 1)
-    return index == 1 and subject.kind == "company" and subject.value != context.companies
 
 
 def _tells_of_the_base(tokens: list[Token], index: int) -> bool:
@@ -259,7 +256,7 @@ def _last_spent(lead: list[Token], context: Context) -> Metric | None:
     return spent.pop() if len(spent) == 1 else None
 
 
-def _is_a_small_sum(token: Token) -> bool:
+def is_a_small_sum(token: Token) -> bool:
     return (
         token.kind == "number"
         and token.value.kind == "money"
@@ -268,7 +265,7 @@ def _is_a_small_sum(token: Token) -> bool:
     )
 
 
-def _is_per_share(metrics: tuple[Metric, ...]) -> bool:
+def is_per_share(metrics: tuple[Metric, ...]) -> bool:
     return any(metric.unit == "per_share" for metric in metrics)
 
 

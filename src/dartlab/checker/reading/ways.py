@@ -133,7 +133,7 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
             return _implied_by(token)
         passed_metric += bool(passed_metric) or (token.kind in METRICS and not token.baseline)
         if (
-            token.text in {"then", "despite"}
+            token.text in {"then", "despite", "back"}
             or ends_clause(token)
             or passed_metric > 2
             or (passed_metric and token.kind in {"comma", "and", "number", "colon"})
