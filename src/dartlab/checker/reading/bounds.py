@@ -18,7 +18,7 @@ from dartlab.checker.reading.quantities import Bound, Quantity
 from dartlab.checker.reading.tokens import Token
 
 _TIGHTER: dict[str, Bound] = {"over": "just_over", "under": "just_under"}
-_RANKING = ("웃", "밑", "상회", "하회")
+_RANKING = ("웃", "밑", "상회", "하회", "못 미", "미치지")
 _ADVERBIAL = SKIPPABLE | {"plain", "word", "passing"}
 LEADING = ("거의", "최소", "적어도", "못해도", "많아야")  # Korean bounds that stand before the figure
 _ADVERBS = words("마침내 드디어 결국 끝내 비로소 벌써 일찌감치 창사 창립 사상 이래 여유")

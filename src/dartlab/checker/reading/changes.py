@@ -1,5 +1,7 @@
 """Whether a figure is a level, a change, a rate or a share."""
 
+import re
+
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Context, Operation
 from dartlab.checker.reading.cues import cue
@@ -20,6 +22,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import awaits_its_verb, direction_of
 
 _MOVES = DIRECTIONS | {"change", "against"}
+_FRACTION = re.compile("절반|분의|half|third|quarter|fifth|tenth")
 _BECOMING = ("됐", "되", "된")
 _LINKING = SKIPPABLE | {"of", "plain", "colon", "at"}
 _LINKING_OR_METRIC = _LINKING | METRICS
@@ -153,6 +156,11 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
             return "change"
         is_reached = draft.token.particle.endswith("로")
         return "change" if not is_reached and direction_of(tokens, draft, "change").kind else "level"
+    has_a_whole = (baseline and baseline.subject.metric in (None, metric)) or at(
+        tokens, draft.index - 1
+    ).text == "그"
+    if has_a_whole and quantity.kind == "percent" and not changes and _FRACTION.search(draft.token.text):
+        return "share"  # a margin of "less than half the prior year's" is not one under 50%
     if quantity.kind == "points":
         return "level" if metric and metric.unit == "points" and not changes and not inherited else "change"
     if quantity.kind == "times" and metric and metric.unit not in {"percent", "times"}:

@@ -89,9 +89,8 @@ class Comparisons:
             other = _base_meant(self._tokens, draft, claim, baseline, ranks)
         if claim.operation == "level":
             other = self._given.last_of_a_series(number, subject, baseline) or other
-        if other is None and number and at(self._tokens, draft.index - 1).text in {"그", "이의"}:
-            other = self._drafts[number - 1].scene.subject()  # 239억 달러로 그 2.9배
-            other = self._drafts[max(number - 2, 0)].scene.subject() if other == subject else other
+        if other is None and at(self._tokens, draft.index - 1).text in {"그", "이의"}:
+            other = self._given.pointed_at(number, subject)
         if other is None and draft.token.value.kind == "times" and not claim.direction:
             subject, other = self._given.beside_a_multiple(number, subject)
         if baseline and _sets_a_year_against_a_quarter(subject, other):

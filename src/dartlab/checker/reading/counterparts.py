@@ -173,6 +173,11 @@ class Counterparts:
         base = bases.pop() if len(bases) == 1 else None
         return Subject(when=base) if base and base.relative else None
 
+    def pointed_at(self, number: int, subject: Subject) -> Subject | None:
+        """239억 달러로 그 2.9배: the last figure that is not the subject's own."""
+        stated = [*self._context.recent[-2:], *(each.scene.subject() for each in self._drafts[:number][-2:])]
+        return next((each for each in reversed(stated) if each != subject), None)
+
     def peak(self, subject: Subject) -> Subject | None:
         """The period of the largest amount that the text has given for the account."""
         alike = [pair for pair in self._context.stated if replace(pair[1], when=subject.when) == subject]

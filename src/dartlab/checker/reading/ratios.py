@@ -6,7 +6,7 @@ from dartlab.checker.reading.balances import AVERAGE
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.coverage import dividend_cover, tells_of_cover
-from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of
+from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of, terms_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
 from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, has
 from dartlab.checker.reading.paces import rate_before
@@ -19,6 +19,7 @@ _THEREFORE = ("므로", "니", "니까", "나누면")
 _DIVIDING = ("나눠", "나누", "Divide", "Dividing", "Coverage")
 _USING = (*_DIVIDING, "나눈", "쓰면", "÷", "Using")
 _TERMS_OF_A_RETURN = ("net_income", "total_equity", "equity_parent")
+_COSTS = ("cost_of_sales", "sga", "rnd")
 _RETURNED = {"dividends_paid", "buybacks"}
 _OF_WHICH = ("중", "그중", "가운데", "which")
 
@@ -180,7 +181,12 @@ class Ratios:
             ):
                 draft.scene.metrics = (usual,)
             elif ratio := self.last or self._context.ratio or self._of_the_last_two(number) or usual:
-                draft.scene.metrics = (ratio,)
+                is_a_cost = draft.metric_at >= 0 and metric.accounts[0] in _COSTS
+                terms = terms_of(ratio) if ratio is self._context.ratio and is_a_cost else None
+                is_another = (
+                    terms and usual and metric.accounts[0] not in {each.accounts[0] for each in terms}
+                )
+                draft.scene.metrics = (usual if usual and is_another else ratio,)
                 return "level"
         elif (ratio := self.last or self._context.ratio) and draft.token.value.kind == "points":
             for each in self._drafts[number : number + 2]:  # "up 8 points from 15%"

@@ -4,8 +4,10 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Context
+from dartlab.checker.reading.bases import A_YEAR_EARLIER
+from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.clauses import words_around
+from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import at, beside, words
@@ -67,3 +69,18 @@ def _means_every_year(tokens: list[Token], index: int) -> bool:
     is_the_whole = token.text == "time" and at(tokens, index - 1).text in {"whole", "entire"}
     is_all = token.text in {"모두", "내내"} and at(tokens, index - 1).text.endswith((" 해", "개년"))
     return token.text in _EVERY_YEAR or is_all or is_the_whole or is_repeated
+
+
+def grow_each_year(tokens: list[Token], draft: Draft, claim: Claim) -> None:
+    """해마다 20% 넘게 성장했다 must hold for every year, and not only on average."""
+    start = claim.against and claim.against.when
+    if (
+        cue(tokens, draft, ("cagr",)).text in _EVERY_YEAR
+        and len(claim.subjects) == 1
+        and start
+        and start.year
+    ):
+        subject = claim.subjects[0]
+        years = each_period(replace(subject.when or start, since=start))[1:]
+        claim.operation, claim.against = "change", Subject(when=A_YEAR_EARLIER)
+        claim.subjects = tuple(replace(subject, when=year) for year in years)

@@ -44,7 +44,7 @@ from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.ratios import Ratios
 from dartlab.checker.reading.remainders import name_remainders, tells_of_a_remainder
-from dartlab.checker.reading.repetitions import REPEATING, is_a_yearly_step, years_throughout
+from dartlab.checker.reading.repetitions import REPEATING, grow_each_year, is_a_yearly_step, years_throughout
 from dartlab.checker.reading.resumptions import (
     BOTH,
     leave_per_share,
@@ -305,7 +305,9 @@ class Sentence:
             claim.doubt = claim.doubt or misfit(tokens, draft, claim) or self._unheeded(draft, claim)
         elif claim.operation == "change" and baseline is None:
             claim.doubt = claim.doubt or unknown_base(tokens, draft)
-        if claim.operation == "change" and self._may_repeat and is_a_yearly_step(tokens, draft):
+        if claim.operation == "cagr" and token.value.bound and self._may_repeat:
+            grow_each_year(tokens, draft, claim)
+        elif claim.operation == "change" and self._may_repeat and is_a_yearly_step(tokens, draft):
             claim.doubt = "it is said of several years at once"
         if self._cast.has_unknowns and not (claim.direction or claim.merit or token.value.sign):
             claim.doubt = claim.doubt or unknown_move(tokens, draft, claim.operation)
