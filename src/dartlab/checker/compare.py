@@ -108,13 +108,13 @@ def orientations(claim: Claim, fact: Fact, loss: bool) -> tuple[int, ...]:
     return (worded or written or 1,)
 
 
-def holds(quantity: Quantity, value: Decimal, sign: int, *, is_a_level: bool = True) -> bool:
+def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
     size, half = quantity.size, quantity.step / 2
     if quantity.sign < 0 and quantity.bound in {"over", "at_least", "under", "at_most"}:
         size = -size
     else:
         value *= sign
-    may_be_negative = size < 0 or (sign > 0 and is_a_level)  # a fall is not a rise of "under 1%"
+    may_be_negative = size < 0 or sign > 0
     if quantity.by_far and abs(value - size) < min(half, abs(size) * _CLOSE):
         return False
     if quantity.bound and _is_on_record(quantity) and abs(value - size) > quantity.step:
@@ -156,16 +156,19 @@ def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:
     values = values_of(quantity, fact)
     if claim.unsigned and quantity.kind == "times" and fact.account.endswith(":multiple") and fact.value > 0:
         values = [max(fact.value, 1 / fact.value)]  # a gap is the larger over the smaller
-    is_a_level = claim.operation == "level"
-    return any(holds(quantity, value, sign, is_a_level=is_a_level) for value in values for sign in signs)
+    if claim.operation != "level" and quantity.bound in {"under", "at_most"} and signs == (1,):
+        # A fall is no rise of "under 1%", and is a change of under 1% only by its size.
+        values = [abs(value) for value in values if value >= 0 or not claim.direction]
+    return any(holds(quantity, value, sign) for value in values for sign in signs)
 
 
-def is_far_beyond(quantity: Quantity, value: Decimal, *, loose: bool) -> bool:
+def is_far_beyond(claim: Claim, value: Decimal, *, loose: bool) -> bool:
     """Nobody says "over $25B" of $54B, so the words are likely to be about some other amount."""
-    is_a_floor = quantity.bound in {"over", "at_least"} and (
-        loose or (quantity.is_amount and not quantity.by_far)
-    )
-    is_a_ceiling = loose and quantity.bound in {"under", "at_most"} and not quantity.by_far
-    return (is_a_floor and abs(value) >= 2 * quantity.size > 0) or (
-        is_a_ceiling and 2 * abs(value) <= quantity.size
-    )
+    quantity = claim.quantity
+    if quantity is None or quantity.size <= 0:
+        return False
+    is_a_guess = not claim.lead and (loose or claim.operation == "share")  # its sentence names no account
+    if quantity.bound in {"under", "at_most"}:
+        return is_a_guess and not quantity.by_far and 2 * abs(value) <= quantity.size
+    is_telling = is_a_guess or loose or (quantity.is_amount and not quantity.by_far)
+    return quantity.bound in {"over", "at_least"} and is_telling and abs(value) >= 2 * quantity.size

@@ -223,15 +223,7 @@ class Judge:
                 return self._figure(claim, "unsupported", reason, found[0][0])
             found = fitting
         edition, fact = found[0]
-        if (
-            claim.quantity
-            and claim.quantity.bound
-            and is_far_beyond(
-                claim.quantity,
-                edition.value,
-                loose=claim.operation == "share" or bool(subject.metric and subject.metric.loose),
-            )
-        ):
+        if is_far_beyond(claim, edition.value, loose=bool(subject.metric and subject.metric.loose)):
             return self._figure(
                 claim, "unsupported", f"it may be said of something else: {stated(edition)}", edition
             )

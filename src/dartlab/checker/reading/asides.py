@@ -162,7 +162,7 @@ def _account(tokens: list[Token], index: int) -> bool:
         if before.text in _SUPERLATIVES and has(tokens[max(index - 6, 0) : index], "metric"):
             return True  # "R&D is its largest operating expense"
         if (
-            (beside(tokens, index, -1).kind == "aside" or (index < 4 and tokens[0].text == "Using"))
+            (beside(tokens, index, -1).kind == "aside" or _says_which_balance(tokens, index))
             and after.kind == "comma"
             and at(tokens, index + 2).text != "which"
         ):
@@ -205,6 +205,11 @@ def _account(tokens: list[Token], index: int) -> bool:
     if token.particle or not (after.kind in DIRECTIONS or after.kind == "word" or after.text in _CAUSES):
         return False
     return after.particle in {"로", "으로", "에", "에도"} or at(tokens, index + 2).text in _CAUSES
+
+
+def _says_which_balance(tokens: list[Token], index: int) -> bool:
+    """ "Using year-end equity,"."""
+    return index == 2 and tokens[0].text == "Using" and tokens[1].text in {"year-end", "closing", "average"}
 
 
 def _is_led_up_to(tokens: list[Token], index: int) -> bool:

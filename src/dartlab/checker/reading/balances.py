@@ -11,10 +11,10 @@ from dartlab.checker.reading.when import When
 
 AVERAGE = "average "  # before an account's id: the mean of its opening and closing balances
 _AVERAGES = words("average Average 평균")
-_OPENINGS = words("beginning Beginning opening Opening 기초")
+OPENINGS = words("beginning Beginning opening Opening 기초")
 _STARTS = words("began entered started opened start beginning")
 _ENDS = words("ended closed finished exited")
-BALANCE_WORDS = _AVERAGES | _OPENINGS | _STARTS
+BALANCE_WORDS = _AVERAGES | OPENINGS | _STARTS
 _BEFORE_AN_ACCOUNT = words("whole owners consolidated separate")
 
 
@@ -29,6 +29,15 @@ def name_averages(tokens: list[Token], context: Context) -> None:
                 token.kind, account.value = "glue", _averaged(account.value)
         elif account.kind in {"colon", "number"} and (balance := _given_twice(context)):
             token.kind, token.value = "metric", _averaged(balance)
+
+
+def doubt_averages(drafts: list[Draft]) -> None:
+    """After an average, a figure with no account of its own may as well be the closing balance."""
+    for draft in drafts:
+        if "metric" not in draft.named and any(
+            each.accounts[0].startswith(AVERAGE) for each in draft.scene.metrics
+        ):
+            draft.scene.metrics = ()
 
 
 def _is_over_years(tokens: list[Token]) -> bool:
@@ -65,6 +74,12 @@ def date_opening_balances(tokens: list[Token], drafts: list[Draft]) -> None:
         word, when = beside(tokens, draft.metric_at, -1, _BEFORE_AN_ACCOUNT), draft.scene.subject().when
         if opening and "period" not in draft.trailing:
             draft.scene.whens = opening
-        elif word.text in _OPENINGS and when and when.year and not (when.quarter or when.closing):
+        elif (
+            word.text in OPENINGS
+            and "metric" in draft.named
+            and when
+            and when.year
+            and not (when.quarter or when.closing)
+        ):
             word.kind, tokens[draft.metric_at].caveat = "glue", ""
             draft.scene.whens = (When(when.year - 1, closing=True),)

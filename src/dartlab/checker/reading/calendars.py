@@ -9,6 +9,7 @@ from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity
 
 _FISCAL = ("fiscal", "fy", "회계")
+_ONE_YEAR = ("same", "that", "last", "같은", "그")
 
 
 def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
@@ -21,6 +22,8 @@ def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -
     if dates:
         context.own_years = _own_years(tokens, dates, context)
         return
+    if any(token.kind == "period" and token.text.lower().startswith(_ONE_YEAR) for token in tokens):
+        context.own_years = ()
     for draft in drafts:
         own = _own_year(draft.scene.subject().company, context)
         if own and draft.scene.whens == context.whens and len(draft.scene.companies) == 1:

@@ -27,7 +27,7 @@ _TOPICS = ("은", "는", "이란", "란")
 _THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
 _BREAKING_DOWN = words("comprising consisting including because") | {"made up", "split between"}
 _DWARFING = words("dwarfed dwarfs outstripped outweighed outran")
-_EXCUSING = words("flattered inflated included covers 기저효과 기저")
+_EXCUSING = words("flattered inflated included")
 _TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
 
@@ -106,14 +106,16 @@ def _goes_on_from(span: When, first: When, tokens: list[Token]) -> bool:
     return is_next and any(token.text in {"then", "이후"} for token in tokens[:3])
 
 
-def is_an_excuse(tokens: list[Token], scene: Scene, context: Context) -> bool:
-    """A remark on an earlier period that only explains this one: "the prior year included a one-off gain"."""
-    when = scene.subject().when
-    is_earlier = when and context.when and when.order <= context.when.order and when != context.when
-    is_earlier = is_earlier or any(token.looks_back for token in tokens)
-    return bool(is_earlier and (context.last_claims or context.span)) and not texts_of(tokens).isdisjoint(
-        _EXCUSING
-    )
+def excused_period(tokens: list[Token], scene: Scene, context: Context) -> When | None:
+    """One that a remark names only to explain the present one: "the prior year included a one-off gain"."""
+    periods, texts = [token for token in tokens if token.kind == "period"], texts_of(tokens)
+    if not (periods and context.when and scene.companies == context.companies):
+        return None
+    last: When = periods[-1].value
+    is_the_year_before = last.order == context.when.earlier(years=1).order
+    explains = "기저효과" in texts or (periods[-1].looks_back and not texts.isdisjoint(_EXCUSING))
+    is_a_gloss = periods[-1].text.startswith("calendar") and "covers" in texts
+    return last if is_a_gloss or (is_the_year_before and explains) else None
 
 
 def _year_since(tokens: list[Token]) -> When | None:

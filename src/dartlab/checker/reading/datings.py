@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from dartlab.checker.reading.claims import Claim, Subject
-from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, is_hedged, step, words
+from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, at, beside, is_hedged, step, words
+from dartlab.checker.reading.runs import ORDINALS
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
 
 _WITHIN = words("in In over Over within Within across")
 _MEANWHILE = words("새 사이 동안 간")
-_NOT_SINCE = ("first", "est", "worst", "most", "low", "high", "record", "처음", "최대", "최고", "최저")
+_SUPERLATIVES = ("est", "worst", "most", "low", "high")
+_RANKS = ("first", "only", "record", "처음", "최대", "최고", "최저", "가장", "유일", *ORDINALS)
 
 
 def misdated(
@@ -46,7 +48,8 @@ def _counts_back(counted: When, named: When, anchors: list[When]) -> bool:
 def _measures_a_change(tokens: list[Token], index: int) -> bool:
     """3년 새, 3년 만에 두 배, "in three years". Not "the highest in three years" or 3년 만에 흑자."""
     token, after = tokens[index], at(tokens, index + 1)
-    if is_hedged(tokens) or any(each.text.endswith(_NOT_SINCE) for each in tokens):
+    ranks = any(each.text.endswith(_SUPERLATIVES) or each.text.startswith(_RANKS) for each in tokens)
+    if ranks or is_hedged(tokens):
         return False
     if not token.korean:
         return at(tokens, step(tokens, index, -1)).text in _WITHIN
@@ -72,8 +75,8 @@ def mistitled(title: list[Token], claims: list[Claim]) -> dict[Token, str]:
     """The periods of a title, if the table under it is of none of them."""
     named = [each for each in title if each.kind == "period" and each.value.year and not each.passing]
     given = {subject.when for claim in claims for subject in claim.subjects}
-    if all(each.baseline or each.particle in {"을", "를"} for each in named):
-        return {}  # 2021년을 정점으로
+    if any(each.kind in DIRECTIONS or each.kind == "aside" for each in title):
+        return {}  # a remark, which may look back
     if is_hedged(title) or not given or not all(when and when.year for when in given):
         return {}
     if any(_covers(token.value, when) for token in named for when in given if when):

@@ -9,7 +9,7 @@ from dartlab.checker.reading.carrying import (
     carried_companies,
     carry_periods,
     ends_in_a_cause,
-    is_an_excuse,
+    excused_period,
 )
 from dartlab.checker.reading.cast import Cast
 from dartlab.checker.reading.changes import names_a_rate
@@ -36,7 +36,9 @@ class Said(Struct, gc=False):
 
 
 def hand_over(said: Said, cast: Cast, ratios: Ratios, context: Context) -> None:
-    if not said.claims and "period" in said.kinds and is_an_excuse(said.tokens, said.scene, context):
+    is_a_remark = not said.claims and "period" in said.kinds
+    if is_a_remark and (excused := excused_period(said.tokens, said.scene, context)):
+        context.looked_back = excused
         return
     carry_periods(said.tokens, said.texts, context, said.scene, said.drafts, said.claims)
     _companies(said, cast, context)

@@ -62,7 +62,13 @@ def _is_all_that_was_returned(tokens: list[Token], index: int, context: Context)
     """After dividends and buybacks: "it returned $106B in total", "the 2025 total was 85% of profit"."""
     given = [*(each.metric for each in context.recent[-3:]), *accounts_before(tokens, index)]
     stands_alone = at(tokens, index + 1).kind in {"number", "plain"} and at(tokens, index - 1).kind != "at"
-    return stands_alone and {each.accounts[0] for each in given if each} == {"dividends_paid", "buybacks"}
+    near = tokens[max(index - 1, 0) : index + 8]
+    is_of_one = any(token.text.lower().startswith(("dividend", "buyback", "repurchas")) for token in near)
+    return (
+        stands_alone
+        and not is_of_one
+        and {each.accounts[0] for each in given if each} == {"dividends_paid", "buybacks"}
+    )
 
 
 def _name_whole(tokens: list[Token], index: int, context: Context) -> None:

@@ -10,7 +10,6 @@ from dartlab.checker.reading.when import When, place
 
 _HALVES = {"first": When(None, "ytd", 2), "second": When(None, "second_half", 4)}
 _EXPLAINING = ("because", "includes", "included")
-_PLACING = ("탓", "때문", "몰려", "몰렸", "집중")
 _INCLUDING = ("including", "includes", "incl.", "despite")
 
 
@@ -137,10 +136,13 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
 
 def _places_a_part(tokens: list[Token], index: int) -> bool:
     """Where in the year something fell: "most of it in Q3", 4분기에만 손실이 난 탓이다, 3분기에 몰렸다."""
-    if tokens[index].korean:
-        rest = tokens[index : index + 8]
-        return any(each.text.startswith(_PLACING) or each.particle == "만" for each in rest)
-    return any(first.text == "of" and second.text == "it" for first, second in pairwise(tokens[:index][-6:]))
+    if not tokens[index].korean:
+        return any(
+            first.text == "of" and second.text == "it" for first, second in pairwise(tokens[:index][-6:])
+        )
+    rest = tokens[index + 1 : index + 8]
+    is_a_reason = tokens[-1].text in {"탓", "때문"} and tokens[-1] in rest
+    return is_a_reason or any(each.text.startswith(("몰려", "몰렸")) for each in rest)
 
 
 def give_years_their_part(tokens: list[Token], part: When) -> None:

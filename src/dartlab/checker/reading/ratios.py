@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.balances import AVERAGE
+from dartlab.checker.reading.balances import AVERAGE, OPENINGS
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.coverage import dividend_cover, tells_of_cover
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of, terms_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, has
+from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, has, texts_of
 from dartlab.checker.reading.paces import rate_before
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
@@ -110,8 +110,15 @@ class Ratios:
         """ROE는 순이익을 자본으로 나누면 16%, 기말 자본을 쓰면 12%: the accounts only say how."""
         named = (each.value for each in self._tokens[: draft.index][-24:] if each.kind == "metric")
         ratio = next((each for each in named if each.unit == "percent"), self._context.ratio)
-        is_a_term = metric.accounts[0].removeprefix(AVERAGE).startswith(_TERMS_OF_A_RETURN)
-        says_how = any(token.text.startswith(_USING) for token in self._tokens[: draft.index][-12:])
+        lead = self._tokens[: draft.index][-12:]
+        amounts = (each.value for each in lead if each.kind == "metric" and each.value.unit == "amount")
+        is_a_term = all(
+            each.accounts[0].removeprefix(AVERAGE).startswith(_TERMS_OF_A_RETURN)
+            for each in (metric, *amounts)
+        )
+        says_how = any(token.text.startswith(_USING) for token in lead) and texts_of(lead).isdisjoint(
+            OPENINGS
+        )
         return ratio if ratio and ratio.accounts[0].startswith("roe") and is_a_term and says_how else None
 
     def _is_that_margin(self, draft: Draft, ratio: Metric) -> bool:

@@ -6,7 +6,12 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts, stances
 from dartlab.checker.reading.assertions import DIRECTING, Assertions, Stated
-from dartlab.checker.reading.balances import BALANCE_WORDS, date_opening_balances, name_averages
+from dartlab.checker.reading.balances import (
+    BALANCE_WORDS,
+    date_opening_balances,
+    doubt_averages,
+    name_averages,
+)
 from dartlab.checker.reading.bounds import is_precise, read_bound, relate
 from dartlab.checker.reading.calendars import date_rivals, keep_own_years
 from dartlab.checker.reading.cast import Cast
@@ -125,6 +130,7 @@ class Sentence:
             self._carry_on([])
             return [], stated
         put_per_share(tokens, drafts)
+        doubt_averages(drafts)
         if tokens[0].text in BOTH and len(drafts) == 1:
             take_both_accounts(tokens, drafts[0], self._context)
         if "of" in self._kinds or "연간" in self._words:
@@ -191,6 +197,9 @@ class Sentence:
             attach_citations(tokens, drafts, claims)
         if claims and not self._context.in_table:
             settle_bases(tokens, drafts, claims, self._context)
+        for draft, claim in zip(drafts, claims, strict=True) if self._may_repeat else ():
+            if claim.operation == "cagr" and draft.token.value.bound:
+                grow_each_year(tokens, draft, claim)
         if len(self._context.own_years) > 1:
             date_rivals(claims, self._context)
         figures = Stated(drafts, claims, comparisons.baselines, self._directed)
@@ -305,13 +314,12 @@ class Sentence:
             claim.doubt = claim.doubt or misfit(tokens, draft, claim) or self._unheeded(draft, claim)
         elif claim.operation == "change" and baseline is None:
             claim.doubt = claim.doubt or unknown_base(tokens, draft)
-        if claim.operation == "cagr" and token.value.bound and self._may_repeat:
-            grow_each_year(tokens, draft, claim)
-        elif claim.operation == "change" and self._may_repeat and is_a_yearly_step(tokens, draft):
+        if claim.operation == "change" and self._may_repeat and is_a_yearly_step(tokens, draft):
             claim.doubt = "it is said of several years at once"
         if self._cast.has_unknowns and not (claim.direction or claim.merit or token.value.sign):
             claim.doubt = claim.doubt or unknown_move(tokens, draft, claim.operation)
-        if claim.operation == "share" and claim.subjects == (claim.against,) and token.text == "100%":
+        is_a_whole_cell = context.in_table and len(tokens) == 1 and token.text == "100%"
+        if is_a_whole_cell and claim.operation == "share" and claim.subjects == (claim.against,):
             claim.exempt = "the whole that the other figures are shares of"
         claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:

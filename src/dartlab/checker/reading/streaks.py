@@ -28,9 +28,17 @@ def losing_streaks(tokens: list[Token], context: Context) -> Iterator[Bearing]:
         loss = beside(tokens, index - 2, -1) if follows else beside(tokens, index, 1, _BEFORE_A_LOSS)
         is_named = loss.kind == "metric" and loss.value.loss
         moves = any(each.kind in DIRECTIONS for each in tokens[max(index - 4, 0) : index + 6])
-        if (is_named or loss.kind == "loss") and not (moves or loss.text.endswith("폭")):
+        if (is_named or loss.kind == "loss") and not (moves or _is_elsewhere(tokens, loss)):
             bearing = loose_bearing(tokens, loss, -1, context)
             yield replace(bearing, metrics=(loss.value if is_named else LOSS,), run=run, course="losses")
+
+
+def _is_elsewhere(tokens: list[Token], loss: Token) -> bool:
+    """적자 끝에 and 적자를 냈던 are of some time past, "losses at Waymo" of a part, and 적자폭 is a size."""
+    rest = tokens[tokens.index(loss) :][:3]
+    is_past = any(each.text.startswith("끝") or each.particle.endswith("던") for each in rest)
+    is_placed = at(rest, 1).text in {"at", "in", "before"} and at(rest, 2).kind not in {"period", "glue"}
+    return is_past or is_placed or loss.text.endswith("폭")
 
 
 def _run(tokens: list[Token], index: int) -> Run | None:

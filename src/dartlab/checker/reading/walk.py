@@ -30,6 +30,7 @@ _TURNS = ("흑전", "적전", "흑자 전환", "적자 전환", "흑자전환", 
 _PAYING = ("paid", "pay", "spen", "hand", "cost", "distribut", "outlay", "매입액", "지급", "집행")
 _PAYING_OUT = ("paid", "distributed")
 _DIVIDENDS = metric_named("~dividends_paid|total_dividends")
+_AFTER_A_PAYMENT = words("comma stop cite open from against") | {""}
 _SPENDING = ("Spending", "spending", "spend", "spent", "investment", "invested", "지출")
 
 
@@ -211,7 +212,9 @@ def _goes_on_about_the_profit(tokens: list[Token], index: int, scene: Scene, con
     )
     is_announced = not context.last_stated and context.metrics == (context.profit,)
     is_announced = is_announced or (
-        (tokens[index].text == "earn" or is_elsewhere) and (context.profit, "money") in context.last_stated
+        (tokens[index].text == "earn" or is_elsewhere)
+        and context.profit == metric_of("operating_income")
+        and (context.profit, "money") in context.last_stated
     )
     follows = tokens[index].text == "earning" or at(tokens, index - 1).text == "then"
     explains = follows and has(lead, "metric")
@@ -229,11 +232,17 @@ def _of_everyone(metric: Metric) -> Metric:
 
 
 def _names_its_object(tokens: list[Token], index: int) -> bool:
-    """ "Paid $3B in tax", "paid 14% of its profit"."""
+    """ "Paid $3B in tax", "including buybacks, it paid"."""
     figure = step(tokens, index, 1, ("glue", "plain", "near", "over"))
-    link, noun = at(tokens, figure + 1), beside(tokens, figure + 1, 1)
-    is_linked = link.kind in {"at", "of", "on", "to"} and noun.kind != "period"
-    return is_linked or at(tokens, figure).kind != "number"
+    link = step(tokens, figure, 1, ("at", "glue", "period"))
+    is_named = any(
+        each.kind in {"metric", "vague"} for each in tokens[:index][-8:] if each.text != "dividend"
+    )
+    return (
+        is_named
+        or at(tokens, figure).kind != "number"
+        or (at(tokens, link).kind not in _AFTER_A_PAYMENT and at(tokens, link).text != "out of")
+    )
 
 
 def _is_paid_out(scene: Scene) -> bool:
