@@ -184,6 +184,10 @@ def _account(tokens: list[Token], index: int) -> bool:
         return described and not has_figure and beside(tokens, index - 1, -1).kind in {"on", "aside"}
     if _is_led_up_to(tokens, index):
         return False
+    if token.kind == "loss" and (
+        after.text == "기간" or (after.text == "낸" and at(tokens, index + 2).kind == "period")
+    ):
+        return at(tokens, index - 1).kind != "number"  # 적자를 낸 2023년 only says when
     if token.particle not in TOPICS and _is_within_a_cause(tokens, index):
         return True
     if after.text == "기준" and not token.particle:  # ROE는 기말 자본 기준 36%

@@ -51,7 +51,9 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         ):
             mark_following(tokens, index)
     elif token.kind in {"against", "from"} or (
-        token.text.lower() == "since" and beside(tokens, index, 1).kind == "period"
+        token.text.lower() == "since"
+        and beside(tokens, index, 1).kind == "period"
+        and not at(tokens, index - 1).text.endswith("est")
     ):
         if token.kind == "against" and token.text.lower().startswith("vs") and _is_pairing(tokens, index):
             token.kind = "and"

@@ -25,7 +25,7 @@ def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -
     if any(token.kind == "period" and token.text.lower().startswith(_ONE_YEAR) for token in tokens):
         context.own_years = ()
     for draft in drafts:
-        own = _own_year(draft.scene.subject().company, context)
+        own = own_year(draft.scene.subject().company, context)
         if own and draft.scene.whens == context.whens and len(draft.scene.companies) == 1:
             draft.scene.whens = (own,)
             draft.named.add("placed")
@@ -36,12 +36,12 @@ def date_rivals(claims: list[Claim], context: Context) -> None:
     for claim in claims:
         subject, rival = claim.subjects[0] if claim.subjects else None, claim.against
         if subject and rival and subject.company != rival.company and subject.when == rival.when:
-            own = _own_year(rival.company, context)
-            if own and subject.when == _own_year(subject.company, context):
+            own = own_year(rival.company, context)
+            if own and subject.when == own_year(subject.company, context):
                 claim.against = replace(rival, when=own)
 
 
-def _own_year(company: Entity | None, context: Context) -> When | None:
+def own_year(company: Entity | None, context: Context) -> When | None:
     years = {each.company: each.year for each in context.own_years}
     differ = len(set(years.values())) == 2 and any(each.is_fiscal for each in context.own_years)
     return When(years[company]) if differ and company in years else None

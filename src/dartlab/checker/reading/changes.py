@@ -144,7 +144,8 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         }:
             return "level"
         near = baseline is not None and abs(baseline.end - draft.index) < 10
-        if baseline and near and _is_share(tokens, draft, baseline, changes):
+        is_a_rate = baseline and not baseline.subject.metric and cue(tokens, draft, ("change",)).korean
+        if baseline and near and not is_a_rate and _is_share(tokens, draft, baseline, changes):
             return "share"
         if _is_a_fraction_reached(tokens, draft):
             return "share"

@@ -19,6 +19,7 @@ from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.mentions import MARGINS, Draft, Scene
 from dartlab.checker.reading.misfits import is_against_the_peak
 from dartlab.checker.reading.neighbours import NEIGHBOURS, at, has
+from dartlab.checker.reading.rivals import rival_of
 from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
 
@@ -87,6 +88,8 @@ class Comparisons:
             subject = replace(subject, metric=other.metric)  # "earned twice its rival's operating profit"
         if baseline:
             other = _base_meant(self._tokens, draft, claim, baseline, ranks)
+        if other == Subject(subject.company):
+            other = None  # it only says whose the figure is
         if claim.operation == "level":
             other = self._given.last_of_a_series(number, subject, baseline) or other
         if other is None and at(self._tokens, draft.index - 1).text in {"그", "이의"}:
@@ -106,12 +109,9 @@ class Comparisons:
         draft, is_level = self._drafts[number], claim.operation == "level"
         is_a_multiple = draft.token.value.kind == "times" and at(self._tokens, draft.index + 1).text == "as"
         may_be_a_rival = "company" in draft.named and claim.operation == "change"
-        if (
-            may_be_a_rival
-            and (is_a_multiple or (ranks and draft.token.korean))
-            and (rival := self._given.rival_named(subject))
-        ):
-            return rival
+        is_ranked = is_a_multiple or (ranks and draft.token.korean)
+        if may_be_a_rival and is_ranked and (rival := rival_of(subject.company, self._tokens, self._context)):
+            return Subject(rival)
         return self._given.sibling(number, subject, is_level) if ranks or is_level else None
 
     def _start_of(self, years: int, subject: Subject, claim: Claim) -> Subject | None:

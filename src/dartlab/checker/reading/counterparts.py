@@ -104,12 +104,6 @@ class Counterparts:
         others = [each for each in pair if each.company != subject.company]
         return others[0] if len(others) == 1 else None
 
-    def rival_named(self, subject: Subject) -> Subject | None:
-        """매출은 A가 B보다 많지만, 순이익은 B가 2조 원 더 많다."""
-        spoken_of = (token for token in self._tokens if token.kind == "company" and not token.passing)
-        named = {each for token in spoken_of for each in token.value}
-        return Subject(rivals.pop()) if len(rivals := named - {subject.company}) == 1 else None
-
     def beside_a_multiple(self, number: int, subject: Subject) -> tuple[Subject, Subject | None]:
         """ "…and Apple $13B, so Google spent 7x as much", "but cash flow was twice that"."""
         draft, earlier = self._drafts[number], self._drafts[max(number - 4, 0) : number]

@@ -31,6 +31,7 @@ def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
             return token
         if (
             token.kind == "stop"
+            or (token.text == "is" and kinds == ("cagr",) and at(tokens, draft.index + 1).text == "since")
             or (token.text == "it" and kinds == ("cagr",))
             or (token.kind == "whole" and kinds == ("cagr",) and at(tokens, draft.index - 1).kind == "of")
             or (token.kind == "number" and token.value.kind != draft.token.value.kind and not is_a_result)

@@ -21,6 +21,7 @@ from dartlab.checker.reading.neighbours import (
     NEIGHBOURS,
 )
 from dartlab.checker.reading.ratios import Ratios
+from dartlab.checker.reading.rivals import join_cast, spoken_of
 from dartlab.checker.reading.tokens import Token
 
 
@@ -57,6 +58,8 @@ def _companies(said: Said, cast: Cast, context: Context) -> None:
         context.unknown = ()
     context.companies = carried_companies(said.tokens, cast.subjects, said.scene, context.companies)
     context.rivals = ()
+    if "company" in said.kinds:
+        join_cast(spoken_of(said.tokens), context)
     if not said.claims and "company" in said.kinds:
         outdone = (token.value for token in said.tokens if token.kind == "company" and token.baseline)
         context.rivals = next(outdone, ())

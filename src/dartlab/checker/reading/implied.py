@@ -18,6 +18,7 @@ from dartlab.checker.reading.neighbours import (
     step,
     words,
 )
+from dartlab.checker.reading.rivals import rival_of
 from dartlab.checker.reading.tokens import Token
 
 SUMMING = words("combined together 합산 합산액 합계 합계액 합쳐 합치 합친 합한 합하 더하면") | {
@@ -113,14 +114,10 @@ def _name_the_rival(tokens: list[Token], figure: int, index: int, context: Conte
         link.kind, link.value = "metric", REVENUE
     if tokens[index].text != "the":
         return link.kind == "metric"
-    named = [each for each in tokens[:index][-REACH:] if each.kind == "company"]
     own = next((each.value for each in tokens[:4] if each.kind == "company"), context.companies)
-    others = (
-        {company for each in named for company in each.value} | set(context.companies) | set(context.rivals)
-    )
-    if len(own) == 1 and len(rivals := others - set(own)) == 1:
+    if len(own) == 1 and (rival := rival_of(own[0], tokens[:index], context)):
         link.kind, link.value, tokens[index].baseline = "metric", REVENUE, True
-        whole.kind, whole.value = "company", tuple(rivals)
+        whole.kind, whole.value = "company", (rival,)
         return True
     return False
 

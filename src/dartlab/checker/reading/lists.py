@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+from dartlab.checker.reading.calendars import own_year
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.mentions import Draft
@@ -14,7 +15,6 @@ from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity
 
 _LONGEST_RANGE = 24
-_OF_BOTH = ("Their", "two")
 SEPARATORS = frozenset({"comma", "and", "to", "cite", "glue", "against"})
 
 
@@ -65,7 +65,6 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
         first, last = run[0], run[-1]
         lead = tokens[max(first.index - 12, 0) : last.tail + 3]
         respective = has(lead, "each") or _answers_two_companies(run, drafts)
-        respective = respective or _goes_on_with_two_companies(tokens, run, context)
         whens = last.scene.whens if "period" in last.trailing else first.scene.whens
         length = next((token.value.length for token in lead if token.kind == "period"), 0)
         if len(whens) == 1 and whens[0].since:
@@ -98,8 +97,13 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
             fitting.sort(
                 key=lambda name: max((at for at, kind in enumerate(order) if kind == name), default=-1)
             )
+        owners = [] if fitting or first is not drafts[0] else _each_company(tokens, run, context)
         for place, draft in enumerate(run):
-            if fitting:
+            if owners and (company := owners[place].company):
+                when = owners[place].when
+                draft.scene.companies, draft.scene.whens = (company,), (when,) if when else draft.scene.whens
+                draft.named.add("placed")
+            elif fitting:
                 setattr(draft.scene, fitting[-1], (lists[fitting[-1]][place],))
                 draft.named.add("placed")
             elif respective:
@@ -129,13 +133,19 @@ def _companies_after(tokens: list[Token], last: Draft) -> tuple[Entity, ...]:
     return tuple(company for each in listed if each.kind == "company" for company in each.value)
 
 
-def _goes_on_with_two_companies(tokens: list[Token], run: list[Draft], context: Context) -> bool:
-    """13% 대 32%, with no names, is in the order of the last sentence's companies."""
-    last = [claim.subjects[0].company for claim in context.last_claims if claim.subjects]
-    lead = tokens[: run[0].index]
-    is_of_both = at(tokens, run[0].tail).kind == "against" or any(each.text in _OF_BOTH for each in lead[:3])
-    is_a_match = is_of_both and len(run) == len(last) == len(set(last)) == 2
-    return is_a_match and kinds_of(tokens[: run[-1].tail]).isdisjoint(("company", "period"))
+def _each_company(tokens: list[Token], run: list[Draft], context: Context) -> list[Subject]:
+    """13% 대 32% and "margins were 3% and 1%", with no names, are in the order of the text's companies."""
+    link, lead = at(tokens, run[0].tail), tokens[: run[-1].tail]
+    is_ranked = any(each.kind in {"higher", "lower"} or each.text in {"It", "Its", "it"} for each in lead)
+    if (link.kind == "against" and is_ranked) or link.kind == "to" or len(context.cast) != len(run):
+        return []
+    if not kinds_of(lead).isdisjoint(("company", "period")) or run[0].token.baseline:
+        return []
+    last: dict[Entity | None, Subject] = {}
+    for claim in context.last_claims:
+        last |= {each.company: each for each in claim.subjects[:1] if each.company not in last}
+    named = [Subject(each, when=own_year(each, context)) for each in context.cast]
+    return list(last.values()) if len(last) == len(run) else named
 
 
 def _compares_companies(context: Context) -> bool:

@@ -81,6 +81,9 @@ class Ratios:
         if self._owner and self.last and base and base == Subject(base.company) != Subject(self._owner):
             draft.scene.companies, draft.scene.metrics = (base.company,) if base.company else (), (self.last,)
             return "level"  # "30% of Alphabet's assets and 79% of Apple's"
+        is_its_own = "metric" in draft.named and not has(self._tokens[: draft.index], "company")
+        if base and base.company and base.metric not in (None, metric) and is_its_own:
+            draft.scene.companies = (base.company,)  # "goodwill is half of Marvell's assets"
         self._owner = base.company if base and base.metric and base.metric != metric else None
         if base and base.metric and base.metric == metric and not base.company:
             others = [each for each in self._amounts(number) if each != metric]

@@ -272,6 +272,7 @@ class Reader:
         if not outer.whens:
             self.context.whens, self.context.span = inner.whens, inner.span
         self.context.units, self.context.recent = outer.units or inner.units, inner.recent
+        self.context.cast = inner.cast
 
     def _enter_item(self, depth: int) -> None:
         if len(self._lists) < depth:

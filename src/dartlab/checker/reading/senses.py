@@ -117,7 +117,11 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
     before, after, word = at(tokens, index - 1), at(tokens, index + 1), token.text.lower()
     if token.kind == "on":
         when = beside(tokens, index, 1).value if word == "on" else None
-        if isinstance(when, When) and (when.relative or when.year or when.from_today) and not when.day:
+        if (
+            isinstance(when, When)
+            and (when.relative or when.year or when.from_today or when.quarter)
+            and not when.day
+        ):
             moves = any(map(_is_a_move, tokens[max(index - 2, 0) : index]))
             token.kind = "against" if moves else "on"  # "up 5% on the year before"
     elif token.text == "us":

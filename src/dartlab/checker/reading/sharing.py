@@ -142,10 +142,15 @@ def share_closing_scope(tokens: list[Token], drafts: list[Draft]) -> None:
 def date_sequels(tokens: list[Token], drafts: list[Draft], span: When | None) -> None:
     """ "Peaked at $62B in 2024 before easing to $46B" ends where the years under discussion do."""
     for earlier, draft in pairwise(drafts):
-        link = [token.kind for token in tokens[earlier.tail : draft.index] if token.kind != "comma"]
+        link = [token.kind for token in tokens[earlier.tail : draft.index] if token.kind != "comma"][-3:]
         moves = len(link) == 3 and link[1] in DIRECTIONS and link[2] == "to" and not draft.named
         is_dated = "period" in earlier.trailing and not earlier.token.baseline
-        if moves and is_dated and tokens[draft.index - 3].text in {"before", "and", "then"}:
+        if (
+            moves
+            and is_dated
+            and draft.index - earlier.tail < 6
+            and tokens[draft.index - 3].text in {"before", "and", "then"}
+        ):
             last = earlier.scene.subject().when
             is_later = span and last and span.order > last.order and span.part == last.part
             draft.scene.whens = (replace(span, since=None),) if span and is_later else ()

@@ -9,6 +9,7 @@ from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.mentions import Draft, Scene
 from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, REACH, at, beside, has, step
 from dartlab.checker.reading.periods import is_comparison
+from dartlab.checker.reading.rivals import rival_of
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When, place
 from dartlab.data.model import Entity
@@ -181,20 +182,14 @@ class Starts:
         tokens = self._tokens[max(first.index - REACH, 0) : second.index + REACH]
         if beside(self._tokens, second.index, -1).kind != "against" or len(first.scene.companies) != 1:
             return None
-        named = [company for token in tokens if token.kind == "company" for company in token.value]
-        others = {*named, *self._context.companies, *self._context.rivals} - {*first.scene.companies}
-        lead = self._tokens[max(first.index - REACH, 0) : first.index]
-        others = others or {each.company for each in self._context.recent[-2:] if each.company} - {
-            *first.scene.companies
-        }
         ranked = self._context.rivals or any(
-            token.kind in {"higher", "lower"}
-            or token.text in {"faster", "slower"}
+            token.kind in {"higher", "lower", "gap"}
+            or token.text in {"faster", "slower", "better", "worse"}
             or (token.kind == "company" and token.baseline)
-            for token in lead
+            for token in self._tokens[max(first.index - REACH, 0) : first.index]
         )
         dated = any(token.kind == "period" and token.baseline and token.value.relative for token in tokens)
-        return others.pop() if len(others) == 1 and ranked and not dated else None
+        return rival_of(first.scene.companies[0], tokens, self._context) if ranked and not dated else None
 
     def _own_words(self, draft: Draft) -> list[Token]:
         start = draft.index

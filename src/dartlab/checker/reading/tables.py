@@ -12,6 +12,7 @@ from dartlab.checker.reading.lexicon import Metric, combined, metric_named, metr
 from dartlab.checker.reading.mentions import Scene
 from dartlab.checker.reading.neighbours import NEIGHBOURS
 from dartlab.checker.reading.quantities import read_quantity
+from dartlab.checker.reading.rivals import join_cast
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When, place
 
@@ -388,6 +389,7 @@ def _carry_on(context: Context, used: list[Context]) -> None:
         context.span = replace(last, since=first) if len(order) > 1 else None
         context.baseline = Subject(when=first) if len(order) == 2 else None
     context.companies = tuple(dict.fromkeys(company for each in used for company in each.companies))[:12]
+    join_cast(context.companies, context)
     metrics = {each.metrics for each in used}
     is_totalled = any(" + " in each.accounts[0] for each in used[-1].metrics)
     context.metrics = used[-1].metrics if len(metrics) == 1 or is_totalled else ()

@@ -8,6 +8,7 @@ from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import beside
+from dartlab.checker.reading.rivals import rival_of
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 from dartlab.checker.reading.when import When
@@ -79,7 +80,10 @@ def settle_bases(tokens: list[Token], drafts: list[Draft], claims: list[Claim], 
 def _is_within_a_year(tokens: list[Token], draft: Draft) -> bool:
     """ "Doubled in 2024" is on 2023, where "had doubled by 2024" is on wherever the text began."""
     around = tokens[max(draft.index - 6, 0) : draft.index + 6]
-    if any(token.text in {"다시", "again"} for token in around):
+    if any(
+        token.text in {"다시", "again"} or (token.kind, token.particle) == ("period", "에")
+        for token in around
+    ):
         return True
     return is_a_verb_of_size(draft.token) and any(
         link.text.lower() == "in" and period.kind == "period" and period.value.year
@@ -201,5 +205,5 @@ def _ranks(tokens: list[Token], draft: Draft, claim: Claim) -> bool:
 
 
 def _rival(subject: Subject, context: Context) -> Subject | None:
-    others = {*context.companies, *(each.company for each in context.recent[-4:])} - {subject.company, None}
-    return replace(subject, company=others.pop()) if len(others) == 1 else None
+    rival = rival_of(subject.company, [], context)
+    return replace(subject, company=rival) if rival else None
