@@ -24,7 +24,7 @@ from dartlab.checker.reading.tokens import Token
 MARKING = BOUNDS | {"period", "open", "from", "aside", "against", "than", "number", "company"}
 _ITS_NAME = SKIPPABLE | METRICS | SIGNS
 _BEFORE_A_VERB = SKIPPABLE | SIGNS | BOUNDS
-_OUTDOING = ("out", "beat", "led", "lead", "trail", "lag")
+_OUTDOING = ("out", "dwarf", "beat", "led", "lead", "trail", "lag")
 _SUBTRACTING = ("빼", "뺀", "차감", "제하", "제외", "떼")
 _RESULTING = ("came", "comes", "come", "stems", "stemmed", "resulted", "benefited")
 _ONCE = ("에서", "이던", "였던", "이었던")

@@ -103,7 +103,8 @@ def relate(tokens: list[Token], index: int, tail: int, named: set[str], earlier:
 
 
 def _is_exact(tokens: list[Token], index: int, word: Token, named: set[str], earlier: bool) -> bool:
-    if (at(tokens, index + 1).kind == "threshold" and not word.korean) or tokens[index].text == "절반":
+    is_a_fraction = tokens[index].text == "절반" or "분의" in tokens[index].text
+    if (at(tokens, index + 1).kind == "threshold" and not word.korean) or is_a_fraction:
         return False
     if (
         word.kind in {"over", "under", "than"}

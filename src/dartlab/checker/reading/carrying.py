@@ -26,7 +26,7 @@ from dartlab.data.model import Entity
 _TOPICS = ("은", "는", "이란", "란")
 _THEN = ("당시", "그때", "그해", "그 해", "that year", "that quarter")
 _BREAKING_DOWN = words("comprising consisting including because") | {"made up", "split between"}
-_DWARFING = words("dwarfed dwarfs outstripped outweighed outran")
+_DWARFING = words("outstripped outweighed outran")
 _EXCUSING = words("flattered inflated included")
 _TELLING = METRICS | SIGNS
 _OUTDOING = ("제쳤", "제치", "앞질", "앞서", "앞섰", "추월", "따돌", "넘", "웃", "상회", "하회", "밑")
