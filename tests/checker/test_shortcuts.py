@@ -38,3 +38,14 @@ def test_the_shortcuts_change_no_token(monkeypatch):
     monkeypatch.setattr(lexer, "_AMOUNT", re.compile("(?!)"))
     monkeypatch.setattr(lexer, "_PLAIN_YEAR", re.compile("(?!)"))
     assert read(lexer.Lexer) == quick
+
+
+def test_a_text_reads_the_same_whatever_was_read_before_it():
+    names = Lexicon(Names({"M": (Entity("2", "Mall Inc.", "M", "US"),)}), lambda _: True)
+
+    def kinds(text):
+        return [token.kind for token in RememberingLexer(text, names).tokens()]
+
+    first = kinds("M&A is central")
+    kinds("plan M")
+    assert kinds("M&A is central") == first

@@ -110,6 +110,8 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         token.baseline = tokens[index - 1].baseline = True  # 영업현금흐름 44조 원을 13조 원 웃돌았다
     elif token.kind == "company" and not token.korean and _is_outdone_in_english(tokens, index):
         token.baseline = True
+        if token.particle == "'s" and at(tokens, index + 1).kind == "number":
+            tokens[index + 1].baseline = True
         _mark_score(tokens, index)
     elif token.kind == "number" and token.value.kind in {"times", "percent"}:
         owner = step(tokens, index, -1)

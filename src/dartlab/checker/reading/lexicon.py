@@ -126,7 +126,7 @@ class Names:
         self._phrases = Phrases()
         self._waiting: dict[str, list[str]] = {}
         self.words: dict[str, Any] = {}  # how single words read with these names, for the lexer to fill
-        for name in names:
+        for name in (each for each in names if len(each) > 1):  # one letter is too little to tell a ticker by
             self._waiting.setdefault(
                 name[:2].lower() if name[:2].isalnum() else squeeze(name)[:2], []
             ).append(name)
