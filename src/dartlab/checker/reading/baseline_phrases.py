@@ -1,6 +1,6 @@
 """How far the words of a baseline reach: onward from "than" or "from", and back from 보다 or 대비."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from dartlab.checker.reading.neighbours import (
     BOUNDS,
@@ -71,7 +71,7 @@ def mark_following(tokens: list[Token], index: int) -> None:
             seen.discard("number")
             token.baseline = True
             continue
-        if token.kind == "comma" and "number" in seen and _restates_as_a_share(tokens, position):
+        if token.kind in {"comma", "open"} and "number" in seen and _restates_as_a_share(tokens, position):
             for each in tokens[position : position + 3]:
                 each.baseline = True
             return
@@ -128,10 +128,16 @@ def _restates_per_share(tokens: list[Token], index: int) -> bool:
 
 
 def _restates_as_a_share(tokens: list[Token], index: int) -> bool:
-    """ "$61B, or 15% of revenue, against Apple's $35B, or 8%"."""
-    figure, is_last = at(tokens, index + 2), at(tokens, index + 3).kind in {"", "cite", "comma", "stop"}
-    is_a_share = figure.kind == "number" and figure.value.kind == "percent" and is_last
-    return at(tokens, index + 1).text == "or" and is_a_share and has(tokens[:index][-16:], "of")
+    """ "$61B, or 15% of revenue, against Apple's $35B, or 8%", and the same in brackets."""
+    position = index + 1 + (at(tokens, index + 1).text == "or")
+    figure, ends = (
+        at(tokens, position),
+        at(tokens, position + 1).kind in {"", "cite", "comma", "stop", "close"},
+    )
+    is_a_share = figure.kind == "number" and figure.value.kind == "percent" and not figure.value.sign and ends
+    lead = tokens[:index][-16:]
+    follows_one = any(first.kind == "number" and link.kind == "of" for first, link in pairwise(lead))
+    return (position > index + 1 or tokens[index].kind == "open") and is_a_share and follows_one
 
 
 def _states_its_own_change(tokens: list[Token], index: int) -> bool:
@@ -150,8 +156,11 @@ def _describes_a_figure(tokens: list[Token], index: int) -> bool:
 def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool:
     """ "The $44B reported by its rival, Apple", "the 40% it posted in 2023"."""
     token = tokens[index]
-    if not seen.isdisjoint(("company", "period")):
+    if "period" in seen:
         return False
+    if "company" in seen:  # "the 51% Marvell posted in 2026"
+        is_its_verb = tokens[index - 1].kind == "company" and tokens[index - 2].kind == "number"
+        return is_its_verb and beside(tokens, index, 1, ("at", "glue")).kind == "period"
     if token.kind == "by" or "by" in seen:
         return has(tokens[index : index + 7], "company") and token.kind not in {"number", "stop"}
     if any(each.text in {"spent", "paid"} for each in tokens[index - 1 : index + 2]) and "metric" not in seen:

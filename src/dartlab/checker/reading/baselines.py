@@ -27,6 +27,7 @@ _BEFORE_A_VERB = SKIPPABLE | SIGNS | BOUNDS
 _OUTDOING = ("out", "dwarf", "beat", "led", "lead", "trail", "lag")
 _SUBTRACTING = ("빼", "뺀", "차감", "제하", "제외", "떼")
 _RESULTING = ("came", "comes", "come", "stems", "stemmed", "resulted", "benefited")
+_PROFITS = ("operating_income", "net_income")
 _ONCE = ("에서", "이던", "였던", "이었던")
 
 
@@ -75,6 +76,8 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         # 전년 469억 원 적자에서 흑자로
         later = later or (turns and (is_dated or has(tokens[:index][-16:], "number")))
         token.baseline |= later
+        if later and at(tokens, index + 1).kind == "metric" and tokens[index + 1].particle == "에서":
+            tokens[index + 1].baseline = True
         for each in tokens[max(index - 4 + 2 * token.korean, 0) : index] if later else ():
             each.baseline |= (
                 each.kind == "period" and each.value.relative
@@ -172,7 +175,10 @@ def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
         return False
     if tokens[index].particle in {"이", "가"} and after.kind == "number" and after.particle.endswith("로"):
         return bool(tokens[index].value.kind == after.value.kind)  # 20%가 12%로
-    if (after.kind == "metric" and after.particle == "에서" and after.value.loss) or _was_so(tokens, index):
+    is_a_result = after.kind == "metric" and (after.value.loss or after.value.accounts[0] in _PROFITS)
+    if (is_a_result and after.particle == "에서" and not _is_a_minuend(tokens, index)) or _was_so(
+        tokens, index
+    ):
         return True
     link = beside(tokens, index, 1, SKIPPABLE | SIGNS | {"profit"})
     is_a_label = at(tokens, index - 1).kind == "colon" and at(tokens, index - 2).kind == "metric"

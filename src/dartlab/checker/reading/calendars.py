@@ -1,5 +1,7 @@
 """Two companies that are compared over different fiscal years each keep their own."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Context, OwnYear
@@ -32,7 +34,17 @@ def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -
 
 
 def date_rivals(claims: list[Claim], context: Context) -> None:
-    """ "Four times Intel's" is on Intel's own year."""
+    """ "Four times Intel's", and "against 3% at Intel", are on Intel's own year."""
+    for first, second in pairwise(claims):
+        if len(first.subjects) == len(second.subjects) == 1 and not second.dated_here:
+            (one,), (other,) = first.subjects, second.subjects
+            own = own_year(other.company, context)
+            if (
+                own
+                and one.company != other.company
+                and other.when == one.when == own_year(one.company, context)
+            ):
+                second.subjects = (replace(other, when=own),)
     for claim in claims:
         subject, rival = claim.subjects[0] if claim.subjects else None, claim.against
         if subject and rival and subject.company != rival.company and subject.when == rival.when:

@@ -253,7 +253,8 @@ def before_its_parts(tokens: list[Token], drafts: list[Draft]) -> int:
     """How many figures stand before "made up of": the talk goes on about the whole."""
     for number, (whole, part) in enumerate(pairwise(drafts[:NEIGHBOURS]), 1):
         link = tokens[max(whole.tail, part.index - 4) : part.index]
-        if whole.token.value.is_amount and any(token.text in _BREAKING_DOWN for token in link):
+        is_listed = link and link[-1].text == ":" and len(drafts) - number == 2 and part.token.value.is_amount
+        if whole.token.value.is_amount and (is_listed or any(token.text in _BREAKING_DOWN for token in link)):
             return number
     return len(drafts)
 

@@ -150,6 +150,8 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         if _is_a_fraction_reached(tokens, draft):
             return "share"
         implied = quantity.sign or inherited in {"change", "gap"} or cue(tokens, draft, ("change",)).kind
+        lead = tokens[max(draft.index - 6, 0) : draft.index]
+        implied = implied or any(each.value == "noun" and each.particle[:1] in "율률" for each in lead)
         implied = implied or _leads_to_a_level(tokens, draft.index)
         if inherited == "share":
             return "share"

@@ -18,7 +18,7 @@ from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.mentions import MARGINS, Draft, Scene
 from dartlab.checker.reading.misfits import is_against_the_peak
-from dartlab.checker.reading.neighbours import NEIGHBOURS, at, has
+from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, has
 from dartlab.checker.reading.rivals import rival_of
 from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
@@ -107,7 +107,11 @@ class Comparisons:
     def _of_the_same_period(self, number: int, claim: Claim, subject: Subject, ranks: bool) -> Subject | None:
         """A rival's figure, or the company's own on another basis."""
         draft, is_level = self._drafts[number], claim.operation == "level"
-        is_a_multiple = draft.token.value.kind == "times" and at(self._tokens, draft.index + 1).text == "as"
+        owner = beside(self._tokens, draft.index, -1)  # 매출은 삼성전자가 3.4배다
+        is_its_own = owner.kind == "company" and owner.korean and not claim.direction
+        is_a_multiple = draft.token.value.kind == "times" and (
+            is_its_own or at(self._tokens, draft.index + 1).text == "as"
+        )
         may_be_a_rival = "company" in draft.named and claim.operation == "change"
         is_ranked = is_a_multiple or (ranks and draft.token.korean)
         if may_be_a_rival and is_ranked and (rival := rival_of(subject.company, self._tokens, self._context)):
@@ -197,7 +201,7 @@ def _base_meant(
     """What of a baseline's words the figure is measured against. It may only stand beside them."""
     named, figure = baseline.named, baseline.draft
     is_a_rate = figure is not None and figure.token.value.kind == "percent"
-    if figure and claim.operation == "change" and _are_two_rates(draft, figure):
+    if figure and claim.operation in {"change", "cagr"} and _are_two_rates(draft, figure):
         return None
     if is_a_rate and claim.operation == "level" and draft.token.value.is_amount:
         return None  # "grew to $5B, against a 10% rise in sales"

@@ -42,6 +42,13 @@ def head_of(tokens: list[Token], index: int, has_metric: bool) -> int:
         return max(_role(tokens, index), -1 if has_metric else _modified_noun(tokens, index))
     if has_metric:
         return -1
+    position = step(tokens, index, 1, ("higher", "lower", "on", "plain"))
+    if (
+        position - index in (2, 3)
+        and at(tokens, position).kind == "by"
+        and at(tokens, position + 1).kind == "metric"
+    ):
+        return position + 1  # "26 times larger by revenue"
     if index == 1 and tokens[0].text == "At" and at(tokens, 2).kind == "comma":
         return _subject(tokens)
     return _object(tokens, index) if is_a_verb_of_size(figure) else _purpose(tokens, index)

@@ -29,7 +29,7 @@ SUMMING = words("combined together 합산 합산액 합계 합계액 합쳐 합�
     "added together",
 }
 _WHOLES = words("that it this that's it's")
-_BEFORE_A_SHARE = SKIPPABLE | BOUNDS | {"plain"}
+_BEFORE_A_SHARE = SKIPPABLE | BOUNDS | {"plain", "number", "of"}
 _IT = ("it", "It")
 KEEPING = ("kept", "keep", "남")
 RETURNING = words("returned total")

@@ -141,11 +141,10 @@ def _each_company(tokens: list[Token], run: list[Draft], context: Context) -> li
         return []
     if not kinds_of(lead).isdisjoint(("company", "period")) or run[0].token.baseline:
         return []
-    last: dict[Entity | None, Subject] = {}
-    for claim in context.last_claims:
-        last |= {each.company: each for each in claim.subjects[:1] if each.company not in last}
-    named = [Subject(each, when=own_year(each, context)) for each in context.cast]
-    return list(last.values()) if len(last) == len(run) else named
+    stated = list(dict.fromkeys(each.company for each in reversed(context.recent)))[::-1]
+    order = stated if set(stated) == set(context.cast) else context.cast
+    whens = {each.company: each.when for claim in context.last_claims[::-1] for each in claim.subjects[:1]}
+    return [Subject(each, when=whens.get(each) or own_year(each, context)) for each in order]
 
 
 def _compares_companies(context: Context) -> bool:

@@ -153,7 +153,7 @@ def _follows_a_subject(tokens: list[Token], index: int) -> bool:
 
 def _narrows(token: Token, account: Token) -> bool:
     """A word that we know, but not as the one before an account: "other income", "inventory sales"."""
-    if token.particle:
+    if token.particle or account.text == "on":
         return False
     if token.kind == account.kind == "metric":
         return token.value.accounts != account.value.accounts and not (token.baseline or token.value.loose)

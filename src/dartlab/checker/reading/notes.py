@@ -132,7 +132,8 @@ def _counts_otherwise(remark: Remark) -> Token | None:
         and tokens[-2].text == "포함"
     ):
         return None if remark.context.scope == "separate" else tokens[0]
-    if tokens[-1].text not in {"수치", "금액"} or has(tokens, "separate"):
+    is_of_the_group = tokens[0].text == "자회사" and at(tokens, len(tokens) - 2).kind == "consolidated"
+    if tokens[-1].text not in {"수치", "금액"} or has(tokens, "separate") or is_of_the_group:
         return None
     if tokens[0].kind == "metric" and not _would_be_counted(tokens[0]) and at(tokens, 1).text == "제외":
         return None

@@ -142,7 +142,7 @@ def _places_a_part(tokens: list[Token], index: int) -> bool:
         )
     rest = tokens[index + 1 : index + 8]
     is_a_reason = tokens[-1].text in {"탓", "때문"} and tokens[-1] in rest
-    return is_a_reason or any(each.text.startswith(("몰려", "몰렸")) for each in rest)
+    return is_a_reason or any(each.text.startswith(("몰려", "몰렸", "집중")) for each in rest)
 
 
 def give_years_their_part(tokens: list[Token], part: When) -> None:

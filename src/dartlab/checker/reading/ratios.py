@@ -84,6 +84,9 @@ class Ratios:
         is_its_own = "metric" in draft.named and not has(self._tokens[: draft.index], "company")
         if base and base.company and base.metric not in (None, metric) and is_its_own:
             draft.scene.companies = (base.company,)  # "goodwill is half of Marvell's assets"
+        is_undated = "metric" in draft.named and not has(self._tokens[: draft.index], "period")
+        if base and base.when and base.when.year and base.metric not in (None, metric) and is_undated:
+            draft.scene.whens = (base.when,)  # "capex is 14% of 2025 revenue"
         self._owner = base.company if base and base.metric and base.metric != metric else None
         if base and base.metric and base.metric == metric and not base.company:
             others = [each for each in self._amounts(number) if each != metric]

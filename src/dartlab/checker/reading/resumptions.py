@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.implied import REVENUE
-from dartlab.checker.reading.lexicon import Metric, metric_of, terms_of
+from dartlab.checker.reading.lexicon import Metric, metric_named, metric_of, terms_of
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     at,
@@ -17,6 +17,7 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.walk import is_a_small_sum, is_per_share
 
 BOTH = words("Both Each 둘 모두")
+_INVENTORIES, _DAYS_OF_INVENTORY = metric_of("inventories"), metric_named("~inventory_days")
 _TOO_LARGE_FOR_A_SHARE = 10**8
 
 
@@ -62,6 +63,11 @@ def return_to_amounts(tokens: list[Token], drafts: list[Draft], context: Context
             for rate in drafts[max(number - 1, 0) : number + 2]:  # "grew 21% to $15B"
                 if abs(rate.index - draft.index) < 3 and not rate.named & {"metric"} and _moves(tokens, rate):
                     rate.scene.metrics = draft.scene.metrics
+        elif quantity.kind == "days" and _INVENTORIES in (
+            metric,
+            *(each.metric for each in context.recent[-2:]),
+        ):
+            draft.scene.metrics = (metric,) if metric and metric.unit == "days" else (_DAYS_OF_INVENTORY,)
         elif quantity.is_amount:
             last = metric
 

@@ -88,6 +88,7 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
             apart = any(
                 token.kind in {"aside", "stop"}
                 or token.text == "then"
+                or ((token.text, after.text) == (",", "and") and _is_a_portion(tokens, later))
                 or (token.text == "and" and after.kind in {"up", "down"} and same_account)
                 for token, after in pairwise(tokens[draft.index : later.index + 1])
             )
@@ -105,6 +106,11 @@ def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
                 source = _latest(drafts) if is_explained else later  # "doubled in two years: A, B, C"
                 setattr(draft.scene, part, getattr(source.scene, part))
                 draft.trailing.add(kind)
+
+
+def _is_a_portion(tokens: list[Token], draft: Draft) -> bool:
+    """ "…, and $2B of the year's profit came in Q3"."""
+    return [token.text for token in tokens[draft.index + 1 : draft.index + 3]] == ["of", "the"]
 
 
 def _latest(drafts: list[Draft]) -> Draft:

@@ -71,6 +71,8 @@ class Starts:
         elif partner and len(draft.scene.whens) == 2 and draft.scene.whens == partner.scene.whens:
             earlier, later = sorted(draft.scene.whens, key=lambda when: when.order)
             draft.scene.whens, partner.scene.whens = (earlier,), (later,)
+        elif partner and draft.scene.companies != partner.scene.companies and own and own.since:
+            return  # a rival's rate, over the same years
         elif own and own.since and partner and ("period" not in draft.trailing or self._runs_over(draft)):
             draft.scene.whens = (own.since,)
         elif own and own.relative and not own.year:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.claims import Context, Subject
+from dartlab.checker.reading.claims import Context, OwnYear, Subject
 from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
 from dartlab.checker.reading.lexicon import Metric, combined, metric_named, metric_of
@@ -390,6 +390,12 @@ def _carry_on(context: Context, used: list[Context]) -> None:
         context.baseline = Subject(when=first) if len(order) == 2 else None
     context.companies = tuple(dict.fromkeys(company for each in used for company in each.companies))[:12]
     join_cast(context.companies, context)
+    years = {(each.companies, each.when) for each in used if not each.forecast}
+    context.own_years = tuple(
+        OwnYear(companies[0], when.year, is_fiscal=True)
+        for companies, when in (years if len(years) == len(context.companies) == 2 else ())
+        if companies and when and when.year and not when.quarter
+    )
     metrics = {each.metrics for each in used}
     is_totalled = any(" + " in each.accounts[0] for each in used[-1].metrics)
     context.metrics = used[-1].metrics if len(metrics) == 1 or is_totalled else ()

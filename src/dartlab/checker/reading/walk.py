@@ -87,7 +87,11 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             goes_on = (
                 token.baseline
                 and drafts
-                and (at(tokens, index - 1).kind == "and" or tokens[index - 1].text == "or")
+                and (
+                    at(tokens, index - 1).kind == "and"
+                    or tokens[index - 1].text == "or"
+                    or drafts[-1].index == index - 2
+                )
                 and tokens[index - 1].baseline
             )
             own = replace(drafts[-1].scene if goes_on else scene) if token.baseline else scene
