@@ -10,7 +10,7 @@ from dartlab.data import companies
 from dartlab.data.statements.ingest import ingest_dart_rows
 from dartlab.library.verification import verify
 from tests.support.checked import faults
-from tests.support.invented import standard_row
+from tests.support.invented import standard_row, store_company, store_us_company
 
 
 @pytest.mark.parametrize(
@@ -137,3 +137,10 @@ def test_checking_leaves_the_garbage_collector_as_it_was(invented, is_on):
         assert gc.isenabled() == is_on
     finally:
         gc.enable()
+
+
+def test_in_korean_a_name_that_is_also_a_ticker_abroad_is_the_korean_company():
+    store_company({"2024": {"revenue": 2_500_000_000_000}}, name="HB")
+    store_us_company({"2024": {"revenue": 900_000_000}}, ticker="HB")
+    assert verify("HB의 2024년 매출은 2.5조 원이다.").status == "verified"
+    assert verify("HB's 2024 revenue was $900 million.").status == "unverified"

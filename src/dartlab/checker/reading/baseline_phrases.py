@@ -137,7 +137,12 @@ def _restates_as_a_share(tokens: list[Token], index: int) -> bool:
     is_a_share = figure.kind == "number" and figure.value.kind == "percent" and not figure.value.sign and ends
     lead = tokens[:index][-16:]
     follows_one = any(first.kind == "number" and link.kind == "of" for first, link in pairwise(lead))
-    return (position > index + 1 or tokens[index].kind == "open") and is_a_share and follows_one
+    return (
+        (position > index + 1 or tokens[index].kind == "open")
+        and is_a_share
+        and follows_one
+        and not has(lead, "from")
+    )
 
 
 def _states_its_own_change(tokens: list[Token], index: int) -> bool:

@@ -52,9 +52,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         ):
             mark_following(tokens, index)
     elif token.kind in {"against", "from"} or (
-        token.text.lower() == "since"
-        and beside(tokens, index, 1).kind == "period"
-        and not at(tokens, index - 1).text.endswith("est")
+        token.text.lower() == "since" and beside(tokens, index, 1).kind == "period"
     ):
         if token.kind == "against" and token.text.lower().startswith("vs") and _is_pairing(tokens, index):
             token.kind = "and"
@@ -176,6 +174,9 @@ def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
     if tokens[index].particle in {"이", "가"} and after.kind == "number" and after.particle.endswith("로"):
         return bool(tokens[index].value.kind == after.value.kind)  # 20%가 12%로
     is_a_result = after.kind == "metric" and (after.value.loss or after.value.accounts[0] in _PROFITS)
+    is_a_result = is_a_result and (
+        after.value.loss or any(each.particle.endswith("로") for each in tokens[index : index + 6])
+    )
     if (is_a_result and after.particle == "에서" and not _is_a_minuend(tokens, index)) or _was_so(
         tokens, index
     ):

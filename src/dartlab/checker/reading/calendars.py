@@ -24,11 +24,13 @@ def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -
     if dates:
         context.own_years = _own_years(tokens, dates, context)
         return
-    if any(token.kind == "period" and token.text.lower().startswith(_ONE_YEAR) for token in tokens):
-        context.own_years = ()
+    undated = (token for token in tokens if token.kind == "period" and not token.baseline)
+    is_either = any(token.text.lower().startswith(_ONE_YEAR) for token in undated)
     for draft in drafts:
         own = own_year(draft.scene.subject().company, context)
-        if own and draft.scene.whens == context.whens and len(draft.scene.companies) == 1:
+        if own and is_either:
+            draft.scene.whens = ()  # "that year" may be either company's
+        elif own and draft.scene.whens == context.whens and len(draft.scene.companies) == 1:
             draft.scene.whens = (own,)
             draft.named.add("placed")
 

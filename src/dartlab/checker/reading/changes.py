@@ -159,10 +159,7 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
             return "change"
         is_reached = draft.token.particle.endswith("로")
         return "change" if not is_reached and direction_of(tokens, draft, "change").kind else "level"
-    has_a_whole = (baseline and baseline.subject.metric in (None, metric)) or at(
-        tokens, draft.index - 1
-    ).text == "그"
-    if has_a_whole and quantity.kind == "percent" and not changes and _FRACTION.search(draft.token.text):
+    if quantity.kind == "percent" and not changes and _is_a_fraction_of_another(tokens, draft, baseline):
         return "share"  # a margin of "less than half the prior year's" is not one under 50%
     if quantity.kind == "points":
         return "level" if metric and metric.unit == "points" and not changes and not inherited else "change"
@@ -180,6 +177,15 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         )  # under "매출 (YoY)" only the figure in brackets is a change
     in_header = inherited in {"change", "gap"} and (context.in_table or quantity.kind == "percent")
     return "change" if changes or in_header else "level"
+
+
+def _is_a_fraction_of_another(tokens: list[Token], draft: Draft, baseline: Baseline | None) -> bool:
+    if not _FRACTION.search(draft.token.text):
+        return False
+    before = at(tokens, draft.index - 1)
+    if baseline is None or baseline.subject.metric not in (None, draft.scene.metric):
+        return before.text == "그"
+    return baseline.start == draft.index + 1 or (baseline.end == draft.index and before.particle == "의")
 
 
 def _is_a_fraction_reached(tokens: list[Token], draft: Draft) -> bool:

@@ -125,7 +125,7 @@ class Context(Struct, gc=False):
     stated: list[tuple[Quantity, Subject]] = field(default_factory=list)  # the last amounts, for workings
     last_stated: list[tuple[Metric | None, str]] = field(default_factory=list)  # account and kind of number
     last_claims: list[Claim] = field(default_factory=list)  # of the last sentence, but for its baselines
-    cast: tuple[Entity, ...] = ()  # all that the text is about
+    cast: tuple[Entity, ...] = ()  # all that the text has ranked or given figures for
     rivals: tuple[Entity, ...] = ()  # that the last sentence ranked the subject against, with no figure
     on_revenue: tuple[Quantity, Metric, Quantity] | None = None  # "a profit of $1B on sales of $9B"
     own_years: tuple[OwnYear, ...] = ()  # of the last two companies

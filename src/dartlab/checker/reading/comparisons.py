@@ -108,7 +108,9 @@ class Comparisons:
         """A rival's figure, or the company's own on another basis."""
         draft, is_level = self._drafts[number], claim.operation == "level"
         owner = beside(self._tokens, draft.index, -1)  # 매출은 삼성전자가 3.4배다
-        is_its_own = owner.kind == "company" and owner.korean and not claim.direction
+        is_its_own = (
+            owner.kind == "company" and owner.korean and not (claim.direction or draft.token.particle == "가")
+        )
         is_a_multiple = draft.token.value.kind == "times" and (
             is_its_own or at(self._tokens, draft.index + 1).text == "as"
         )

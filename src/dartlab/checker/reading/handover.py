@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from dartlab.checker.reading import doubts
+from dartlab.checker.reading.assertions import DIRECTING
 from dartlab.checker.reading.carrying import (
     before_its_parts,
     carried_accounts,
@@ -58,7 +59,7 @@ def _companies(said: Said, cast: Cast, context: Context) -> None:
         context.unknown = ()
     context.companies = carried_companies(said.tokens, cast.subjects, said.scene, context.companies)
     context.rivals = ()
-    if "company" in said.kinds:
+    if "company" in said.kinds and (said.claims or not said.kinds.isdisjoint(DIRECTING)):
         join_cast(spoken_of(said.tokens), context)
     if not said.claims and "company" in said.kinds:
         outdone = (token.value for token in said.tokens if token.kind == "company" and token.baseline)

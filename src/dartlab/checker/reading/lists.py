@@ -9,7 +9,7 @@ from dartlab.checker.reading.calendars import own_year
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.implied import SUMMING
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, has, kinds_of
+from dartlab.checker.reading.neighbours import at, has, step
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity
@@ -108,6 +108,22 @@ def distribute(tokens: list[Token], drafts: list[Draft], context: Context) -> No
                 draft.named.add("placed")
             elif respective:
                 _follow_earlier(draft, first, place, len(run), drafts[: drafts.index(first)][-12:], context)
+        if not first.token.korean:
+            _date_run(tokens, run)
+
+
+def _date_run(tokens: list[Token], run: list[Draft]) -> None:
+    """ "$5B and $6B, respectively, in 2024"."""
+    position = step(tokens, run[-1].index, 1, ("comma", "each", "at"))
+    year, is_last = at(tokens, position), at(tokens, position + 1).kind not in {"and", "comma"}
+    if (
+        year.kind == "period"
+        and not year.baseline
+        and is_last
+        and has(tokens[run[-1].index : position], "each")
+    ):
+        for draft in run:
+            draft.scene.whens = (year.value,)
 
 
 def _answers_two_companies(run: list[Draft], drafts: list[Draft]) -> bool:
@@ -136,10 +152,14 @@ def _companies_after(tokens: list[Token], last: Draft) -> tuple[Entity, ...]:
 def _each_company(tokens: list[Token], run: list[Draft], context: Context) -> list[Subject]:
     """13% 대 32% and "margins were 3% and 1%", with no names, are in the order of the text's companies."""
     link, lead = at(tokens, run[0].tail), tokens[: run[-1].tail]
+    last = context.recent[-len(context.last_stated) :] if context.last_stated else []
+    last = [*last, *(each for claim in context.last_claims for each in claim.subjects)]
+    if {*context.companies, *(each.company for each in last)} != set(context.cast):
+        return []  # the talk has moved on to one of them
     is_ranked = any(each.kind in {"higher", "lower"} or each.text in {"It", "Its", "it"} for each in lead)
     if (link.kind == "against" and is_ranked) or link.kind == "to" or len(context.cast) != len(run):
         return []
-    if not kinds_of(lead).isdisjoint(("company", "period")) or run[0].token.baseline:
+    if has(lead, "company") or has(lead, "period") or run[0].token.baseline:
         return []
     stated = list(dict.fromkeys(each.company for each in reversed(context.recent)))[::-1]
     order = stated if set(stated) == set(context.cast) else context.cast

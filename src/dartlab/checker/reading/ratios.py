@@ -19,6 +19,7 @@ _THEREFORE = ("므로", "니", "니까", "나누면")
 _DIVIDING = ("나눠", "나누", "Divide", "Dividing", "Coverage")
 _USING = (*_DIVIDING, "나눈", "쓰면", "÷", "Using")
 _TERMS_OF_A_RETURN = ("net_income", "total_equity", "equity_parent")
+_POINTING_BACK = ("its", "their", "that", "this", "those", "그", "이")
 _COSTS = ("cost_of_sales", "sga", "rnd")
 _RETURNED = {"dividends_paid", "buybacks"}
 _OF_WHICH = ("중", "그중", "가운데", "which")
@@ -81,12 +82,12 @@ class Ratios:
         if self._owner and self.last and base and base == Subject(base.company) != Subject(self._owner):
             draft.scene.companies, draft.scene.metrics = (base.company,) if base.company else (), (self.last,)
             return "level"  # "30% of Alphabet's assets and 79% of Apple's"
-        is_its_own = "metric" in draft.named and not has(self._tokens[: draft.index], "company")
-        if base and base.company and base.metric not in (None, metric) and is_its_own:
-            draft.scene.companies = (base.company,)  # "goodwill is half of Marvell's assets"
-        is_undated = "metric" in draft.named and not has(self._tokens[: draft.index], "period")
-        if base and base.when and base.when.year and base.metric not in (None, metric) and is_undated:
-            draft.scene.whens = (base.when,)  # "capex is 14% of 2025 revenue"
+        if base and base.metric not in (None, metric) and self._is_newly_named(draft):
+            lead = self._tokens[: draft.index]  # "goodwill is half of Marvell's 2025 assets"
+            if base.company and not has(lead, "company"):
+                draft.scene.companies = (base.company,)
+            if base.when and base.when.year and not has(lead, "period"):
+                draft.scene.whens = (base.when,)
         self._owner = base.company if base and base.metric and base.metric != metric else None
         if base and base.metric and base.metric == metric and not base.company:
             others = [each for each in self._amounts(number) if each != metric]
@@ -133,6 +134,12 @@ class Ratios:
             return False
         is_first = draft is self._drafts[0] and not has(self._tokens[: draft.index], "metric")
         return not draft.scene.metrics or (is_first and (ratio, "percent") in self._context.last_stated)
+
+    def _is_newly_named(self, draft: Draft) -> bool:
+        """Whether its account is not one that the words point back to."""
+        points_back = at(self._tokens, draft.metric_at - 1).text.lower() in _POINTING_BACK
+        was_stated = any(metric == draft.scene.metric for metric, _ in self._context.last_stated)
+        return "metric" in draft.named and not (points_back or was_stated)
 
     def _cover(self, number: int) -> Metric | None:
         draft = self._drafts[number]

@@ -74,6 +74,8 @@ def _means_every_year(tokens: list[Token], index: int) -> bool:
 def grow_each_year(tokens: list[Token], draft: Draft, claim: Claim) -> None:
     """해마다 20% 넘게 성장했다 must hold for every year, and not only on average."""
     start = claim.against and claim.against.when
+    if any(token.text in {"평균", "average"} for token in tokens):
+        return
     if (
         cue(tokens, draft, ("cagr",)).text in _EVERY_YEAR
         and len(claim.subjects) == 1

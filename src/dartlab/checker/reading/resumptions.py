@@ -17,7 +17,6 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.walk import is_a_small_sum, is_per_share
 
 BOTH = words("Both Each 둘 모두")
-_INVENTORIES, _DAYS_OF_INVENTORY = metric_of("inventories"), metric_named("~inventory_days")
 _TOO_LARGE_FOR_A_SHARE = 10**8
 
 
@@ -63,13 +62,17 @@ def return_to_amounts(tokens: list[Token], drafts: list[Draft], context: Context
             for rate in drafts[max(number - 1, 0) : number + 2]:  # "grew 21% to $15B"
                 if abs(rate.index - draft.index) < 3 and not rate.named & {"metric"} and _moves(tokens, rate):
                     rate.scene.metrics = draft.scene.metrics
-        elif quantity.kind == "days" and _INVENTORIES in (
-            metric,
-            *(each.metric for each in context.recent[-2:]),
-        ):
-            draft.scene.metrics = (metric,) if metric and metric.unit == "days" else (_DAYS_OF_INVENTORY,)
+        elif quantity.kind == "days" and _is_of_inventories(tokens, context):
+            draft.scene.metrics = (metric_named("~inventory_days"),)
         elif quantity.is_amount:
             last = metric
+
+
+def _is_of_inventories(tokens: list[Token], context: Context) -> bool:
+    """ "That is 9 days' worth", of inventories and no other account but their cost."""
+    named = {token.value.accounts[0] for token in tokens if token.kind == "metric"}
+    stated = {each.metric.accounts[0] for each in context.recent[-2:] if each.metric}
+    return "inventories" in named | stated and named | stated <= {"inventories", "cost_of_sales"}
 
 
 def _spelt_out(tokens: list[Token], pair: list[Draft]) -> tuple[Metric, ...]:

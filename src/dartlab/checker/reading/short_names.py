@@ -15,6 +15,9 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
         for token in tokens
         if token.kind in {"company", "word"} or token.text == "당사"
     ]
+    for token in named:
+        if token.kind == "company" and token.korean and len(token.value) > 1:  # GS의 is not a ticker abroad
+            token.value = tuple(each for each in token.value if each.name == token.text) or token.value
     korean = list(
         {token.text: token for token in named if token.kind == "company" and token.korean}.values()
     )[:24]

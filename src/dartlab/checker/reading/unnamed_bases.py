@@ -80,14 +80,12 @@ def settle_bases(tokens: list[Token], drafts: list[Draft], claims: list[Claim], 
 def _is_within_a_year(tokens: list[Token], draft: Draft) -> bool:
     """ "Doubled in 2024" is on 2023, where "had doubled by 2024" is on wherever the text began."""
     around = tokens[max(draft.index - 6, 0) : draft.index + 6]
-    if any(
-        token.text in {"다시", "again"} or (token.kind, token.particle) == ("period", "에")
-        for token in around
-    ):
-        return True
-    return is_a_verb_of_size(draft.token) and any(
+    is_dated = any(
         link.text.lower() == "in" and period.kind == "period" and period.value.year
         for link, period in pairwise(around)
+    )
+    return (is_dated and is_a_verb_of_size(draft.token)) or any(
+        each.text in {"다시", "again"} for each in around
     )
 
 
