@@ -29,7 +29,7 @@ def wrong_run(claim: Claim, subject: Subject, run: Run, calculator: Calculator) 
             return f"the streak is broken: {stated(earlier)}, and {stated(later)}"
         if back == run.years and goes_on and run.is_whole:
             return f"the streak is longer: {stated(earlier)}, and {stated(later)}"
-    return "" if known else None
+    return _beyond_the_evidence(facts[: run.years + 1]) if known else None
 
 
 def wrong_losses(subject: Subject, run: Run, calculator: Calculator) -> str | None:
@@ -43,10 +43,14 @@ def wrong_losses(subject: Subject, run: Run, calculator: Calculator) -> str | No
         periods = [_shifted(last, years=back) for back in range(run.years + 1)]
     facts = [_level(each, calculator) for each in periods]
     has_ended = facts[0] is not None and facts[0].value > 0
-    known = [fact for fact in (facts[1:] if has_ended else facts[:-1]) if fact]
-    if not known:
-        return None
-    return next((f"the streak is broken: {stated(fact)}" for fact in known if fact.value > 0), "")
+    facts = facts[1:] if has_ended else facts[:-1]
+    broken = (f"the streak is broken: {stated(fact)}" for fact in facts if fact and fact.value > 0)
+    return next(broken, _beyond_the_evidence(facts)) if any(facts) else None
+
+
+def _beyond_the_evidence(facts: list[Fact | None]) -> str:
+    """The length of a run is a figure too."""
+    return "" if all(facts) else "the evidence does not cover the whole run"
 
 
 def wrong_rate(way: int, sides: tuple[Subject, Subject], since: When, calculator: Calculator) -> str | None:

@@ -131,7 +131,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             )
             or (
                 beside(tokens, index, 1).kind in BOUNDS
-                and "." in token.text
+                and ("." in token.text or _follows_its_like(tokens, owner))
                 and token.value.kind == "percent"
                 and has(tokens[:index][-8:], "number")
             )
@@ -160,6 +160,12 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
             and not at(tokens, following).korean
         ):
             mark_following(tokens, index)
+
+
+def _follows_its_like(tokens: list[Token], owner: int) -> bool:
+    """763%로 기아의 155%를 웃돈다."""
+    figure = at(tokens, owner - 1)
+    return at(tokens, owner).kind == "company" and figure.kind == "number" and figure.text.endswith("%")
 
 
 def _is_a_starting_point(tokens: list[Token], index: int) -> bool:

@@ -60,7 +60,9 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
             else:
                 joined.append(replace(token, kind="glue", value="a date or period"))
             continue
-        if last.text == "in" and (before := beside(joined, index, -1, ("comma",))).text.endswith(_COUNTING):
+        if last.kind == "period" and last.particle == "인" and not between:  # 5년 전인 2020년
+            token.counted = _counted(last.value, token.value)
+        elif last.text == "in" and (before := beside(joined, index, -1, ("comma",))).text.endswith(_COUNTING):
             token.counted = _counted(before.value, token.value) if before.kind == "period" else None
         joined.append(token)
     return joined
