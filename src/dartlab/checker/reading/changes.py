@@ -9,6 +9,7 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
     METRICS,
+    SCOPES,
     SKIPPABLE,
     at,
     beside,
@@ -121,7 +122,7 @@ def _is_a_titled_change(tokens: list[Token], draft: Draft, context: Context) -> 
     metric, kind = draft.scene.metric, draft.token.value.kind
     if kind not in context.changes or metric is None or metric.unit not in {"amount", "per_share"}:
         return False
-    shape = [token.kind for token in tokens if token.kind != "cite"]
+    shape = [token.kind for token in tokens if token.kind != "cite" and token.kind not in SCOPES]
     is_a_cell = context.in_table and kind == "percent" and not context.operation and shape == ["number"]
     return is_a_cell or (context.listing and shape == ["metric", "colon", "number"])
 

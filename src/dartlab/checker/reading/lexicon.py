@@ -31,6 +31,7 @@ _TERMS = {
     if measure.formulas
     and (terms := re.fullmatch(r"\{(\w+)\} [/-] \{(\w+)\}(?: \* 100)?", measure.formulas[0]))
 }
+_WORDS_OF_THEIR_OWN = ("연결", "분기", "반기")  # in 반기순이익, they give the scope or the period
 _COUNTABLE = (
     "net income",
     "margin",
@@ -209,7 +210,7 @@ def _metric_names(more_names: Mapping[str, str]) -> Iterator[tuple[str, Metric]]
                 others = ("equity_parent",)
             if re.search("부채|liabilit", name, re.IGNORECASE):
                 others = ()  # "debt" is used loosely; these words are not
-            if name != "close":
+            if name != "close" and not name.startswith(_WORDS_OF_THEIR_OWN):
                 yield (
                     name,
                     Metric(

@@ -170,7 +170,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      lambda: When(years_back=1)),
     (r"전분기[비比](?![가-힣])", lambda: When(quarters_back=1)),
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
-     r"|year[ -](?:before|earlier|ago|prior)|yr[ -]ago|(?<=vs )PY|YoY|Y(?:/|-|-o-)Y"
+     r"|year[ -](?:before(?! [a-z]+ing )|earlier|ago|prior)|yr[ -]ago|(?<=vs )PY|YoY|Y(?:/|-|-o-)Y"
      r"|year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))", lambda: When(years_back=1)),
     (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter"
      rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q(?:/|-|-o-)Q"
@@ -203,11 +203,11 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
      r"|(?:당해|해당|그|같은|동) ?(?:회계 ?|사업 ?)?연도"
      r"|that (?:last|final) year|full[ -](?:fiscal[ -])?year|annual(?! (?:growth )?rate)"
      r"|(?:the|that|same|whole) (?:fiscal )?year"
-     r"(?![ -](?:before|earlier|ago|after that|(?:over|on)[ -]year|end|to[ -]date))",
+     r"(?![ -](?:before(?! [a-z]+ing )|earlier|ago|after that|(?:over|on)[ -]year|end|to[ -]date))",
      lambda: When(part="year")),
     (r"(?<=in )(?:(?:twelve|12) months|a single year)", lambda: When(length=1)),
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),
-    (r"분기별|매 ?분기|분기(?![가-힣])", lambda: When(part="some_quarter")),
+    (r"분기별|매 ?분기|분기(?![가-힣])|분기(?=순[이손])", lambda: When(part="some_quarter")),
 ]  # fmt: skip
 _SHORT_RANGE_END = re.compile(rf" ?[~∼–-] ?([0-9]{{2}})(?:년|{_NO_AMOUNT})")
 _DURATION = re.compile(

@@ -141,7 +141,7 @@ def _places_a_part(tokens: list[Token], index: int) -> bool:
             first.text == "of" and second.text == "it" for first, second in pairwise(tokens[:index][-6:])
         )
     rest = tokens[index + 1 : index + 8]
-    is_a_reason = tokens[-1].text in {"탓", "때문"} and tokens[-1] in rest
+    is_a_reason = tokens[-1].text in {"탓", "때문"} and tokens[-1] in rest[1:]
     return is_a_reason or any(each.text.startswith(("몰려", "몰렸", "집중")) for each in rest)
 
 

@@ -52,7 +52,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         if kind not in _IN_A_WALK:
             if token.text == "값" and token.particle[:1] == "이" and len(context.metrics) == 1 and drafts:
                 scene.metrics, metric_at = context.metrics, -1  # A에서 B를 뺀 값이며, 배당의 2배다
-            if token.text == "group" and scene.scope == "separate":
+            if token.text in {"group", "group's"} and scene.scope == "separate":
                 scene.scope = None
             continue
         if kind in {"from", "against"}:
@@ -67,6 +67,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             scene.metrics, metric_at = (tokens[index - 2].value,), index - 2
         elif kind == "everyone":
             scene.metrics = tuple(map(_of_everyone, scene.metrics))
+            scene.scope = None if scene.scope == "separate" else scene.scope  # only a group has other owners
         elif token.kind == "open":
             outer.append((replace(scene), len(drafts), metric_at))
             if at(tokens, index - 1).text in _TURNS:  # 흑전(1Q -190억)
