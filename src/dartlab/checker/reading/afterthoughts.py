@@ -41,11 +41,11 @@ def fill_in(reading: Reading) -> None:
             claim.subjects = tuple(
                 replace(each, when=each.when or latest) for each in claim.subjects
             )  # "since 2021"
-    scoped = [remark for remark in remarks if not remark.leads_in and has(remark.tokens, "separate")]
+    scoped = [remark for remark in remarks if not remark.leads_in and "separate" in remark.kinds]
     noted = [
         remark.passage.source_span(*remark.span)[0]
         for remark in scoped
-        if not has(remark.tokens, "number") and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
+        if "number" not in remark.kinds and _ALL_SEPARATE.search(remark.passage.text, *remark.span)
     ]
     apart = {  # 산일전기는 별도 기준입니다
         remark.tokens[0].value[0]

@@ -13,7 +13,7 @@ from dartlab.checker.reading.movements import LASTING, MOVING, movements
 from dartlab.checker.reading.neighbours import BOUNDS, DIRECTIONS, words
 from dartlab.checker.reading.outcomes import OUTCOME_WORDS, outcomes
 from dartlab.checker.reading.rankings import rankings
-from dartlab.checker.reading.results import results
+from dartlab.checker.reading.results import results, tells_of_a_result
 from dartlab.checker.reading.streaks import losing_streaks
 from dartlab.checker.reading.tokens import Token
 
@@ -67,7 +67,7 @@ class Assertions:
         return moves + self.results(moves), loose
 
     def results(self, moves: list[Claim]) -> list[Claim]:
-        if self._strangers or self._context.in_table:
+        if self._strangers or self._context.in_table or not any(map(tells_of_a_result, self._texts)):
             return []
         return list(results(self._tokens, {move.start for move in moves}, self._context))
 

@@ -34,9 +34,8 @@ def name_averages(tokens: list[Token], context: Context) -> None:
 def doubt_averages(drafts: list[Draft]) -> None:
     """After an average, a figure with no account of its own may as well be the closing balance."""
     for draft in drafts:
-        if "metric" not in draft.named and any(
-            each.accounts[0].startswith(AVERAGE) for each in draft.scene.metrics
-        ):
+        metrics = draft.scene.metrics
+        if metrics and "metric" not in draft.named and metrics[-1].accounts[0].startswith(AVERAGE):
             draft.scene.metrics = ()
 
 

@@ -1,5 +1,6 @@
 """Two companies that are compared over different fiscal years each keep their own."""
 
+import re
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -10,19 +11,20 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
 from dartlab.data.model import Entity
 
-_FISCAL = ("fiscal", "fy", "회계")
+_DIGIT = re.compile("[0-9]")
+_FISCAL = re.compile("fiscal|fy|회계", re.IGNORECASE)
 _ONE_YEAR = ("same", "that", "last", "같은", "그")
 
 
 def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """After "NVIDIA in fiscal 2026 and Intel in 2025", a figure of Intel's with no year is of 2025."""
     dates = [
-        token
-        for token in tokens
-        if token.kind == "period" and token.value.year and any(map(str.isdigit, token.text))
+        token for token in tokens if token.kind == "period" and token.value.year and _DIGIT.search(token.text)
     ]
     if dates:
         context.own_years = _own_years(tokens, dates, context)
+        return
+    if len(context.own_years) < 2:
         return
     undated = (token for token in tokens if token.kind == "period" and not token.baseline)
     is_either = any(token.text.lower().startswith(_ONE_YEAR) for token in undated)
@@ -70,7 +72,7 @@ def _own_years(tokens: list[Token], dates: list[Token], context: Context) -> tup
     if not (are_years and len(named) == len(dates) < 3):
         return ()
     found = tuple(
-        OwnYear(company, date.value.year, any(mark in date.text.lower() for mark in _FISCAL))
+        OwnYear(company, date.value.year, bool(_FISCAL.search(date.text)))
         for company, date in zip(named, dates, strict=True)
     )
     others = (each for each in context.own_years if each.company not in named and not is_for_all)

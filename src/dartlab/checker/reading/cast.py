@@ -10,10 +10,10 @@ from dartlab.checker.reading.tokens import Token
 
 
 class Cast:
-    def __init__(self, tokens: list[Token], kinds: set[str], context: Context) -> None:
+    def __init__(self, tokens: list[Token], kinds: set[str], texts: set[str], context: Context) -> None:
         self._tokens, self._context, self._is_of_the_whole = tokens, context, "whole" in kinds
         self.has_unknowns = not kinds.isdisjoint(("word", "part", "described"))
-        self.strangers = strangers(tokens) if self.has_unknowns else []
+        self.strangers = strangers(tokens, texts) if self.has_unknowns else []
         self.subjects = [
             index
             for index, token in (enumerate(tokens) if "company" in kinds else ())

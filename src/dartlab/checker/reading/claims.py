@@ -149,6 +149,7 @@ class Remark(Struct, gc=False):
 
     passage: Passage
     tokens: list[Token]
+    kinds: set[str]  # of its tokens
     context: Context
     heading: str  # the words of the heading, lead-in or headers above it
     leads_in: bool = False  # to a list or a table

@@ -25,7 +25,7 @@ def plain_tables(text: str, lines: list[Span]) -> Iterator[tuple[int, list[list[
 
 def _cells(text: str, start: int, end: int) -> list[Span]:
     end = start + len(text[start:end].rstrip())
-    if text.startswith(("|", "- ", "* "), start):
+    if text.startswith(("|", "- ", "* "), start) or not _MAY_HAVE_ONE.search(text, start, end):
         return []
     edges = [edge for gap in _SEPARATOR.finditer(text, start, end) for edge in gap.span()]
     return list(zip([start, *edges[1::2]], [*edges[::2], end], strict=True))

@@ -31,7 +31,7 @@ def doubt_disowned(reading: Reading) -> None:
         return bisect_left(starts, remark.passage.source_span(*remark.span)[0])
 
     for before, remark in zip(reading.remarks, reading.remarks[1:], strict=False):
-        if len(remark.tokens) > _LONGEST_NOTE or has(remark.tokens, "number"):
+        if len(remark.tokens) > _LONGEST_NOTE or "number" in remark.kinds:
             continue
         last = claims_before(remark)
         earlier = claims[max(last - _MOST_NOTED, 0) : last]

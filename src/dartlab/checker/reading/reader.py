@@ -112,7 +112,8 @@ class Reader:
             if self._opening and tokens is self._opening[0]:
                 look_ahead(self.context, *self._opening)
             self._sentence(line.passage, tokens, self.context)
-            if not has(tokens, "number"):
+            kinds = self._reading.remarks[-1].kinds
+            if "number" not in kinds:
                 last = tokens is found[-1] or (
                     tokens is found[max(len(found) - 2, 0)] and found[-1][0].kind == "open"
                 )
@@ -120,10 +121,9 @@ class Reader:
                 if line.kind == "heading" or (leads_in and last):
                     cumulative = {"cumulative"} if is_cumulative(line.passage.text, tokens) else set()
                     self.context.forms |= forms_named(tokens) | cumulative
-            elif units := next(
-                (token.value for token in tokens if token.kind == "units" and token.value.scale > 1), None
-            ):
-                self.context.units = units
+            elif "units" in kinds:
+                scales = (token.value for token in tokens if token.kind == "units" and token.value.scale > 1)
+                self.context.units = next(scales, self.context.units)
         if found and (line.kind == "heading" or leads_in):
             self._reading.remarks[-1].leads_in = True
             self._heading = line.passage.text
@@ -196,7 +196,7 @@ class Reader:
                     else _NO_CLAIM.get(token.kind)
                 )
                 self._exempt(passage, token.start, token.end, reason or "part of a name")
-        self._reading.remarks.append(Remark(passage, tokens, context.copy(), self._heading))
+        self._reading.remarks.append(Remark(passage, tokens, sentence.kinds, context.copy(), self._heading))
 
     def _exempt(self, passage: Passage, start: int, end: int, reason: str) -> None:
         self._reading.claims.append(Claim(*passage.source_span(start, end), exempt=reason))

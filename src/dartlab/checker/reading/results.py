@@ -5,6 +5,7 @@ It is false only if it holds for neither operating income nor net income.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -39,10 +40,13 @@ _ADVERBS = words("네 드디어 마침내 결국 아직 나란히 간신히 끝�
 _TELLING = re.compile("흑자|적자|profit|loss|in the (?:black|red)")
 
 
+@lru_cache(maxsize=8192)
+def tells_of_a_result(word: str) -> bool:
+    return bool(_TELLING.search(word))
+
+
 def results(tokens: list[Token], taken: set[int], context: Context) -> Iterator[Claim]:
     """`taken` holds the starts of the words that are already checked as movements."""
-    if not _TELLING.search(" ".join([token.text for token in tokens])):
-        return
     for index, token in enumerate(tokens):
         if token.baseline or token.start in taken:
             continue

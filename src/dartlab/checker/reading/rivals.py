@@ -27,5 +27,7 @@ def spoken_of(tokens: list[Token]) -> list[Entity]:
 def join_cast(companies: Iterable[Entity], context: Context) -> None:
     """A sentence or a table that names them all sets their order."""
     named = tuple(dict.fromkeys(companies))
+    if named == context.cast:
+        return
     context.cast = tuple(dict.fromkeys(named if {*named} >= {*context.cast} else (*context.cast, *named)))
     context.cast = context.cast[:_MOST_FOLLOWED]

@@ -12,7 +12,6 @@ from dartlab.checker.reading.neighbours import (
     has,
     is_verb,
     step,
-    texts_of,
     words,
 )
 from dartlab.checker.reading.tokens import Token
@@ -48,8 +47,8 @@ _SEGMENT_WORDS = _LINES | _RELATED
 _OWNED = METRICS | {"period", "loss", "number"}
 
 
-def strangers(tokens: list[Token]) -> list[int]:
-    may_name_a_segment = not _SEGMENT_WORDS.isdisjoint(texts_of(tokens))
+def strangers(tokens: list[Token], texts: set[str]) -> list[int]:
+    may_name_a_segment = not _SEGMENT_WORDS.isdisjoint(texts)
     return [
         index
         for index, token in enumerate(tokens)
