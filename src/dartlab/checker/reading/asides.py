@@ -119,11 +119,10 @@ def _company(tokens: list[Token], index: int) -> bool:
 
 def _is_a_reader(tokens: list[Token], index: int) -> bool:
     """ "Dana, a quick one on Alphabet": some first names are companies too."""
-    rest = list(takewhile(lambda each: each.kind not in _STATING | {"and", "comma"}, tokens[2:12]))
-    is_addressed = index == 0 and at(tokens, 1).kind == "comma" and tokens[0].text.istitle()
-    return is_addressed and any(
-        link.text in {"on", "about", "re"} and each.kind == "company" for link, each in pairwise(rest)
-    )
+    if index or at(tokens, 1).kind != "comma" or not tokens[0].text.istitle():
+        return False
+    rest = takewhile(lambda each: each.kind not in _STATING | {"and", "comma"}, tokens[2:12])
+    return any(link.text in {"on", "about", "re"} and each.kind == "company" for link, each in pairwise(rest))
 
 
 def _describes_another(tokens: list[Token], index: int) -> bool:

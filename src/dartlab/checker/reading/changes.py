@@ -152,7 +152,8 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
             return "share"
         implied = quantity.sign or inherited in {"change", "gap"} or cue(tokens, draft, ("change",)).kind
         lead = tokens[max(draft.index - 6, 0) : draft.index]
-        implied = implied or any(each.value == "noun" and each.particle[:1] in "율률" for each in lead)
+        endings = {each.particle[:1] for each in lead if each.value == "noun"}
+        implied = implied or endings & {"", "율", "률"}  # 감소 폭은 38%, 증가율은 5%
         implied = implied or _leads_to_a_level(tokens, draft.index)
         if inherited == "share":
             return "share"

@@ -79,8 +79,9 @@ def _spelt_out(tokens: list[Token], pair: list[Draft]) -> tuple[Metric, ...]:
     """The terms of a ratio, in "a margin of 13% ($43B on $333B)"."""
     metric, is_bare = pair[0].scene.metric, not any("metric" in each.named for each in pair)
     is_a_pair = len(pair) == 2 and all(each.token.value.is_amount for each in pair)
-    if metric and metric.unit == "percent" and is_a_pair and is_bare:
-        return terms_of(metric) or () if at(tokens, pair[0].index + 1).text == "on" else ()
+    is_set_on = at(tokens, pair[0].index + 1).text == "on"
+    if metric and metric.unit == "percent" and is_a_pair and is_bare and is_set_on:
+        return terms_of(metric) or ()
     return ()
 
 
