@@ -16,7 +16,6 @@ from dartlab.checker.reading.neighbours import (
     beside,
     has,
     particle_of,
-    texts_of,
     words,
 )
 from dartlab.checker.reading.tokens import Token
@@ -106,9 +105,9 @@ def _goes_on_from(span: When, first: When, tokens: list[Token]) -> bool:
     return is_next and any(token.text in {"then", "이후"} for token in tokens[:3])
 
 
-def excused_period(tokens: list[Token], scene: Scene, context: Context) -> When | None:
+def excused_period(tokens: list[Token], texts: set[str], scene: Scene, context: Context) -> When | None:
     """One that a remark names only to explain the present one: "the prior year included a one-off gain"."""
-    periods, texts = [token for token in tokens if token.kind == "period"], texts_of(tokens)
+    periods = [token for token in tokens if token.kind == "period"]
     if not (periods and context.when and scene.companies == context.companies):
         return None
     last: When = periods[-1].value

@@ -39,7 +39,7 @@ class Said(Struct, gc=False):
 
 def hand_over(said: Said, cast: Cast, ratios: Ratios, context: Context) -> None:
     is_a_remark = not said.claims and "period" in said.kinds
-    if is_a_remark and (excused := excused_period(said.tokens, said.scene, context)):
+    if is_a_remark and (excused := excused_period(said.tokens, said.texts, said.scene, context)):
         context.looked_back = excused
         return
     carry_periods(said.tokens, said.texts, context, said.scene, said.drafts, said.claims)

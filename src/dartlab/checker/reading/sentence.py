@@ -197,9 +197,10 @@ class Sentence:
             attach_citations(tokens, drafts, claims)
         if claims and not self._context.in_table:
             settle_bases(tokens, drafts, claims, self._context)
-        for draft, claim in zip(drafts, claims, strict=True) if self._may_repeat else ():
-            if claim.operation == "cagr" and draft.token.value.bound:
-                grow_each_year(tokens, draft, claim)
+        if self._may_repeat:
+            for draft, claim in zip(drafts, claims, strict=True):
+                if claim.operation == "cagr" and draft.token.value.bound:
+                    grow_each_year(tokens, draft, claim)
         if len(self._context.own_years) > 1:
             date_rivals(claims, self._context)
         figures = Stated(drafts, claims, comparisons.baselines, self._directed)

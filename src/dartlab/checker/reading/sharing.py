@@ -165,10 +165,12 @@ def date_sequels(tokens: list[Token], drafts: list[Draft], span: When | None) ->
 def date_clauses(tokens: list[Token], drafts: list[Draft]) -> None:
     """In "then lost $7B at the bottom of the cycle in 2023" the year is far off, but is the figure's."""
     for draft in drafts[1:]:
+        if "period" in draft.named or draft.token.baseline or draft.token.korean:
+            continue
         rest = takewhile(lambda each: each.kind in _IN_A_PHRASE, tokens[draft.tail : draft.tail + 12])
         years = [each for each in rest if each.kind == "period" and not (each.baseline or each.passing)]
-        is_free = not ("period" in draft.named or draft.token.baseline or draft.token.korean)
-        for year in years if is_free and len(years) == 1 and years[0].value.year else ():
+        if len(years) == 1 and years[0].value.year:
+            (year,) = years
             index = tokens.index(year, draft.tail)
             if tokens[index - 1].text == "in" and at(tokens, index + 1).kind in {"", "comma", "stop", "cite"}:
                 draft.scene.whens = (year.value,)
