@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dartlab.checker.evidence import Evidence
 from dartlab.checker.quotations import title_of
 from dartlab.checker.reading.claims import Remark
-from dartlab.checker.reading.neighbours import ends_clause
+from dartlab.checker.reading.neighbours import ends_clause, has
 from dartlab.checker.reading.when import When
 from dartlab.checker.verdicts import Figure, Verdict
 from dartlab.data.model import Document, Entity
@@ -275,7 +275,7 @@ class DocumentJudge:
             if (ref := self._evidence.refs.get(ref_id))
         ]
         documents = [(ref.id, ref.document) for ref in refs if ref.document]
-        has_figure = any(token.kind == "number" for token in remark.tokens)
+        has_figure = has(remark.tokens, "number")
         says = _SAYS.search(remark.passage.text, start, end)
         audited = _OPINION.search(remark.passage.text, start, end) or _MATTERS.search(
             remark.passage.text, start, end

@@ -12,7 +12,9 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
+    has_any,
     is_verb,
+    says_any,
     step,
     words,
 )
@@ -86,7 +88,7 @@ def _company(tokens: list[Token], index: int) -> bool:
     }:
         return True
     if token.particle == "에" and after.kind not in _COMPARING:  # a customer, if there is a seller
-        return any(other.kind == "company" for other in tokens[max(index - 12, 0) : index])
+        return has(tokens[max(index - 12, 0) : index], "company")
     if token.particle in {"향", "에게", "처럼", "로부터", "을", "를"} and after.kind not in _COMPARING:
         return after.kind != "plain"
     if after.kind == "passing" or (
@@ -109,7 +111,7 @@ def _company(tokens: list[Token], index: int) -> bool:
     last = index + 1 + 2 * (after.text == "and")
     if at(tokens, last).text in _RELATIONS and beside(tokens, last, 1).kind not in {"number", "company"}:
         return True  # "the Nvidia supplier"
-    if any(each.text in _DEAL_NOUNS for each in takewhile(_is_in_a_name, tokens[index + 1 : index + 5])):
+    if says_any(takewhile(_is_in_a_name, tokens[index + 1 : index + 5]), _DEAL_NOUNS):
         return True  # "the Inphi and Cavium deals"
     if at(tokens, index - 1).text == "the" and after.kind == "of":
         return True  # "the TSMC of biotech"
@@ -131,7 +133,7 @@ def _describes_another(tokens: list[Token], index: int) -> bool:
         return False
     lead = list(takewhile(lambda each: each.kind != "comma", reversed(tokens[:index][-10:])))
     rest = list(takewhile(lambda each: each.kind not in {"comma", "stop"}, tokens[index + 1 : index + 10]))
-    if any(each.kind in _STATING for each in rest) or at(tokens, index + len(rest) + 1).kind != "comma":
+    if has_any(rest, _STATING) or at(tokens, index + len(rest) + 1).kind != "comma":
         return False
     if tokens[index].particle == "'s":
         return bool(rest) and beside(tokens, index, -1).kind in {"at", "on", "from", "by", "to"}
@@ -234,7 +236,7 @@ def _is_within_a_cause(tokens: list[Token], index: int) -> bool:
         for side in (reversed(tokens[:index][-4:]), tokens[index + 1 : index + 7])
     )
     has_a_topic = any(each.kind in METRICS and each.particle in {"은", "는"} for each in lead)
-    return has_a_topic and any(each.text in _REASONS for each in rest)
+    return has_a_topic and says_any(rest, _REASONS)
 
 
 def _is_an_inner_subject(tokens: list[Token], index: int) -> bool:
@@ -294,7 +296,7 @@ def _period(tokens: list[Token], index: int) -> bool:
         return (
             before.text.lower() != "since"
             and (beside(tokens, before_index, -1).kind != "number" or before.text not in _TELLING_WHEN)
-            and not any(each.kind in (*METRICS, "loss") for each in tokens[index + 1 : index + 3])
+            and not has_any(tokens[index + 1 : index + 3], (*METRICS, "loss"))
         )
     # 하반기 부진으로: the period belongs to the cause.
     cause = next(
@@ -317,8 +319,4 @@ def _period(tokens: list[Token], index: int) -> bool:
 def _starts_a_change(tokens: list[Token], index: int) -> bool:
     """2022년 이후 매출은 9% 늘었다, but not 2022년 이후 처음으로."""
     rest = tokens[index : index + 3]
-    return (
-        bool(rest)
-        and rest[0].kind in (*METRICS, "number", "cagr")
-        and any(each.kind == "number" for each in rest)
-    )
+    return bool(rest) and rest[0].kind in (*METRICS, "number", "cagr") and has(rest, "number")

@@ -12,6 +12,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
+    says_any,
     step,
 )
 from dartlab.checker.reading.tokens import Token
@@ -168,7 +169,7 @@ def _says_when_or_whose(tokens: list[Token], index: int, seen: set[str]) -> bool
         return is_its_verb and beside(tokens, index, 1, ("at", "glue")).kind == "period"
     if token.kind == "by" or "by" in seen:
         return has(tokens[index : index + 7], "company") and token.kind not in {"number", "stop"}
-    if any(each.text in {"spent", "paid"} for each in tokens[index - 1 : index + 2]) and "metric" not in seen:
+    if says_any(tokens[index - 1 : index + 2], ("spent", "paid")) and "metric" not in seen:
         return token.kind in {"plain", "vague", "on"} and has(tokens[index : index + 4], "metric")
     link = step(tokens, index, 1, ("plain", "earned", "profit", "loss"))
     return token.kind in {"plain", "earned"} and (

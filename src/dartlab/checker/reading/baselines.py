@@ -66,7 +66,7 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
     ):
         mark_preceding(tokens, index)
     elif token.kind == "number" and _is_a_starting_point(tokens, index):
-        later = any(other.kind == "number" for other in tokens[index + 1 : index + 16])
+        later = has(tokens[index + 1 : index + 16], "number")
         turns = (at(tokens, index + 1).particle == "에서" and at(tokens, index + 2).kind in SIGNS) or (
             token.particle == "에서" and beside(tokens, index, 1).kind in DIRECTIONS
         )
@@ -292,7 +292,7 @@ def _starts_a_move(tokens: list[Token], index: int) -> bool:
         token.kind in ("number", "change", *DIRECTIONS) or token.text in {"flat", "unchanged"}
         for token in tokens[max(index - 6, 0) : index]
     )
-    return moves or any(token.kind == "number" for token in after)
+    return moves or has(after, "number")
 
 
 def _gives_a_cause(tokens: list[Token], index: int) -> bool:
@@ -312,7 +312,7 @@ def _is_pairing(tokens: list[Token], index: int) -> bool:
     sides = beside(tokens, index, -1).kind, beside(tokens, index, 1).kind
     return (
         ((sides[0] == sides[1] and sides[0] in {"company", "period"}) or set(sides) == SCOPES)
-        and not any(token.kind == "number" for token in tokens[:index])
+        and not has(tokens[:index], "number")
         and len(tokens) > 3
     )
 

@@ -13,6 +13,7 @@ from dartlab.checker.reading.neighbours import (
     ends_clause,
     has,
     is_interval,
+    says_any,
 )
 from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.tokens import Token
@@ -103,7 +104,7 @@ def is_a_further_remark(tokens: list[Token], draft: Draft, later: int) -> bool:
     ranks = beside(tokens, later, -1).kind == "number" or any(
         each.kind == "against" and each.value for each in between
     )
-    return (ranks and has(between, "comma")) or any(each.text in _CONTRASTS for each in between)
+    return (ranks and has(between, "comma")) or says_any(between, _CONTRASTS)
 
 
 def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline]) -> Baseline | None:

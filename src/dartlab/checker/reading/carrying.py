@@ -15,7 +15,9 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
+    has_any,
     particle_of,
+    says_any,
     words,
 )
 from dartlab.checker.reading.tokens import Token
@@ -43,7 +45,7 @@ def carry_periods(
     for token in tokens[:3]:
         if token.looks_back and token.kind == "period" and not token.baseline and token.value.year:
             context.looked_back = token.value
-    if not claims and context.looked_back and not any(token.kind in _TELLING for token in tokens):
+    if not claims and context.looked_back and not has_any(tokens, _TELLING):
         context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
         return
     context.since = _year_since(tokens) if "since" in texts else None
@@ -102,7 +104,7 @@ def carry_periods(
 def _goes_on_from(span: When, first: When, tokens: list[Token]) -> bool:
     """ "It then rebounded in 2024 and 2025" adds to the years that the last sentence gave."""
     is_next = first.part == span.part and first.order > span.order
-    return is_next and any(token.text in {"then", "이후"} for token in tokens[:3])
+    return is_next and says_any(tokens[:3], ("then", "이후"))
 
 
 def excused_period(tokens: list[Token], texts: set[str], scene: Scene, context: Context) -> When | None:
@@ -237,7 +239,7 @@ def _is_an_object(tokens: list[Token], index: int) -> bool:
     if particle_of(tokens, index) in {"을", "를"}:
         return any(each.text.startswith(_OUTDOING) for each in tokens[index : index + 10])
     if token.particle in {"과", "와", "에", "로", "으로"}:
-        return not any(each.kind == "number" for each in tokens)
+        return not has(tokens, "number")
     rest = (
         each.particle for each in tokens[index + 1 : index + 8] if each.particle and each.particle != "의"
     )
@@ -253,7 +255,7 @@ def before_its_parts(tokens: list[Token], drafts: list[Draft]) -> int:
     for number, (whole, part) in enumerate(pairwise(drafts[:NEIGHBOURS]), 1):
         link = tokens[max(whole.tail, part.index - 4) : part.index]
         is_listed = link and link[-1].text == ":" and len(drafts) - number == 2 and part.token.value.is_amount
-        if whole.token.value.is_amount and (is_listed or any(token.text in _BREAKING_DOWN for token in link)):
+        if whole.token.value.is_amount and (is_listed or says_any(link, _BREAKING_DOWN)):
             return number
     return len(drafts)
 

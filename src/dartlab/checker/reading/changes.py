@@ -14,6 +14,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
+    has_any,
     is_verb,
     particle_of,
     step,
@@ -51,9 +52,7 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
     index, token = draft.index, draft.token
     position = step(tokens, index, -1)
     before, after = at(tokens, position), beside(tokens, index, 1)
-    moved_by = before.kind == "by" and any(
-        other.kind in _MOVES for other in tokens[max(index - 14, 0) : index]
-    )
+    moved_by = before.kind == "by" and has_any(tokens[max(index - 14, 0) : index], _MOVES)
     if token.value.trend or before.kind in {"change", "gap"} or moved_by or before.value == "noun":
         return True
     if before.kind in DIRECTIONS and not before.korean:

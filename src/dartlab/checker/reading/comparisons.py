@@ -18,7 +18,7 @@ from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.mentions import MARGINS, Draft, Scene
 from dartlab.checker.reading.misfits import is_against_the_peak
-from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, has
+from dartlab.checker.reading.neighbours import NEIGHBOURS, at, beside, has, says_any
 from dartlab.checker.reading.rivals import rival_of
 from dartlab.checker.reading.starts import Starts
 from dartlab.checker.reading.tokens import Token
@@ -128,7 +128,7 @@ class Comparisons:
         return Subject(when=span.since) if span.order[0] - span.since.order[0] in (years, years - 1) else None
 
     def _period_implied(self, draft: Draft, claim: Claim, subject: Subject) -> Subject | None:
-        if len(draft.scene.whens) == 2 and any(each.text == "비교하면" for each in self._tokens[:8]):
+        if len(draft.scene.whens) == 2 and says_any(self._tokens[:8], ("비교하면",)):
             return Subject(when=min(draft.scene.whens, key=lambda when: when.order))
         if is_against_the_peak(self._tokens, draft):
             peak = self._given.peak(subject)
@@ -166,7 +166,7 @@ class Comparisons:
     ) -> None:
         subject = replace(subject, when=subject.when and replace(subject.when, since=None))
         alone = len(draft.scene.companies) < 2 or (other is not None and other.company is not None)
-        alone = alone and not any(token.text == "both" for token in self._tokens[draft.index : draft.tail])
+        alone = alone and not says_any(self._tokens[draft.index : draft.tail], ("both",))
         is_one = (alone and len(draft.scene.metrics) < 2) or is_gap
         claim.subjects = (subject,) if is_one else each_subject(self._tokens, draft)
         quarterly = subject.when is not None and subject.when.part == "quarter"

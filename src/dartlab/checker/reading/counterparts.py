@@ -10,7 +10,7 @@ from dartlab.checker.reading.bases import (
 )
 from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, at
+from dartlab.checker.reading.neighbours import NEIGHBOURS, NOTHING, REACH, at, says_any
 from dartlab.checker.reading.tokens import Token
 
 _THAN_THAT = ("이보다", "그보다")
@@ -185,9 +185,7 @@ class Counterparts:
     def is_dated_again(self, number: int) -> bool:
         """A change that names the period of the level before it, or comes "then", is of one period alone."""
         draft, last = self._drafts[number], self._drafts[max(number - 1, 0)]
-        if number and any(
-            token.text == "then" for token in self._tokens[max(draft.index - 4, 0) : draft.index]
-        ):
+        if number and says_any(self._tokens[max(draft.index - 4, 0) : draft.index], ("then",)):
             return True
         return (
             "period" in draft.named - draft.trailing

@@ -27,6 +27,7 @@ from dartlab.checker.reading.neighbours import (
     has,
     is_hedged,
     particle_of,
+    says_any,
     step,
     words,
 )
@@ -191,9 +192,7 @@ def _period_of_a_peak(tokens: list[Token], index: int) -> When | None:
 def _superlative_at(tokens: list[Token], index: int) -> int:
     """1 for "largest" and 가장 많았다, -1 for "lowest". Not "second largest" or "largest since"."""
     word, after = tokens[index], at(tokens, index + 1)
-    if at(tokens, index - 1).text in {"second", "third", "next"} or any(
-        each.text in _SINCE for each in tokens
-    ):
+    if at(tokens, index - 1).text in {"second", "third", "next"} or says_any(tokens, _SINCE):
         return 0
     if word.text == "가장":
         return {"higher": 1, "lower": -1}.get(after.kind, 0) * (

@@ -8,7 +8,7 @@ from dartlab.checker.reading.claims import Subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING
+from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, has_any
 from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
@@ -30,8 +30,7 @@ def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
             # Growth over "the five years to 2025" is on 2020, but their total starts with 2021.
             when = replace(when, part="ytd", since=when.since.earlier(years=-bool(when.length)), length=0)
         throughout = when.since and (
-            draft.token.value.bound
-            or (_names_a_range(tokens) and not any(token.kind in _MOVES for token in tokens))
+            draft.token.value.bound or (_names_a_range(tokens) and not has_any(tokens, _MOVES))
         )
         whens += (
             [when] if when.is_a_total else each_period(when) if throughout else [replace(when, since=None)]

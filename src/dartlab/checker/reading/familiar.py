@@ -11,8 +11,8 @@ from dartlab.checker.reading.lexicon import NEXT_LETTER, Lexicon, Names, vocabul
 from dartlab.checker.reading.tokens import Token
 
 _WORD = re.compile(
-    rf"([가-힣]{{1,12}}(?![가-힣'’])|[A-Za-z]{{2,20}}(?=[,.:;]?(?: (?![-($0-9])|$)|(?<=[A-Za-z]{{4}}) ))"
-    rf"{NEXT_LETTER.pattern}",
+    rf"([가-힣]{{1,12}}+(?![가-힣'’])|[A-Za-z]{{2,20}}+(?=[,.:;]?(?: (?![-($0-9])|$)|(?<=[A-Za-z]{{4}}) ))"
+    rf" *+(?={NEXT_LETTER.pattern})|",  # or nothing, so that no match skips over anything
     re.DOTALL,
 )
 _MOST_REMEMBERED = 20_000
@@ -20,40 +20,35 @@ _MOST_REMEMBERED = 20_000
 
 class _Known(Struct, frozen=True, gc=False):
     token: Token
-    length: int  # with its particle
     continuations: Container[str]  # the next letters that could make it part of a phrase or a name
     readers: list[Read]  # of periods, numbers and units that may start with it
 
 
 class RememberingLexer(Lexer):
     def _read_familiar(self, start: int, found: list[Token]) -> int:
-        text, names, labels = self._text, self._lexicon.names, self._lexicon.labels
-        words, match = names.words, _WORD.match
-        while word := match(text, start):
+        names, labels = self._lexicon.names, self._lexicon.labels
+        words = names.words
+        for word in _WORD.finditer(self._text, start):
             written, following = word.groups()
+            if not written:
+                break
             known = words[written] if written in words else _remember(written, names)
             if (
                 known is None
-                or following.lower() in known.continuations
-                or (known.readers and any(read(text, start) for read in known.readers))
+                or (known.continuations and following.lower() in known.continuations)
+                or (known.readers and self._opens_one(known.readers, start))
                 or (labels and labels.at(self._folded, start))
             ):
                 break
-            token = known.token
+            same = known.token
             found.append(
-                Token(
-                    token.kind,
-                    token.text,
-                    start,
-                    start + token.end,
-                    token.value,
-                    token.particle,
-                    token.korean,
-                )
+                Token(same.kind, same.text, start, start + same.end, same.value, same.particle, same.korean)
             )
-            start += known.length
-            start += text[start : start + 1] == " "
+            start = word.end()
         return start
+
+    def _opens_one(self, readers: list[Read], start: int) -> bool:
+        return any(read(self._text, start) for read in readers)
 
 
 class _WordAlone(Lexer):
@@ -76,13 +71,9 @@ def _remember(word: str, names: Names) -> _Known | None:
     token = lexer.tokens()[0]
     readers = [read for _, read in readers_for(word[: 2 + word.isascii()])]
     known = None
-    if not (lexer.depends_on_more or may_open_code(word) or any(read(word, 0) for read in readers)):
-        known = _Known(
-            token,
-            token.end + len(token.particle),
-            vocabulary().letters_after(folded) | names.letters_after(folded),
-            readers,
-        )
+    is_whole = token.text + token.particle == word and not lexer.depends_on_more
+    if is_whole and not (may_open_code(word) or any(read(word, 0) for read in readers)):
+        known = _Known(token, vocabulary().letters_after(folded) | names.letters_after(folded), readers)
     if len(names.words) >= _MOST_REMEMBERED:
         names.words.clear()
     names.words[word] = known

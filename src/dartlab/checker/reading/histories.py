@@ -6,7 +6,16 @@ from itertools import takewhile
 from dartlab.checker.reading.claims import Claim, History
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.movements import PROFITS
-from dartlab.checker.reading.neighbours import METRICS, at, beside, ends_clause, has, is_hedged, words
+from dartlab.checker.reading.neighbours import (
+    METRICS,
+    at,
+    beside,
+    ends_clause,
+    has,
+    has_any,
+    is_hedged,
+    words,
+)
 from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
@@ -111,6 +120,6 @@ def _go_together(tokens: list[Token], index: int, draft: Draft, history: History
     ):
         return False
     if tokens[index].text == "same":
-        return draft.index < index and not any(each.kind in ("number", *METRICS) for each in between)
+        return draft.index < index and not has_any(between, ("number", *METRICS))
     is_next = index < draft.index and not has(between, "number") and not draft.token.value.bound
     return is_next and (history == "streak" or beside(tokens, draft.index, -1).kind != "comma")

@@ -37,12 +37,16 @@ class _Place(Struct, frozen=True):
         return self.negated != (
             token.kind in self.kinds
             or "any" in self.kinds
-            or token.text.lower() in self.words
-            or (token.kind not in _EXACT and (token.text + token.particle).startswith(self.stems))
-            or token.text in self.stems
             or token.particle in self.particles
+            or (bool(self.words) and token.text.lower() in self.words)
+            or (bool(self.stems) and self._has_its_stem(token))
             or (bool(self.details) and _detail(token) in self.details)
         )
+
+    def _has_its_stem(self, token: Token) -> bool:
+        if token.kind in _EXACT:
+            return token.text in self.stems
+        return (token.text + token.particle).startswith(self.stems)
 
 
 _Phrase = tuple[list[_Place], _Place, list[_Place]]
@@ -98,7 +102,7 @@ def _key(word: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _phrases_with(word: str) -> list[_Phrase]:
+def _phrases_with(word: str, particle: str, account: str = "") -> list[_Phrase]:
     """Those whose key word this may be."""
     lower = word.lower()
     return [
@@ -106,21 +110,23 @@ def _phrases_with(word: str) -> list[_Phrase]:
         for phrase in _phrases().get(_key(word), [])
         if lower in phrase[1].words
         or lower in phrase[1].details
-        or any(stem.startswith(word) or word.startswith(stem) for stem in phrase[1].stems)
-    ]
+        or (word + particle).startswith(phrase[1].stems)
+    ] + _phrases().get(account, [])
 
 
 def rewrite_idioms(tokens: list[Token]) -> None:
-    phrases = _phrases()
     for index, token in enumerate(tokens):
-        listed = _phrases_with(token.text) if token.kind != "number" or not _is_settled(token) else []
-        if token.kind in {"metric", "loose"} and token.value.accounts[0] in phrases:
-            listed = listed + phrases.get(token.value.accounts[0], [])
+        if token.kind not in {"metric", "loose", "number"}:
+            listed = _phrases_with(token.text, token.particle)
+        elif token.kind != "number":
+            listed = _phrases_with(token.text, token.particle, token.value.accounts[0])
+        else:
+            listed = [] if _is_settled(token) else _phrases_with(token.text, token.particle)
         for before, key, after in listed:
             if (
-                key.fits(token)
-                and (ahead := _match(after, tokens, index + 1, 1)) is not None
+                (ahead := _match(after, tokens, index + 1, 1)) is not None
                 and (behind := _match(before, tokens, index - 1, -1)) is not None
+                and key.fits(token)
             ):
                 _rewrite([*behind, (token, key.becomes), *ahead], token)
 

@@ -9,6 +9,7 @@ from dartlab.checker.reading.neighbours import (
     SKIPPABLE,
     at,
     beside,
+    has_any,
     step,
     words,
 )
@@ -121,7 +122,7 @@ def _give_quarters_their_year(tokens: list[Token]) -> None:
         if (
             len(between) > 10
             or at(tokens, last - 2).text in {"whole", "all"}
-            or not (any(each.kind in _STATING for each in between) or len(between) == 1 or is_ranked)
+            or not (has_any(between, _STATING) or len(between) == 1 or is_ranked)
             or beside(tokens, last, -1).kind not in {"at", "of"}
         ):
             continue

@@ -7,7 +7,7 @@ from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.mentions import Scene, mention
 from dartlab.checker.reading.modifiers import is_unknown
 from dartlab.checker.reading.narrowings import forms_named
-from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, is_verb, words
+from dartlab.checker.reading.neighbours import DIRECTIONS, METRICS, at, beside, has, is_verb, says_any, words
 from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.quantities import CURRENCY_NAMES, Units
 from dartlab.checker.reading.strangers import may_be_a_business
@@ -161,7 +161,7 @@ def set_frame(context: Context, tokens: list[Token], *, is_title: bool, leads_in
 def _set_measure(context: Context, title: list[Token], label: Label) -> None:
     """The quarter, the change or the whole that a title gives to the bare figures right under it."""
     whens = label.scene.whens
-    is_a_remark = title[-1].kind != "colon" and any(token.text in _VERBS for token in title)
+    is_a_remark = title[-1].kind != "colon" and says_any(title, _VERBS)
     has_a_part = len(whens) == 1 and whens[0].quarter and not (whens[0].since or is_a_remark)
     context.part = whens[0] if has_a_part else None
     is_general = not label.names_metric and len(title) < 11
@@ -190,7 +190,7 @@ def _qualifies(tokens: list[Token], index: int) -> bool:
         is_a_subject = (
             head.kind in {"metric", "colon", "open", ""} or head.text in _RESULTS or token.particle == "별"
         )
-        in_a_remark |= len(tokens) > 8 and any(each.text == "with" for each in tokens[:index][-4:])
+        in_a_remark |= len(tokens) > 8 and says_any(tokens[:index][-4:], ("with",))
         in_a_remark |= len(tokens) > 4 and not (
             is_a_subject or beside(tokens, index, -1).kind in {"by", "at"}
         )

@@ -109,7 +109,7 @@ def _before(tokens: list[Token], draft: Draft) -> Token:
         "company",
         "number",
     }
-    reaches = any(token.kind == "to" for token in tokens[draft.index : draft.tail + 2])
+    reaches = has(tokens[draft.index : draft.tail + 2], "to")
     return NOTHING if has_its_own or reaches else word
 
 

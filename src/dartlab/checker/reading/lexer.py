@@ -38,7 +38,7 @@ _MARKS = {
     **dict.fromkeys("↑▲", "up"),
     **dict.fromkeys("↓▼▽", "down"),
 }
-_STARTS_A_NUMBER = frozenset("0123456789.-+−–△▲▽▼↑↓$₩¥€£(")
+_STARTS_A_NUMBER = frozenset("0123456789-+−–△▲▽▼↑↓$₩¥€£(")
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _CURRENCY_FIRST = re.compile(r"[A-Za-z]{1,3}\$? ?[-(]?[0-9]")
 _IN_CAPITALS = re.compile(r"[A-Z0-9]\S*(?: (?:[A-Z0-9&]\S*|[a-z]{4,}))+")
@@ -110,14 +110,15 @@ class Lexer:
         text, position, size = self._text, 0, len(self._text)
         found: list[Token] = []
         while position < size:
-            if text[position] == " ":
+            letter = text[position]
+            if letter == " ":
                 position += 1
                 continue
-            if text[position] > "9" and text[position - 1] not in _CUTTING_OFF:
-                position = self._read_familiar(position, found)
-                if position >= size or text[position] == " ":
-                    continue
-            letter = text[position]
+            is_cut_off = position and text[position - 1] in _CUTTING_OFF
+            if letter > "9" and not is_cut_off and (end := self._read_familiar(position, found)) > position:
+                if end >= size:
+                    break
+                position, letter = end, text[end]
             if "가" <= letter <= "힣" or (
                 letter.isalpha() and not (letter.isnumeric() or "ㄱ" <= letter <= "ㅣ")
             ):
@@ -127,10 +128,10 @@ class Lexer:
             if token is None:
                 position += 1
                 continue
-            if not (text[position - 1] in _CUTTING_OFF and _handed_back(token, found)):
+            if not (is_cut_off and _handed_back(token, found)):
                 found.append(token)
             position = token.end + len(token.particle)
-            if token.text[-1] == "." and token.kind != "end" and _NEW_SENTENCE.match(text, position):
+            if token.kind != "end" and token.text[-1] == "." and _NEW_SENTENCE.match(text, position):
                 found.append(Token("end", ".", position - 1, position))  # the full stop of "Inc."
         return found
 
@@ -140,6 +141,8 @@ class Lexer:
 
     def _figure_or_mark(self, start: int, letter: str) -> Token | None:
         text = self._text
+        if letter == ".":
+            return self._dot(start)
         if letter == "," or (letter == "▲" and _LIST_MARK.match(text, start)):
             return Token("comma", letter, start, start + 1)
         if letter in "0123456789$₩" and not self._lexicon.labels and _AMOUNT.match(text, start):
@@ -166,22 +169,19 @@ class Lexer:
             return self._finish_loosely("units", start, units[1], units[0])
         if text.startswith("->", start):
             return Token("to", "->", start, start + 2)
-        if letter == ".":
-            following = text[start + 1 : start + 2]
-            is_short = text[start - 1].isascii() and following in {
-                "의",
-                "는",
-                "은",
-                "가",
-                "이",
-                "와",
-            }  # Corp.의
-            return None if following in _ALPHANUMERIC or is_short else Token("end", ".", start, start + 1)
         if letter == "-" and _HYPHEN.match(text, start):
             return None
         if letter not in SKIPPED and letter != "~" and (token := self._phrase(start)):
             return token
         return self._finish_loosely(_MARKS[letter], start, start + 1) if letter in _MARKS else None
+
+    def _dot(self, start: int) -> Token | None:
+        text = self._text
+        following = text[start + 1 : start + 2]
+        if following in _ALPHANUMERIC:
+            return self._number(start) if self._may_be_sign(start) else None
+        is_short = following in {"의", "는", "은", "가", "이", "와"} and text[start - 1].isascii()  # Corp.의
+        return None if is_short else Token("end", ".", start, start + 1)
 
     def _constant(self, start: int) -> Token | None:
         """Of a formula that is spelt out: (A ÷ B)^(1/3) - 1. Each says what kind of result follows."""

@@ -15,6 +15,7 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     has,
+    has_any,
     words,
 )
 from dartlab.checker.reading.tokens import Token
@@ -163,7 +164,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
                 token.text == "earned"
                 or (token.text == "profit" and account == "operating_income")
                 or at(tokens, index - 1).text.lower() in {"a", ":", "that", "this"}
-                or any(other.kind in {"metric", "loss"} for other in tokens[max(index - 20, 0) : index])
+                or has_any(tokens[max(index - 20, 0) : index], ("metric", "loss"))
             )
             metric = (
                 replace(profit_in(scene), loss=False) if token.korean or nearby else metric_of("net_income")

@@ -13,9 +13,11 @@ from dartlab.checker.reading.neighbours import (
     beside,
     ends_clause,
     has,
+    has_any,
     is_interval,
     is_verb,
     particle_of,
+    says_any,
     step,
     words,
 )
@@ -62,7 +64,7 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
 
 def _named_afterwards(tokens: list[Token], draft: Draft) -> str:
     """A company or year that the figure's clause ends with, where the figure only inherits its own."""
-    if not any(token.kind in {"company", "period"} for token in tokens[draft.tail : draft.tail + 8]):
+    if not has_any(tokens[draft.tail : draft.tail + 8], ("company", "period")):
         return ""
     subject = draft.scene.subject()
     lead = {token.kind for token in tokens[max(draft.index - REACH, 0) : draft.tail] if not token.baseline}
@@ -132,7 +134,7 @@ def _is_of_several(tokens: list[Token], draft: Draft) -> bool:
             token.text == "양사"
             or (token.text in _FIRMS and at(tokens, position - 1).text.lower() in _SEVERAL)
         ):
-            return not any(other.kind == "company" for other in tokens[:position])
+            return not has(tokens[:position], "company")
     return False
 
 
@@ -151,7 +153,7 @@ def spans_years(tokens: list[Token], draft: Draft) -> bool:
     """3년간 영업이익, "net income over three years": a sum or an average, and no one year's figure."""
     if draft.token.baseline or draft.metric_at < 0 or draft.named & {"period", "placed"}:
         return False
-    if any(token.text in {"became", "turned into"} for token in tokens):
+    if says_any(tokens, ("became", "turned into")):
         return False  # the years are those that it took
     sides = [beside(tokens, draft.metric_at, -1)]
     if not tokens[draft.metric_at].korean:

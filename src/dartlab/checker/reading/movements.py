@@ -18,6 +18,8 @@ from dartlab.checker.reading.neighbours import (
     SKIPPABLE,
     at,
     beside,
+    has,
+    has_any,
     is_verb,
     words,
 )
@@ -152,17 +154,13 @@ def _in_a_clause(
         at(tokens, end).baseline or at(tokens, end).kind in _BETWEEN - {"comma", "number"}
     ):
         end += 1
-    has_base = any(token.kind == "number" for token in tokens[index:end])
+    has_base = has(tokens[index:end], "number")
     if not (word.korean or has_base) and at(tokens, end).kind not in {"", "comma", "stop", "aside"}:
         return None
     drafts, scene = walk(tokens[:end], context)
     draft = Draft(index, word, end, scene, {"metric"}, metric_at=metric_at)
     subject = only_subject(scene)
-    if (
-        subject is None
-        or unknown_words(tokens, draft)
-        or any(t.kind in {"word", "part"} for t in tokens[:metric_at])
-    ):
+    if subject is None or unknown_words(tokens, draft) or has_any(tokens[:metric_at], ("word", "part")):
         return None
     if word.kind in SIGNS and drafts and drafts[-1].tail > index and not turns(tokens, index):
         return None  # it is the sign of that figure

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.mentions import form_of
-from dartlab.checker.reading.neighbours import DIRECTIONS, has, words
+from dartlab.checker.reading.neighbours import DIRECTIONS, has, has_any, words
 from dartlab.checker.reading.tokens import Token
 
 _FORMS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -62,11 +62,7 @@ def is_cumulative(text: str, tokens: list[Token]) -> bool:
     says_so = any(when.part == "ytd" for when in periods) and any(
         word in text.lower() for word in _CUMULATIVE
     )
-    return (
-        says_so
-        and not any(when.quarter for when in periods)
-        and not any(token.kind in _NO_NOTE for token in tokens)
-    )
+    return says_so and not any(when.quarter for when in periods) and not has_any(tokens, _NO_NOTE)
 
 
 def narrow(claim: Claim, forms: frozenset[str]) -> None:

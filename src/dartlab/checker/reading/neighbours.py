@@ -1,10 +1,9 @@
 """Looking around a token in its sentence."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from functools import lru_cache
-from itertools import compress, count, pairwise
-from operator import attrgetter
+from itertools import pairwise
 
 from dartlab.checker.reading.korean import ends_as_a_verb
 from dartlab.checker.reading.tokens import Token
@@ -31,7 +30,6 @@ _CONNECTIVE = re.compile(
     r"(?:[고며]|지만|는데|은데|인데|면서|으나|으니|[어아여해]서|므로|이라|라서|니까|고요|[다라]면|[하되으이]면)$"
 )
 _ends_as_a_connective = lru_cache(maxsize=8192)(lambda word: bool(_CONNECTIVE.search(word[-3:])))
-_kind_of, _text_of = attrgetter("kind"), attrgetter("text")
 
 
 def at(tokens: list[Token], index: int) -> Token:
@@ -69,24 +67,36 @@ def past_brackets(tokens: list[Token], index: int, depth: int) -> int:
 
 
 def has(tokens: Iterable[Token], kind: str) -> bool:
-    return kind in map(_kind_of, tokens)
+    for token in tokens:  # noqa: SIM110 (twice as fast as `any`, and called for nearly every word)
+        if token.kind == kind:
+            return True
+    return False
 
 
-def where(tokens: list[Token], kinds: frozenset[str]) -> Iterator[int]:
-    """The indexes of the tokens of these kinds, each found when it is reached."""
-    return compress(count(), map(kinds.__contains__, map(_kind_of, tokens)))
+def has_any(tokens: Iterable[Token], kinds: Container[str]) -> bool:
+    for token in tokens:  # noqa: SIM110
+        if token.kind in kinds:
+            return True
+    return False
+
+
+def says_any(tokens: Iterable[Token], texts: Container[str]) -> bool:
+    for token in tokens:  # noqa: SIM110
+        if token.text in texts:
+            return True
+    return False
 
 
 def kinds_of(tokens: list[Token]) -> set[str]:
-    return set(map(_kind_of, tokens))
+    return {token.kind for token in tokens}
 
 
 def texts_of(tokens: list[Token]) -> set[str]:
-    return set(map(_text_of, tokens))
+    return {token.text for token in tokens}
 
 
 def is_hedged(tokens: list[Token]) -> bool:
-    return not _HEDGES.isdisjoint(map(_kind_of, tokens))
+    return has_any(tokens, _HEDGES)
 
 
 def particle_of(tokens: list[Token], index: int) -> str:

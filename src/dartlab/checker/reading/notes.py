@@ -6,7 +6,7 @@ from itertools import pairwise
 from dartlab.checker.reading.afterthoughts import POINTERS
 from dartlab.checker.reading.claims import Claim, Reading, Remark, Subject
 from dartlab.checker.reading.narrowings import forms_named, narrow
-from dartlab.checker.reading.neighbours import SCOPES, at, has, words
+from dartlab.checker.reading.neighbours import SCOPES, at, has, says_any, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
 
@@ -100,7 +100,7 @@ def _only_frames(remark: Remark) -> bool:
 def _is_a_note(tokens: list[Token]) -> bool:
     """순이익은 지배주주 기준입니다, "All per-share figures are diluted"."""
     is_short = tokens[0].kind == "owners" or tokens[-1].text.endswith(("기준", "금액", "수치", "것"))
-    return is_short or any(token.text in {"is", "are"} for token in tokens[:6])
+    return is_short or says_any(tokens[:6], ("is", "are"))
 
 
 def _narrow_earlier(claims: list[Claim], note: list[Token], forms: frozenset[str]) -> None:
@@ -122,9 +122,7 @@ def _counts_otherwise(remark: Remark) -> Token | None:
     tokens = remark.tokens
     if len(tokens) > 8 or remark.leads_in or remark.context.in_table:
         return None
-    if tokens[0].text.lower() in POINTERS and any(
-        token.text in {"excludes", "exclude"} for token in tokens[:3]
-    ):
+    if tokens[0].text.lower() in POINTERS and says_any(tokens[:3], ("excludes", "exclude")):
         return tokens[-1] if remark.context.scope != "separate" and _would_be_counted(tokens[-1]) else None
     if (
         tokens[0].text in {"종속회사", "자회사"}

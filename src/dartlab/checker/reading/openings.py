@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dartlab.checker.reading.claims import Context
-from dartlab.checker.reading.neighbours import METRICS, beside, has
+from dartlab.checker.reading.neighbours import METRICS, beside, has, has_any
 from dartlab.checker.reading.quantities import Units
 from dartlab.checker.reading.tokens import Token
 
@@ -18,9 +18,7 @@ def look_ahead(context: Context, sentence: list[Token], following: list[Token]) 
     if not (context.whens or any(token.kind == "period" and token.value.year for token in lead)):
         periods = _dated(sentence) or _dated(following)
         context.whens = (periods[-1].value,) if _are_one(periods) else ()
-    if not (
-        context.metrics or any(token.kind in (*METRICS, "vague", "earned", "loss") for token in sentence)
-    ):
+    if not (context.metrics or has_any(sentence, (*METRICS, "vague", "earned", "loss"))):
         accounts = _named(following, "metric")
         context.metrics = (accounts[0].value,) if accounts and len(sentence) < 8 else ()
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading.neighbours import at, beside, has
+from dartlab.checker.reading.neighbours import at, beside, has, has_any, says_any
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When, place
 
@@ -105,7 +105,7 @@ def _leads_to(tokens: list[Token], part: Token, year: Token) -> bool:
     if part.korean or not part.value.quarter:
         return False
     between = tokens[tokens.index(part) : tokens.index(year)]
-    return not any(token.kind in {"comma", "stop", "against", "over", "under"} for token in between)
+    return not has_any(between, ("comma", "stop", "against", "over", "under"))
 
 
 def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) -> bool:
@@ -125,7 +125,7 @@ def _is_a_digression(tokens: list[Token], period: Token, anchor: When | None) ->
     ):
         return True
     lead = tokens[max(index - 12, 0) : index + 4]
-    if period.value.quarter and not anchor.quarter and any(each.text in _EXPLAINING for each in lead[:-4]):
+    if period.value.quarter and not anchor.quarter and says_any(lead[:-4], _EXPLAINING):
         return True
     return period.value.year < anchor.year and any(
         (had.text == "had" and verb.text.endswith(("ed", "lost", "made", "been")))

@@ -6,7 +6,17 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.claims import Claim
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import NOTHING, at, beside, ends_clause, has, particle_of, step, words
+from dartlab.checker.reading.neighbours import (
+    NOTHING,
+    at,
+    beside,
+    ends_clause,
+    has,
+    has_any,
+    particle_of,
+    step,
+    words,
+)
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 
@@ -31,7 +41,7 @@ def rankings(
             continue
         pair, stated = (drafts[first], drafts[second]), (claims[first], claims[second])
         between = tokens[pair[0].index + 1 : pair[1].index]
-        if len(between) > _MOST_BETWEEN or any(token.kind in _BREAKS for token in between):
+        if len(between) > _MOST_BETWEEN or has_any(between, _BREAKS):
             continue
         word: Token | None
         if winner := _named_winner(tokens, *pair):
@@ -167,7 +177,7 @@ def _every_year(tokens: list[Token], first: Draft, second: Draft) -> Token | Non
         and (word := at(tokens, index + (1 if token.korean else -1))).kind in {"up", "down"}
     ]
     is_one = len(said) == sum(token.kind in _MOVES for token in tokens[:_LONGEST]) == 1
-    is_stated = not any(token.kind in _BREAKS for token in tokens[:_LONGEST])
+    is_stated = not has_any(tokens[:_LONGEST], _BREAKS)
     return said[0] if is_one and is_stated and one and other and one.order < other.order else None
 
 

@@ -8,7 +8,7 @@ from dartlab.checker.reading.claims import Context, Operation, Subject
 from dartlab.checker.reading.coverage import dividend_cover, tells_of_cover
 from dartlab.checker.reading.lexicon import Metric, combined, metric_of, ratio_of, terms_of
 from dartlab.checker.reading.mentions import MARGINS, Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, has, texts_of
+from dartlab.checker.reading.neighbours import DIRECTIONS, at, beside, has, has_any, says_any, texts_of
 from dartlab.checker.reading.paces import rate_before
 from dartlab.checker.reading.tokens import Token
 from dartlab.data.accounts import ACCOUNTS
@@ -151,7 +151,7 @@ class Ratios:
         return dividend_cover(here, stated)
 
     def _may_be_of_a_sum(self, draft: Draft) -> bool:
-        return draft.metric_at < 0 or any(token.text == "plus" for token in self._tokens[: draft.index][-12:])
+        return draft.metric_at < 0 or says_any(self._tokens[: draft.index][-12:], ("plus",))
 
     def _is_restated(self, number: int) -> bool:
         """ "$4.4T of assets on $362B of equity, or 12x"."""
@@ -177,7 +177,7 @@ class Ratios:
     def _whole_for(self, number: int) -> Metric | None:
         """That of the last share, or the amount that 이 중 and "of which" point back to."""
         index = self._drafts[number].index
-        points_back = any(token.text in _OF_WHICH for token in self._tokens[max(index - 8, 0) : index])
+        points_back = says_any(self._tokens[max(index - 8, 0) : index], _OF_WHICH)
         last = self._amounts(number)[-1:] if points_back else []
         return next(iter(last), self.whole or self._context.whole or self._context.titled_whole)
 
@@ -217,7 +217,7 @@ class Ratios:
         """매출 5조 원에 영업이익 1조 원으로 20%."""
         pair, index = self._drafts[max(number - 2, 0) : number], self._drafts[number].index
         follows = len(pair) == 2 and pair[0].token.particle == "에" and pair[1].index == index - 1
-        moves = any(token.kind in DIRECTIONS for token in self._tokens[index : index + 12])
+        moves = has_any(self._tokens[index : index + 12], DIRECTIONS)
         return follows and pair[0].scene.metric == _REVENUE and bool(self._context.ratio) and not moves
 
     def _of_the_last_two(self, number: int) -> Metric | None:

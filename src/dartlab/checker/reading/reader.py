@@ -211,7 +211,7 @@ class Reader:
             tokens = [
                 token for each in sentences(self._tokens(following.passage)) for token in settle_numbers(each)
             ]
-            if not any(token.kind == "number" for token in tokens):
+            if not has(tokens, "number"):
                 caption = read_label(tokens)
                 self.context.units = self.context.units or caption.units
                 self.context.scope = self.context.scope or (

@@ -10,6 +10,7 @@ from dartlab.checker.reading.neighbours import (
     METRICS,
     at,
     beside,
+    says_any,
     step,
     words,
 )
@@ -136,6 +137,4 @@ def _follows_a_subtraction(tokens: list[Token], draft: Draft) -> bool:
     if any(token.text.startswith(SUBTRACTING) for token in between):
         return all(token.text != "전" for token in between)
     lead = tokens[max(position - 5, 0) : position]
-    return at(tokens, position).text == "=" and any(
-        token.text in {"−", "-", "minus", "less"} for token in lead
-    )
+    return at(tokens, position).text == "=" and says_any(lead, ("−", "-", "minus", "less"))

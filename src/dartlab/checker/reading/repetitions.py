@@ -10,7 +10,7 @@ from dartlab.checker.reading.clauses import words_around
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import at, beside, words
+from dartlab.checker.reading.neighbours import at, beside, says_any, words
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
 
@@ -74,7 +74,7 @@ def _means_every_year(tokens: list[Token], index: int) -> bool:
 def grow_each_year(tokens: list[Token], draft: Draft, claim: Claim) -> None:
     """해마다 20% 넘게 성장했다 must hold for every year, and not only on average."""
     start = claim.against and claim.against.when
-    if any(token.text in {"평균", "average"} for token in tokens):
+    if says_any(tokens, ("평균", "average")):
         return
     if (
         cue(tokens, draft, ("cagr",)).text in _EVERY_YEAR

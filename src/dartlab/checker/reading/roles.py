@@ -7,11 +7,7 @@ from dartlab.checker.reading.baselines import MARKING, mark_baseline
 from dartlab.checker.reading.glosses import without_glosses
 from dartlab.checker.reading.idioms import rewrite_idioms
 from dartlab.checker.reading.joining import join_periods
-from dartlab.checker.reading.neighbours import (
-    at,
-    has,
-    where,
-)
+from dartlab.checker.reading.neighbours import at, has
 from dartlab.checker.reading.senses import settle_senses
 from dartlab.checker.reading.tokens import Token
 
@@ -46,8 +42,9 @@ def assign_roles(tokens: list[Token]) -> list[Token]:
         _bracket_asides(tokens)
     rewrite_idioms(tokens)
     settle_senses(tokens)
-    for index in where(tokens, MARKING):
-        mark_baseline(tokens, index)
+    for index, token in enumerate(tokens):
+        if token.kind in MARKING:
+            mark_baseline(tokens, index)
     return tokens
 
 

@@ -53,7 +53,7 @@ _AMBIGUOUS = BOUNDS | {
     "loose",
 }
 _MENTIONS = words("company period metric vague loss profit")
-_WITH_A_ROLE = _AMBIGUOUS | _MENTIONS | {"word"}
+_WITH_A_ROLE = _AMBIGUOUS | _MENTIONS
 _ADJECTIVES = {"높아": "higher", "낮아": "lower", "작아": "lower", "얇아": "plain", "좋아": "plain"}
 _TELLING = _EXTENTS | {"것", "단독", *_ADJECTIVES}
 
@@ -62,6 +62,8 @@ def settle_senses(tokens: list[Token]) -> None:
     for index, token in enumerate(tokens):
         if token.kind in _WITH_A_ROLE or token.text in _TELLING:
             _assign(tokens, index)
+        elif token.kind == "word":
+            token.kind = _kind_of_unknown(tokens, index)
 
 
 def _assign(tokens: list[Token], index: int) -> None:
@@ -375,22 +377,30 @@ def _loose_kind(tokens: list[Token], index: int) -> str:
 
 def _kind_of_unknown(tokens: list[Token], index: int) -> str:
     """A word that we do not know is harmless where only a verb, an adjective or an adverb can stand."""
-    token, before = tokens[index], at(tokens, index - 1)
+    token = tokens[index]
     written = token.text + token.particle
     if not token.korean:
         is_inflected = written.islower() and written.endswith(("ing", "ed", "s"))
         return "plain" if is_inflected and at(tokens, index + 1).text in _ARTICLES else "word"
+    before = at(tokens, index - 1)
     follows_a_figure = before.kind == "number" and not before.particle
     if follows_a_figure and not token.particle and at(tokens, index + 1).kind in {"up", "down"}:
         return "glue"  # 63% 껑충 뛴
-    if (
-        written.endswith(("적인", "적으로", "하게도"))
-        or (written[2:] == "적" and at(tokens, index + 1).kind == "word")
-        or (written[2:].endswith("인") and at(tokens, index + 1).kind in {"period", "company"})
-        or (before.text in {"이", "그", "해당"} and token.text.endswith(_FIRMS))  # 이 재보험사
-    ):
+    if written[-1] in "적인로도" and _is_a_modifier(written, at(tokens, index + 1)):
         return "plain"
+    if before.text in {"이", "그", "해당"} and token.text.endswith(_FIRMS):
+        return "plain"  # 이 재보험사
     if follows_a_figure or not may_be_a_verb(written, governed=True):
         return "word"  # after a figure, it may be a rise or a fall
-    governed = any(other.particle in _GOVERNED for other in tokens[max(index - 3, 0) : index])
-    return "plain" if governed or may_be_a_verb(written, governed=False) else "word"
+    is_a_verb = may_be_a_verb(written, governed=False) or any(
+        other.particle in _GOVERNED for other in tokens[max(index - 3, 0) : index]
+    )
+    return "plain" if is_a_verb else "word"
+
+
+def _is_a_modifier(written: str, after: Token) -> bool:
+    return (
+        written.endswith(("적인", "적으로", "하게도"))
+        or (written[2:] == "적" and after.kind == "word")
+        or (written[2:].endswith("인") and after.kind in {"period", "company"})
+    )

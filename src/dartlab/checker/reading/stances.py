@@ -183,9 +183,9 @@ def is_denied(tokens: list[Token], draft: Draft) -> bool:
     if draft.token.baseline and (draft.token.depth or draft.token.korean):
         return False  # 2023년(40%) 수준에 이르지 못했다
     hearsay = particle_of(tokens, draft.index) in _HEARSAY and beside(tokens, draft.index, 1).kind != "assume"
-    return (
-        hearsay and any(token.kind == "negation" for token in tokens[draft.index : draft.index + REACH])
-    ) or _governing(tokens, draft, "negation")
+    return (hearsay and has(tokens[draft.index : draft.index + REACH], "negation")) or _governing(
+        tokens, draft, "negation"
+    )
 
 
 def _is_assumed(tokens: list[Token], draft: Draft) -> bool:
@@ -206,10 +206,7 @@ def _is_assumed(tokens: list[Token], draft: Draft) -> bool:
         if (
             ends_clause(token)
             or (token.kind == "colon" and beside(tokens, tokens.index(token), -1).kind == "plain")
-            or (
-                token.kind == "comma"
-                and not any(other.kind == "and" for other in tokens[index - 4 : index + 6])
-            )
+            or (token.kind == "comma" and not has(tokens[index - 4 : index + 6], "and"))
         ):
             break
     for token in tokens[index + 1 : index + REACH]:
@@ -339,9 +336,9 @@ def excuse(
             and not (claim.forecast or claim.variants or is_users)
         )
     elif is_users:
-        quoted = any(token.kind == "quoted" for token in lead[-6:] + tokens[draft.index : draft.index + 3])
+        quoted = has(lead[-6:] + tokens[draft.index : draft.index + 3], "quoted")
         screens = quantity.bound and not draft.scene.companies
-        disowned = quoted and any(token.kind == "negation" for token in tokens)
+        disowned = quoted and has(tokens, "negation")
         if (
             denied
             or disowned

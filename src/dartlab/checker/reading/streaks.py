@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.bearings import LOSS, is_of_the_filings, loose_bearing
 from dartlab.checker.reading.claims import Bearing, Context
-from dartlab.checker.reading.neighbours import DIRECTIONS, SCOPES, at, beside, has, is_hedged
+from dartlab.checker.reading.neighbours import DIRECTIONS, SCOPES, at, beside, has, has_any, is_hedged
 from dartlab.checker.reading.runs import ORDINALS, RUNNING, Run, run_at
 from dartlab.checker.reading.spelled import NUMBER_WORDS
 from dartlab.checker.reading.tokens import Token
@@ -27,7 +27,7 @@ def losing_streaks(tokens: list[Token], context: Context) -> Iterator[Bearing]:
         follows = tokens[index].text == "row"
         loss = beside(tokens, index - 2, -1) if follows else beside(tokens, index, 1, _BEFORE_A_LOSS)
         is_named = loss.kind == "metric" and loss.value.loss
-        moves = any(each.kind in DIRECTIONS for each in tokens[max(index - 4, 0) : index + 6])
+        moves = has_any(tokens[max(index - 4, 0) : index + 6], DIRECTIONS)
         if (is_named or loss.kind == "loss") and not (moves or _is_elsewhere(tokens, loss)):
             bearing = loose_bearing(tokens, loss, -1, context)
             yield replace(bearing, metrics=(loss.value if is_named else LOSS,), run=run, course="losses")

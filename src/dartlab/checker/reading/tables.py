@@ -10,7 +10,7 @@ from dartlab.checker.reading.figures import negate_bracketed
 from dartlab.checker.reading.labels import Label, read_label
 from dartlab.checker.reading.lexicon import Metric, combined, metric_named, metric_of
 from dartlab.checker.reading.mentions import Scene
-from dartlab.checker.reading.neighbours import NEIGHBOURS
+from dartlab.checker.reading.neighbours import NEIGHBOURS, has, has_any
 from dartlab.checker.reading.quantities import read_quantity
 from dartlab.checker.reading.rivals import join_cast
 from dartlab.checker.reading.tokens import Token
@@ -126,11 +126,11 @@ def _holds_movements(cells: list[Cell]) -> bool:
 
 
 def _has_figure(cell: Cell) -> bool:
-    return any(token.kind == "number" for token in cell)
+    return has(cell, "number")
 
 
 def _is_header(row: list[Cell]) -> bool:
-    return not any(map(_has_figure, row)) and not any(token.kind in {"company", "period"} for token in row[0])
+    return not any(map(_has_figure, row)) and not has_any(row[0], ("company", "period"))
 
 
 def _only_frames(cell: Cell) -> bool:

@@ -14,7 +14,9 @@ from dartlab.checker.reading.neighbours import (
     at,
     beside,
     ends_clause,
+    has,
     particle_of,
+    says_any,
     step,
 )
 from dartlab.checker.reading.periods import is_comparison
@@ -90,7 +92,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
             )
             if closing is None or tokens[closing].kind == "number":
                 break
-            if has_metric and any(each.kind == "metric" for each in tokens[position:closing]):
+            if has_metric and has(tokens[position:closing], "metric"):
                 break  # a remark about some other account
             end = position = closing + 1
             open_ended = open_ended and tokens[closing].particle in _MODIFYING
@@ -128,9 +130,7 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
                 at(tokens, index - 1).kind in {"and", "comma"}
                 and beside(tokens, index - 1, -1, ("comma",)).kind == "number"
             )
-            if not (
-                "each" in rest or ends_a_run or any(each.text == "both" for each in tokens[index:position])
-            ):
+            if not ("each" in rest or ends_a_run or says_any(tokens[index:position], ("both",))):
                 break
             seen.discard("period")
         elif token.kind not in _IN_A_TAIL and not (token.kind in BOUNDS and korean):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Claim, Context, Subject
 from dartlab.checker.reading.heads import is_a_verb_of_size
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import beside
+from dartlab.checker.reading.neighbours import beside, has_any, says_any
 from dartlab.checker.reading.rivals import rival_of
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
@@ -84,9 +84,7 @@ def _is_within_a_year(tokens: list[Token], draft: Draft) -> bool:
         link.text.lower() == "in" and period.kind == "period" and period.value.year
         for link, period in pairwise(around)
     )
-    return (is_dated and is_a_verb_of_size(draft.token)) or any(
-        each.text in {"다시", "again"} for each in around
-    )
+    return (is_dated and is_a_verb_of_size(draft.token)) or says_any(around, ("다시", "again"))
 
 
 def _goes_on_with_the_span(
@@ -194,8 +192,8 @@ def _lead_of(tokens: list[Token], draft: Draft) -> int:
 
 def _ranks(tokens: list[Token], draft: Draft, claim: Claim) -> bool:
     """매출은 삼성전자가 4.5배다, 기아가 3조 원 더 많다."""
-    leads = beside(tokens, draft.index, -1).kind == "by" and any(
-        each.kind in {"higher", "lower"} for each in tokens[: draft.index][-6:]
+    leads = beside(tokens, draft.index, -1).kind == "by" and has_any(
+        tokens[: draft.index][-6:], ("higher", "lower")
     )
     if leads or beside(tokens, draft.index, 1).kind in {"higher", "lower"}:
         return "company" in draft.named

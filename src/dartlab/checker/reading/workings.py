@@ -5,7 +5,7 @@ from itertools import pairwise
 from dartlab.checker.reading.claims import Context
 from dartlab.checker.reading.lexicon import Metric, terms_of
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import REACH, at, beside, step
+from dartlab.checker.reading.neighbours import REACH, at, beside, says_any, step
 from dartlab.checker.reading.quantities import Quantity
 from dartlab.checker.reading.tokens import Token
 
@@ -98,9 +98,7 @@ def date_operands(tokens: list[Token], drafts: list[Draft], context: Context) ->
         if "operand" in first.named:
             second.scene.whens = first.scene.whens
             second.named.add("placed")
-        elif second.scene.subject() == subject and any(
-            each.text in "=≈" for each in tokens[second.index :][:12]
-        ):
+        elif second.scene.subject() == subject and says_any(tokens[second.index :][:12], "=≈"):
             span = subject.when if subject.when.since else context.named_span
             start = span.since if span and span.order == subject.when.order else None
             listed = sorted(first.scene.whens, key=lambda when: when.order)
