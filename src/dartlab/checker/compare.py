@@ -120,6 +120,8 @@ def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
     if quantity.bound and _is_on_record(quantity) and abs(value - size) > quantity.step:
         return False
     match quantity.bound:
+        case "":
+            return size - half <= value < size + half  # half up
         case "over":
             return value > size
         case "at_least":
@@ -136,7 +138,6 @@ def holds(quantity: Quantity, value: Decimal, sign: int) -> bool:
             return size * (1 - _CLOSE) <= value < size + min(half, size * _CLOSE / 2)
         case "band":
             return quantity.upper is not None and size <= value < quantity.upper
-    return size - half <= value < size + half  # half up
 
 
 def _is_on_record(quantity: Quantity) -> bool:
@@ -159,6 +160,8 @@ def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:
     if claim.operation != "level" and quantity.bound in {"under", "at_most"} and signs == (1,):
         # A fall is no rise of "under 1%", and is a change of under 1% only by its size.
         values = [abs(value) for value in values if value >= 0 or not claim.direction]
+    if len(values) == len(signs) == 1:
+        return holds(quantity, values[0], signs[0])
     return any(holds(quantity, value, sign) for value in values for sign in signs)
 
 

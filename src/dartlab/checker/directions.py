@@ -28,8 +28,9 @@ def wrong_direction(claim: Claim, subject: Subject, fact: Fact, calculator: Calc
     """ "Rose to X" must have risen."""
     as_loss = bool(subject.metric and subject.metric.loss)
     expected = rising(claim, fact.account, as_loss or (claim.sign < 0 and fact.value < 0))
-    pairs = _pairs(claim, subject, fact, calculator) if expected else []
-    if pairs and all(later.value < 0 < earlier.value for earlier, later in pairs) and claim.sinks:
+    if not (expected and (pairs := _pairs(claim, subject, fact, calculator))):
+        return ""
+    if all(later.value < 0 < earlier.value for earlier, later in pairs) and claim.sinks:
         return ""  # "tumbled to a loss"
     if not (as_loss or claim.merit) and any(
         earlier.value < 0 and later.value < 0 for earlier, later in pairs

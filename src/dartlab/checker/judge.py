@@ -46,7 +46,9 @@ class Judge:
         if claim.doubt or not claim.subjects:
             return self._figure(claim, "unsupported", claim.doubt or "it could not be read")
         figures = self._at_once(claim) or [self._judge(claim, subject) for subject in claim.subjects]
-        figure = next((each for each in figures if each.verdict != "supported"), figures[0])
+        figure = figures[0]
+        if len(figures) > 1:
+            figure = next((each for each in figures if each.verdict != "supported"), figure)
         if figure.verdict == "supported":
             self.established += [each.fact for each in figures if each.fact]
             self._stated[claim.start] = figure.fact

@@ -143,7 +143,10 @@ def _describes_another(tokens: list[Token], index: int) -> bool:
 
 def _is_a_relative(tokens: list[Token], index: int) -> bool:
     """현대모비스는 현대차그룹의 부품 계열사다."""
-    rest = takewhile(lambda each: each.kind not in {"number", *METRICS}, tokens[index + 1 : index + 6])
+    following = tokens[index + 1 : index + 6]
+    if not says_any(following, _RELATIVES):
+        return False
+    rest = takewhile(lambda each: each.kind not in {"number", *METRICS}, following)
     return (
         tokens[index].particle in {"", "의"}
         and any(each.text in _RELATIVES and each.particle.startswith(_BEING) for each in rest)
@@ -231,9 +234,12 @@ def _is_led_up_to(tokens: list[Token], index: int) -> bool:
 
 def _is_within_a_cause(tokens: list[Token], index: int) -> bool:
     """EPS는 자사주 매입으로 주식 수가 줄어든 덕분에 20달러가 됐다."""
+    following = tokens[index + 1 : index + 7]
+    if not says_any(following, _REASONS):
+        return False
     lead, rest = (
-        list(takewhile(lambda each: each.kind != "number", side))
-        for side in (reversed(tokens[:index][-4:]), tokens[index + 1 : index + 7])
+        takewhile(lambda each: each.kind != "number", side)
+        for side in (reversed(tokens[:index][-4:]), following)
     )
     has_a_topic = any(each.kind in METRICS and each.particle in {"은", "는"} for each in lead)
     return has_a_topic and says_any(rest, _REASONS)
@@ -298,6 +304,8 @@ def _period(tokens: list[Token], index: int) -> bool:
             and (beside(tokens, before_index, -1).kind != "number" or before.text not in _TELLING_WHEN)
             and not has_any(tokens[index + 1 : index + 3], (*METRICS, "loss"))
         )
+    if token.particle or token.value.year or token.value.from_today:
+        return False
     # 하반기 부진으로: the period belongs to the cause.
     cause = next(
         (
@@ -308,9 +316,7 @@ def _period(tokens: list[Token], index: int) -> bool:
         NOTHING,
     )
     return (
-        not token.particle
-        and not (token.value.year or token.value.from_today)
-        and cause.kind in ("word", "plain", *DIRECTIONS)
+        cause.kind in _VERBS
         and cause.particle in {"으로", "로", "에", "에도"}
         and cause.text not in {"실적", "결산", "보고서", "한 번"}
     )

@@ -89,7 +89,7 @@ class Assertions:
         return moves
 
     def _bearings(self, stated: Stated) -> list[Bearing]:
-        if self._context.in_table:
+        if self._context.in_table or not (self._has_a_course or self._kinds & BEARING):
             return []
         figures = list(zip(stated.drafts, stated.claims, strict=True))
         found: list[Bearing] = []

@@ -23,6 +23,7 @@ from dartlab.checker.reading.tokens import Token
 
 MARKING = BOUNDS | {"period", "open", "from", "aside", "against", "than", "number", "company"}
 _ITS_NAME = SKIPPABLE | METRICS | SIGNS
+_ITS_SIGN = SKIPPABLE | SIGNS | {"profit"}
 _BEFORE_A_VERB = SKIPPABLE | SIGNS | BOUNDS
 _OUTDOING = ("out", "dwarf", "beat", "led", "lead", "trail", "lag")
 _SUBTRACTING = ("빼", "뺀", "차감", "제하", "제외", "떼")
@@ -187,11 +188,11 @@ def _is_a_starting_point(tokens: list[Token], index: int) -> bool:
         tokens, index
     ):
         return True
-    link = beside(tokens, index, 1, SKIPPABLE | SIGNS | {"profit"})
-    is_a_label = at(tokens, index - 1).kind == "colon" and at(tokens, index - 2).kind == "metric"
-    is_a_label = is_a_label and not tokens[index].value.sign
-    if link.kind == "to" and (is_a_label or not link.text.isalpha()):
-        return _runs_on(tokens, index)
+    link = beside(tokens, index, 1, _ITS_SIGN)
+    if link.kind == "to":
+        is_a_label = at(tokens, index - 1).kind == "colon" and at(tokens, index - 2).kind == "metric"
+        if (is_a_label and not tokens[index].value.sign) or not link.text.isalpha():
+            return _runs_on(tokens, index)
     return not link.korean and beside(tokens, index, 1, _ITS_NAME).text in {"became", "turned into"}
 
 

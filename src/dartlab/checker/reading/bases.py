@@ -39,13 +39,12 @@ class Baseline(Struct, gc=False):
 
 
 def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -> list[Baseline]:
-    by_index = {draft.index: draft for draft in drafts}
     found: list[Baseline] = []
+    by_index: dict[int, Draft] = {}
     done = 0
-    for index in [index for index, token in enumerate(tokens) if token.baseline or token.kind == "period"]:
-        if index < done:
+    for index, token in enumerate(tokens):
+        if not (token.baseline or token.kind == "period") or index < done:
             continue
-        token = tokens[index]
         if token.kind == "period" and token.value.length and not token.value.year and not token.passing:
             found.append(
                 Baseline(
@@ -56,6 +55,7 @@ def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -
             )
         elif token.baseline:
             start, scene, draft = index, Scene(profit=context.profit), None
+            by_index = by_index or {each.index: each for each in drafts}
             while at(tokens, index).baseline and not (draft and index in by_index):
                 draft = by_index.get(index, draft)
                 mention(tokens, index, scene)
@@ -97,9 +97,11 @@ def _is_a_later_level(tokens: list[Token], start: int, draft: Draft) -> bool:
 def is_a_further_remark(tokens: list[Token], draft: Draft, later: int) -> bool:
     """In "rose 18% to $2B, still shy of 2022's $3B" the rise is not on 2022."""
     between = tokens[draft.index + 1 : later]
+    if not between:
+        return False
     if any(each.korean and each.kind in _MOVED and ends_clause(each) for each in between[:3]):
         return True  # 3조 원으로 늘었지만
-    if not between or beside(tokens, draft.index, -1).kind not in _MOVED:
+    if beside(tokens, draft.index, -1).kind not in _MOVED:
         return False
     ranks = beside(tokens, later, -1).kind == "number" or any(
         each.kind == "against" and each.value for each in between
@@ -110,8 +112,11 @@ def is_a_further_remark(tokens: list[Token], draft: Draft, later: int) -> bool:
 def nearest_baseline(tokens: list[Token], draft: Draft, baselines: list[Baseline]) -> Baseline | None:
     """One right beside the figure, else one that goes with its account, else a period named earlier."""
     index = draft.index
-    near = [item for item in baselines if item.draft is not draft and abs(item.start - index) < REACH]
-    near = [item for item in near if not _is_spent(tokens, item, draft)]
+    near = [
+        item
+        for item in baselines
+        if item.draft is not draft and abs(item.start - index) < REACH and not _is_spent(tokens, item, draft)
+    ]
     if not near:
         return None
     earlier = [item for item in reversed(near) if item.end <= index]

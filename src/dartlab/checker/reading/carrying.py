@@ -49,21 +49,15 @@ def carry_periods(
         context.whens = (context.looked_back,)  # 전년에는 상황이 달랐다
         return
     context.since = _year_since(tokens) if "since" in texts else None
-    if not claims and context.when and (years := _years_recalled(tokens)):
-        context.looked_back = context.when.earlier(years=years)
-    if not claims and (base := _base_named(tokens)):
-        context.whens, context.baseline = _latest_named(tokens, scene), Subject(when=base)
-        return
+    if not claims and has(tokens, "period"):
+        if context.when and (years := _years_recalled(tokens)):
+            context.looked_back = context.when.earlier(years=years)
+        if base := _base_named(tokens):
+            context.whens, context.baseline = _latest_named(tokens, scene), Subject(when=base)
+            return
     if not claims and scene.whens == context.whens and len(scene.whens) == 1 and not scene.whens[0].since:
         return  # a remark that names no other period
-    stated = [draft for draft, claim in zip(drafts, claims, strict=True) if not claim.exempt]
-    dated = {
-        when.order: when
-        for draft in stated
-        for when in draft.scene.whens
-        if draft.dated_here or draft.token.baseline or "placed" in draft.named
-        if not (draft.token.depth and draft.token.baseline)
-    }
+    stated = [draft for number, draft in enumerate(drafts) if not claims[number].exempt]
     previous = context.when
     context.whens = _carried_periods(scene, stated) if claims else _latest_named(tokens, scene)
     if previous and stated and stated[-1].token.particle == "에서":
@@ -71,12 +65,8 @@ def carry_periods(
     now = context.when
     ranges = [when for when in scene.whens if when.since]
     context.named_span = ranges[-1] if ranges else context.named_span
-    alike = [
-        dated[key]
-        for key in sorted(dated)
-        if now and (dated[key].quarter is None is now.quarter or dated[key].part == now.part)
-    ]
-    if not ranges and alike and context.span and _goes_on_from(context.span, alike[0], tokens):
+    alike = _dated_alike(stated, now) if now and not ranges else []
+    if alike and context.span and _goes_on_from(context.span, alike[0], tokens):
         context.span = replace(alike[-1], since=context.span.since)
     elif ranges or len(alike) > 1:
         context.span = ranges[-1] if ranges else replace(alike[-1], since=replace(alike[0], since=None))
@@ -84,21 +74,33 @@ def carry_periods(
         context.span = replace(now, since=start)
     elif now != previous and not context.listing:
         context.span = None
-    compared = [
-        claim.against.when
-        for claim in claims
-        if claim.against
-        and claim.against.when
-        and claim.against.when.quarters_back + (claim.against.when.quarter or 0)
+    if len(compared := _quarters_compared_with(claims)) == 1:
+        context.baseline = Subject(when=compared.pop())
+    elif not context.listing and (claims or now != previous):
+        context.baseline = None
+
+
+def _dated_alike(stated: list[Draft], now: When) -> list[When]:
+    """The periods that the figures were given, of the same kind as the one under discussion, in order."""
+    dated = {}
+    for draft in stated:
+        is_dated = draft.dated_here or draft.token.baseline or "placed" in draft.named
+        if is_dated and not (draft.token.depth and draft.token.baseline):
+            for when in draft.scene.whens:
+                dated[when.order] = when
+    return [
+        when
+        for _, when in sorted(dated.items())
+        if when.quarter is None is now.quarter or when.part == now.part
     ]
-    if claims or now != previous:
-        context.baseline = (
-            Subject(when=compared[-1])
-            if len(set(compared)) == 1
-            else None
-            if not context.listing or (now != previous and not context.baseline)
-            else context.baseline
-        )
+
+
+def _quarters_compared_with(claims: list[Claim]) -> set[When]:
+    return {
+        when
+        for claim in claims
+        if claim.against and (when := claim.against.when) and when.quarters_back + (when.quarter or 0)
+    }
 
 
 def _goes_on_from(span: When, first: When, tokens: list[Token]) -> bool:
@@ -171,13 +173,21 @@ def _latest_named(tokens: list[Token], scene: Scene) -> tuple[When, ...]:
 
 def _start_of_a_rate(claims: list[Claim]) -> When | None:
     """ "Has compounded at 12% since 2022"."""
-    starts = (claim.against.when for claim in claims if claim.operation == "cagr" and claim.against)
-    return next((when for when in starts if when and when.year), None)
+    for claim in claims:
+        if claim.operation == "cagr" and claim.against and claim.against.when and claim.against.when.year:
+            return claim.against.when
+    return None
+
+
+def _end_of(when: When) -> When:
+    if not when.since:
+        return when
+    return When(when.year) if when.is_a_total else replace(when, since=None)
 
 
 def _carried_periods(scene: Scene, stated: list[Draft]) -> tuple[When, ...]:
     """After several years, the talk goes on about the latest."""
-    whens = tuple(When(when.year) if when.is_a_total else replace(when, since=None) for when in scene.whens)
+    whens = tuple(map(_end_of, scene.whens))
     if not whens and stated and not stated[0].token.baseline:
         return tuple(when for when in stated[0].scene.whens if not when.since)
     if len(whens) != 1 or all(draft.scene.whens == whens for draft in stated):
@@ -253,7 +263,7 @@ def _is_an_object(tokens: list[Token], index: int) -> bool:
 def before_its_parts(tokens: list[Token], drafts: list[Draft]) -> int:
     """How many figures stand before "made up of": the talk goes on about the whole."""
     for number, (whole, part) in enumerate(pairwise(drafts[:NEIGHBOURS]), 1):
-        link = tokens[max(whole.tail, part.index - 4) : part.index]
+        link = tokens[whole.tail : part.index][-4:]
         is_listed = link and link[-1].text == ":" and len(drafts) - number == 2 and part.token.value.is_amount
         if whole.token.value.is_amount and (is_listed or says_any(link, _BREAKING_DOWN)):
             return number

@@ -9,16 +9,20 @@ from dartlab.checker.reading.strangers import new_topic, strangers, takes_over
 from dartlab.checker.reading.tokens import Token
 
 
+def _subjects(tokens: list[Token]) -> list[int]:
+    return [
+        index
+        for index, token in enumerate(tokens)
+        if token.kind == "company" and not (token.passing or token.baseline or token.depth)
+    ]
+
+
 class Cast:
     def __init__(self, tokens: list[Token], kinds: set[str], texts: set[str], context: Context) -> None:
         self._tokens, self._context, self._is_of_the_whole = tokens, context, "whole" in kinds
         self.has_unknowns = not kinds.isdisjoint(("word", "part", "described"))
         self.strangers = strangers(tokens, texts) if self.has_unknowns else []
-        self.subjects = [
-            index
-            for index, token in (enumerate(tokens) if "company" in kinds else ())
-            if token.kind == "company" and not token.passing and not token.baseline and not token.depth
-        ]
+        self.subjects = _subjects(tokens) if "company" in kinds else []
 
     def unknown(self, draft: Draft) -> tuple[str, ...]:
         """The words, here or further up, that may change what the figure measures."""
@@ -34,12 +38,12 @@ class Cast:
             inherited += context.qualifiers
         found = unknown_words(self._tokens, draft, has_unknowns=self.has_unknowns)
         stranger = self._stranger_at(draft.index)
-        return (*found, *inherited, *([stranger] if stranger else []))
+        return found + inherited + ((stranger,) if stranger else ())
 
     def stranger_after(self, *, has_figures: bool) -> str:
         """The one that the next sentence goes on about, if any."""
         tokens = self._tokens
-        self.strangers = [index for index in self.strangers if takes_over(tokens, index)]
+        self.strangers = self.strangers and [index for index in self.strangers if takes_over(tokens, index)]
         is_a_remark = not (has_figures or self.subjects or self._context.in_table)
         return self._stranger_at(len(tokens)) or (new_topic(tokens) if is_a_remark else "")
 

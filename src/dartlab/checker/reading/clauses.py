@@ -10,6 +10,7 @@ from dartlab.checker.reading.tokens import Token
 
 _PARTING = frozenset({"number", "comma", "and", "colon"})
 _FARTHEST = 12  # tokens
+_VERBS = SIGNS | {"plain", "up", "down"}
 
 
 def words_around(tokens: list[Token], draft: Draft) -> list[int]:
@@ -44,9 +45,10 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
         _date_back(tokens, draft)
         is_signed = tokens[draft.tail - 1].kind in SIGNS and tokens[draft.tail - 1].particle.endswith("던")
         verb_at = draft.tail - 1 if is_signed else step(tokens, draft.tail - 1, 1)
-        verb, head = at(tokens, verb_at), at(tokens, verb_at + 1)
-        if verb.kind not in {"plain", "up", "down", *SIGNS} or not is_adnominal(verb.text + verb.particle):
+        verb = at(tokens, verb_at)
+        if verb.kind not in _VERBS or not is_adnominal(verb.text + verb.particle):
             continue
+        head = at(tokens, verb_at + 1)
         if ends_clause(draft.token) or (draft.token.particle.endswith("로") and head.baseline):
             continue
         if (
@@ -72,8 +74,10 @@ def attach_heads(tokens: list[Token], drafts: list[Draft]) -> None:
 def _date_back(tokens: list[Token], draft: Draft) -> None:
     """4조 원의 손실을 냈던 전년과 달리."""
     position = draft.tail + (at(tokens, draft.tail).kind == "plain")
-    verb, head, when = at(tokens, position - 1), at(tokens, position), draft.scene.subject().when
-    if not (verb.particle.endswith("던") and head.kind == "period" and head.particle and when and when.year):
+    head = at(tokens, position)
+    if head.kind != "period" or not (head.particle and at(tokens, position - 1).particle.endswith("던")):
+        return
+    if not ((when := draft.scene.subject().when) and when.year):
         return
     if head.text in {"전년", "전년도", "전년 동기"} and not (head.baseline or "period" in draft.named):
         draft.scene.whens = (when.earlier(years=1),)

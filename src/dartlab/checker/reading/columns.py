@@ -15,17 +15,22 @@ def plain_tables(text: str, lines: list[Span]) -> Iterator[tuple[int, list[list[
     """The first line of each, and its rows of cells. The first row has labels, and the others figures."""
     if not _MAY_HAVE_ONE.search(text):
         return
-    rows = ((number, _cells(text, *line)) for number, line in enumerate(lines))
+    rows = (
+        (number, _cells(text, start, end) if _MAY_HAVE_ONE.search(text, start, end) else [])
+        for number, (start, end) in enumerate(lines)
+    )
     for width, group in groupby(rows, key=lambda row: len(row[1])):
+        if width < 3:
+            continue
         numbers, cells = zip(*group, strict=True)
-        is_headed = width > 2 and len(cells) > 1 and not _FIGURE.search(text, cells[0][0][1], cells[0][-1][1])
+        is_headed = len(cells) > 1 and not _FIGURE.search(text, cells[0][0][1], cells[0][-1][1])
         if is_headed and all(_holds_values(text, row) for row in cells[1:]):
             yield numbers[0], list(cells)
 
 
 def _cells(text: str, start: int, end: int) -> list[Span]:
     end = start + len(text[start:end].rstrip())
-    if text.startswith(("|", "- ", "* "), start) or not _MAY_HAVE_ONE.search(text, start, end):
+    if text.startswith(("|", "- ", "* "), start):
         return []
     edges = [edge for gap in _SEPARATOR.finditer(text, start, end) for edge in gap.span()]
     return list(zip([start, *edges[1::2]], [*edges[::2], end], strict=True))

@@ -41,8 +41,10 @@ class Comparisons:
     def baseline_of(self, draft: Draft) -> Baseline | None:
         if not self.baselines:
             return None
-        middle = bisect_left(self.baselines, draft.index, key=lambda item: item.start)
-        nearby = self.baselines[max(middle - NEIGHBOURS, 0) : middle + NEIGHBOURS]
+        nearby = self.baselines
+        if len(nearby) > NEIGHBOURS:
+            middle = bisect_left(nearby, draft.index, key=lambda item: item.start)
+            nearby = nearby[max(middle - NEIGHBOURS, 0) : middle + NEIGHBOURS]
         return nearest_baseline(self._tokens, draft, nearby)
 
     def baseline_between(self, figure: Token, word: Token) -> Baseline | None:

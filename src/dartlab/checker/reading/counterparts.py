@@ -32,18 +32,24 @@ class Counterparts:
             other.scene.subject()
             for other in drafts
             if other.token.value.kind in (kind, "bare")
-            and not (is_gap and other is self._drafts[number])
-            and (is_gap or widest or not is_a_further_remark(self._tokens, self._drafts[number], other.index))
             and other.scene.metrics
             and subject.metric
             and other.scene.metrics[-1].accounts == subject.metric.accounts
+            and not (is_gap and other is self._drafts[number])
+            and (is_gap or widest or not is_a_further_remark(self._tokens, self._drafts[number], other.index))
         ]
         if is_gap and len(levels) < 2:
             levels = [*(other for other in self._context.recent if other.metric == subject.metric), *levels]
+        if is_gap and (sides := self._of_one_period(levels, subject)):
+            return sides
+        return self._of_two_periods(levels, number, subject, is_gap, widest) if len(levels) > 1 else None
+
+    def _of_one_period(self, levels: list[Subject], subject: Subject) -> tuple[Subject, Subject] | None:
+        """The two sides of a gap."""
         rivals = list(dict.fromkeys(other for other in levels if other.when == subject.when))
-        if is_gap and len(rivals) == 2:
+        if len(rivals) == 2:
             return rivals[0], rivals[1]
-        if is_gap and len(rivals) == 1 and (last := self._context.recent[-2:]) and len(last) == 2:
+        if len(rivals) == 1 and len(last := self._context.recent[-2:]) == 2:
             first, second = last  # two accounts of one company
             if (
                 (first.company, first.when, first.scope) == (second.company, second.when, second.scope)
@@ -52,8 +58,13 @@ class Counterparts:
             ):
                 return first, second
         companies = {other.company for other in self._context.recent} | {subject.company}
-        if is_gap and len(rivals) == 1 == len(levels) and len(companies) == 2:  # 두 회사의 차이
+        if len(rivals) == 1 == len(levels) and len(companies) == 2:  # 두 회사의 차이
             return rivals[0], replace(rivals[0], company=(companies - {rivals[0].company}).pop())
+        return None
+
+    def _of_two_periods(
+        self, levels: list[Subject], number: int, subject: Subject, is_gap: bool, widest: bool
+    ) -> tuple[Subject, Subject] | None:
         dated = {
             other.when.order: other
             for other in levels

@@ -53,22 +53,9 @@ _NET = ("net_income", "net_margin", "eps_", "roe", "roa")
 
 def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = True) -> tuple[str, ...]:
     index, metric_at = draft.index, draft.metric_at
-    is_labelled = draft.token.korean and 0 <= metric_at == step(tokens, index, -1)  # 매출 26조 원의 사업기반
-    found = [
-        token
-        for token in completions(tokens, index)
-        if token.kind != "word" or not (token.baseline or (is_labelled and not sounds_foreign(token.text)))
-    ]
-    if (
-        found
-        and found[0] is at(tokens, index + 1)
-        and found[0].kind == "word"
-        and found[0].text.islower()
-        and 0 <= metric_at < index
-    ):
-        found = []  # its verb: "profit of $20B rebuilt the capital base"
-    lead = tokens[max(index - REACH, 0) : index] if has_unknowns else ()
-    if suspects := [token for token in lead if token.kind in {"part", "word"} and is_unknown(token)]:
+    found = list(completions(tokens, index))
+    found = found and _that_narrow_it(found, tokens, draft)
+    if has_unknowns and (suspects := _suspects(tokens[max(index - REACH, 0) : index])):
         korean = draft.token.korean or suspects[-1].korean
         found += _before_in_korean(tokens, draft) if korean else _before_in_english(tokens, draft)
         found += _subjects(tokens, draft) if korean else _reporting_parts(tokens, draft)
@@ -122,6 +109,23 @@ def is_average(tokens: list[Token], index: int, headers: tuple[str, ...]) -> boo
     )
     named = (*headers, *(token.text for token in (*lead, *completions(tokens, index))))
     return not AVERAGES.isdisjoint(" ".join(named).lower().replace(")", " ").split())
+
+
+def _suspects(lead: list[Token]) -> list[Token]:
+    return [token for token in lead if token.kind in {"part", "word"} and is_unknown(token)]
+
+
+def _that_narrow_it(following: list[Token], tokens: list[Token], draft: Draft) -> list[Token]:
+    index, metric_at = draft.index, draft.metric_at
+    is_labelled = draft.token.korean and 0 <= metric_at == step(tokens, index, -1)  # 매출 26조 원의 사업기반
+    found = [
+        token
+        for token in following
+        if token.kind != "word" or not (token.baseline or (is_labelled and not sounds_foreign(token.text)))
+    ]
+    is_next = bool(found) and found[0] is at(tokens, index + 1) and found[0].kind == "word"
+    # Its verb: "profit of $20B rebuilt the capital base".
+    return [] if is_next and found[0].text.islower() and 0 <= metric_at < index else found
 
 
 def _clause_before(tokens: list[Token], draft: Draft) -> Iterator[tuple[int, Token]]:

@@ -16,6 +16,7 @@ from dartlab.checker.reading.cast import Cast
 from dartlab.checker.reading.changes import names_a_rate
 from dartlab.checker.reading.claims import Claim, Context
 from dartlab.checker.reading.implied import SUMMING
+from dartlab.checker.reading.lexicon import Metric
 from dartlab.checker.reading.mentions import Draft, Scene
 from dartlab.checker.reading.neighbours import (
     METRICS,
@@ -48,9 +49,16 @@ def hand_over(said: Said, cast: Cast, ratios: Ratios, context: Context) -> None:
     _figures(said, context)
     context.whole = ratios.whole
     if "metric" in said.kinds:
-        named = (token.value for token in reversed(said.tokens) if token.kind == "metric")
-        ratio = ratios.last or next((each for each in named if each.unit == "percent"), None)
+        ratio = ratios.last or _last_ratio_named(said.tokens)
         context.ratio = ratio if ratio or said.claims else context.ratio
+
+
+def _last_ratio_named(tokens: list[Token]) -> Metric | None:
+    for token in reversed(tokens):
+        if token.kind == "metric" and token.value.unit == "percent":
+            ratio: Metric = token.value
+            return ratio
+    return None
 
 
 def _companies(said: Said, cast: Cast, context: Context) -> None:
@@ -72,7 +80,8 @@ def _accounts(said: Said, context: Context) -> None:
         unknown = claims[-1].unknown if claims else ()
         if not claims and "part" in said.kinds:
             unknown = doubts.qualifiers_of_the_account(tokens)
-        context.operation, context.qualifiers = "", tuple(word for word in unknown if word not in SUMMING)
+        context.operation = ""
+        context.qualifiers = unknown and tuple(word for word in unknown if word not in SUMMING)
     if not claims and "change" in said.kinds and names_a_rate(tokens):
         context.operation = "change"
     is_a_remark = not claims and "metric" in said.kinds
@@ -86,12 +95,18 @@ def _accounts(said: Said, context: Context) -> None:
 
 def _figures(said: Said, context: Context) -> None:
     drafts, claims = said.drafts, said.claims
-    levels = [subject for claim in claims if claim.operation == "level" for subject in claim.subjects]
-    context.recent = [*context.recent, *levels][-NEIGHBOURS:] if levels else context.recent
-    context.last_stated = [(draft.scene.metric, draft.token.value.kind) for draft in drafts]
-    wholes = before_its_parts(said.tokens, drafts) if len(claims) > 1 else len(claims)
-    if wholes < len(claims) or (claims and ends_in_a_cause(said.tokens, drafts[-1])):
+    context.last_stated, context.last_claims = [], []
+    if not claims:
+        return
+    wholes = before_its_parts(said.tokens, drafts) if len(claims) > 1 else 1
+    if wholes < len(claims) or ends_in_a_cause(said.tokens, drafts[-1]):
         context.metrics = drafts[wholes - 1].scene.metrics
-    context.last_claims = [
-        claim for draft, claim in zip(drafts[:wholes], claims, strict=False) if not draft.token.baseline
-    ]
+    recent = context.recent.copy()
+    for number, claim in enumerate(claims):
+        draft = drafts[number]
+        context.last_stated.append((draft.scene.metric, draft.token.value.kind))
+        if claim.operation == "level":
+            recent += claim.subjects
+        if number < wholes and not draft.token.baseline:
+            context.last_claims.append(claim)
+    context.recent = recent[-NEIGHBOURS:]

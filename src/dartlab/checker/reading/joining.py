@@ -20,6 +20,7 @@ from dartlab.checker.reading.when import When
 _STATING = words("metric profit loose earned")
 _LATEST_QUARTER = When(part="some_quarter", latest=True)
 _COUNTING = ("earlier", "later", "before")
+_BETWEEN_PARTS = SCOPES | words("of glue open comma")
 _APART = words("comma stop and from against aside open")
 
 
@@ -38,7 +39,7 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
             continue
         owned = at(joined, len(joined) - 1).particle == "'s" and at(joined, len(joined) - 2).kind == "of"
         is_into = " ".join(each.text for each in joined[-2:]).endswith("months into")
-        index = step(joined, len(joined) - (owned or is_into), -1, ("of", "glue", "open", "comma", *SCOPES))
+        index = step(joined, len(joined) - (owned or is_into), -1, _BETWEEN_PARTS)
         last, between = at(joined, index), joined[index + 1 :]
         if last.text in {"to", "through"} and _runs_to(at(joined, index - 1), token):
             del joined[index:]

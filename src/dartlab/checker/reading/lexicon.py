@@ -4,7 +4,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +55,7 @@ def fold(text: str) -> str:
     return text.replace("’", "'").replace("İ", "i").lower()
 
 
+@lru_cache(maxsize=8192)
 def squeeze(text: str) -> str:
     return fold(_SKIPPED.sub("", text))
 

@@ -234,10 +234,9 @@ def _runs(tokens: list[Token], drafts: list[Draft]) -> Iterator[list[Draft]]:
 
 def _follows(tokens: list[Token], earlier: Draft, draft: Draft) -> bool:
     depth = draft.token.depth
-    between = [token for token in tokens[earlier.index + 1 : draft.index][:30] if token.depth <= depth]
-    alike = {earlier.token.value.kind, draft.token.value.kind} in (
-        {"bare", "money"},
-        {draft.token.value.kind},
-    )
-    listed = earlier.token.particle in {"", "와", "과"} and earlier.token.depth == depth
-    return alike and listed and all(token.kind in SEPARATORS for token in between)
+    if earlier.token.particle not in {"", "와", "과"} or earlier.token.depth != depth:
+        return False
+    kinds = {earlier.token.value.kind, draft.token.value.kind}
+    between = tokens[earlier.index + 1 : draft.index][:30]
+    alike = len(kinds) == 1 or kinds == {"bare", "money"}
+    return alike and all(token.kind in SEPARATORS or token.depth > depth for token in between)

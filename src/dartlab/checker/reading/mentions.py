@@ -41,6 +41,8 @@ _OWNERS = {
 }
 _NEVER_PER_SHARE = words("revenue operating_income total_assets")
 _BEFORE_A_FIGURE = SKIPPABLE | words("comma colon plain stop loss of")
+_BEFORE_ITS_WORDS = METRICS | words("comma on and close aside stop")
+_RESULTS = _PROFITS | {*MARGINS, *MARGINS.values(), "net_income_nci"}
 _KINSHIPS = words("affiliate rival sister peer")
 _MOST_IN_A_LIST = 12
 T = TypeVar("T")
@@ -83,10 +85,7 @@ class Draft(Struct, gc=False):
 
 def profit_in(scene: Scene) -> Metric:
     current = scene.metrics[-1] if scene.metrics else None
-    if current and (
-        current.accounts[0] in (*_PROFITS, *MARGINS, *MARGINS.values(), "net_income_nci")
-        or current.unit == "per_share"
-    ):
+    if current and (current.accounts[0] in _RESULTS or current.unit == "per_share"):
         return current
     return scene.profit or metric_of("net_income")
 
@@ -140,11 +139,12 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
     metric: Metric | None = None
     match token.kind:
         case "metric":
-            from_operations = token.text.lower() in {"현금", "cash"} and _is_operating(tokens, index)
+            is_cash = token.text.lower() in {"현금", "cash"}
+            from_operations = is_cash and _is_operating(tokens, index)
             metric = metric_of("operating_cash_flow") if from_operations else token.value
             if token.depth and has_metric and current and current.accounts[0] in metric.accounts:
                 metric = replace(current, loss=current.loss or metric.loss)  # 주당순손실(EPS)
-            if token.text.lower() in {"현금", "cash"} and has_metric and account.endswith("cash_flow"):
+            if is_cash and has_metric and account.endswith("cash_flow"):
                 metric = current  # "operating activities provided $1B of cash"
             if (
                 has_metric
@@ -208,9 +208,7 @@ def _metric(tokens: list[Token], index: int, scene: Scene, has_metric: bool) -> 
                 current = metric_of("net_income", loss=current.loss)  # "a loss of $2 a share"
             return _modified(scene.profit if scene.profit and stale else current, form_of(token))
     for before in reversed(tokens[max(index - 5, 0) : index]):
-        if before.kind in ("comma", "on", "and", "close", "aside", "stop", *METRICS) or (
-            before.kind == "number" and before is not tokens[index - 1]
-        ):
+        if before.kind in _BEFORE_ITS_WORDS or (before.kind == "number" and before is not tokens[index - 1]):
             break
         if (
             metric
@@ -285,6 +283,9 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
             or before.particle in {"와", "과"}
         )
         position -= 1
+    alike = before.kind == token.kind or (before.kind in METRICS and token.kind in METRICS)
+    if not (alike or (before.text == "It" and token.kind == "company")):
+        return new
     if [each.text for each in tokens[position + 1 : position + 3]] == [",", "and"] and len(so_far) < 2:
         return new  # a new clause
     if token.kind == "period" and " ".join(each.text for each in tokens[position + 1 : index]) == ", and the":
@@ -292,13 +293,14 @@ def _listed(tokens: list[Token], index: int, so_far: tuple[T, ...], new: tuple[T
     are_periods = token.kind == before.kind == "period" and beside(tokens, index, -1).kind == "comma"
     if are_periods and len(so_far) == 1 and token.value.quarter and before.value == When(token.value.year):
         return new  # "In 2025, Q1 revenue"
-    alike = before.kind == token.kind or (before.kind in METRICS and token.kind in METRICS)
-    alike = alike or (before.text == "It" and token.kind == "company")
-    if (
-        alike
-        and (linked or before.particle in {"와", "과", "랑", "이랑"})
-        and before.particle in {"", "와", "과", "랑", "이랑", "'s"}
-    ):
+    if (linked or before.particle in {"와", "과", "랑", "이랑"}) and before.particle in {
+        "",
+        "와",
+        "과",
+        "랑",
+        "이랑",
+        "'s",
+    }:
         passing = before.passing or before.baseline != token.baseline
         restates = (
             token.kind == "metric"

@@ -66,12 +66,12 @@ def _named_afterwards(tokens: list[Token], draft: Draft) -> str:
     """A company or year that the figure's clause ends with, where the figure only inherits its own."""
     if not has_any(tokens[draft.tail : draft.tail + 8], ("company", "period")):
         return ""
-    subject = draft.scene.subject()
-    lead = {token.kind for token in tokens[max(draft.index - REACH, 0) : draft.tail] if not token.baseline}
-    lead |= draft.trailing
     rest = list(takewhile(lambda token: not _parts(token), tokens[draft.tail : draft.tail + 8]))
     if "placed" in draft.named or ends_clause(draft.token) or has(rest, "number") or draft.token.depth:
         return ""
+    subject = draft.scene.subject()
+    lead = {token.kind for token in tokens[max(draft.index - REACH, 0) : draft.tail] if not token.baseline}
+    lead |= draft.trailing
     for position, token in enumerate(rest, draft.tail):
         has_its_own = at(tokens, position + 1).kind in {"open", "loss"} or token.particle.startswith(
             ("와", "과")
@@ -124,7 +124,7 @@ def _dated_afterwards(tokens: list[Token], draft: Draft) -> str:
 
 
 def _is_of_several(tokens: list[Token], draft: Draft) -> bool:
-    if draft.named & {"company", "placed"}:
+    if "company" in draft.named or "placed" in draft.named:
         return False
     for position in range(draft.index - 1, max(draft.index - REACH, 0) - 1, -1):
         token = tokens[position]
@@ -151,20 +151,16 @@ def _is_repeated(tokens: list[Token], draft: Draft) -> bool:
 
 def spans_years(tokens: list[Token], draft: Draft) -> bool:
     """3년간 영업이익, "net income over three years": a sum or an average, and no one year's figure."""
-    if draft.token.baseline or draft.metric_at < 0 or draft.named & {"period", "placed"}:
+    if draft.token.baseline or draft.metric_at < 0 or "period" in draft.named or "placed" in draft.named:
         return False
-    if says_any(tokens, ("became", "turned into")):
-        return False  # the years are those that it took
     sides = [beside(tokens, draft.metric_at, -1)]
     if not tokens[draft.metric_at].korean:
         sides += [beside(tokens, each, 1, ("at", "glue")) for each in (draft.metric_at, draft.index)]
-    return any(
-        side.kind == "period"
-        and side.value.length > 1
-        and not (side.value.year or side.text.endswith("year"))
-        and not is_interval(tokens, side)
-        for side in sides
-    )
+    for side in sides:
+        is_a_length = side.kind == "period" and side.value.length > 1 and not side.value.year
+        if is_a_length and not (side.text.endswith("year") or is_interval(tokens, side)):
+            return not says_any(tokens, ("became", "turned into"))  # or the years are those that it took
+    return False
 
 
 def _word_for_the_base(tokens: list[Token], draft: Draft) -> Token:

@@ -48,7 +48,9 @@ def leave_per_share(drafts: list[Draft], context: Context) -> None:
 
 def return_to_amounts(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """After 매출 152억 달러에 영업이익률 20.7%, a bare 231억 달러 is revenue again, and 25.4% the margin."""
-    last = next((metric for metric, kind in reversed(context.last_stated) if kind == "money"), None)
+    last = None
+    for metric, kind in context.last_stated:
+        last = metric if kind == "money" else last
     for number, draft in enumerate(drafts):
         quantity, metric = draft.token.value, draft.scene.metric
         if metric and metric.unit == "percent" and quantity.is_amount and metric.loss:
@@ -77,12 +79,11 @@ def _is_of_inventories(tokens: list[Token], context: Context) -> bool:
 
 def _spelt_out(tokens: list[Token], pair: list[Draft]) -> tuple[Metric, ...]:
     """The terms of a ratio, in "a margin of 13% ($43B on $333B)"."""
-    metric, is_bare = pair[0].scene.metric, not any("metric" in each.named for each in pair)
-    is_a_pair = len(pair) == 2 and all(each.token.value.is_amount for each in pair)
-    is_set_on = at(tokens, pair[0].index + 1).text == "on"
-    if metric and metric.unit == "percent" and is_a_pair and is_bare and is_set_on:
-        return terms_of(metric) or ()
-    return ()
+    metric = pair[0].scene.metric
+    if not metric or len(pair) < 2 or at(tokens, pair[0].index + 1).text != "on":
+        return ()
+    are_bare_amounts = all(each.token.value.is_amount and "metric" not in each.named for each in pair)
+    return (terms_of(metric) or ()) if are_bare_amounts else ()
 
 
 def return_from_revenue(tokens: list[Token], drafts: list[Draft], context: Context) -> None:

@@ -1,7 +1,5 @@
 """One sentence's figures as claims."""
 
-from operator import attrgetter
-
 from msgspec.structs import replace
 
 from dartlab.checker.reading import doubts, stances
@@ -86,8 +84,9 @@ from dartlab.checker.reading.workings import OPERATORS, date_operands, name_oper
 
 _GROWING = words("growth Growth growing 성장 성장률 성장세")
 _IMPLYING = RETURNING | {"half"}
-_caveat_of = attrgetter("caveat")
 _BOUNDING = BOUNDS | {"than"}
+_SETTING_APART = SCOPES | {"company", "period"}
+_RELATING = words("of part than")
 
 
 class Sentence:
@@ -102,7 +101,7 @@ class Sentence:
             name_averages(tokens, context)
         if "illustration" in self.kinds:
             read_illustration(tokens, context)
-        if not self.kinds.isdisjoint(("of", "part", "than")) or not texts.isdisjoint(_IMPLYING):
+        if not self.kinds.isdisjoint(_RELATING) or not texts.isdisjoint(_IMPLYING):
             name_implied(tokens, context)
         if not texts.isdisjoint(_GROWING) and self.kinds.isdisjoint(METRICS) and self._may_be_of_sales():
             context.metrics = (metric_named("~revenue"),)  # a company's growth is that of its sales
@@ -114,7 +113,7 @@ class Sentence:
         self._assertions = Assertions(tokens, self.kinds, texts, context, self._cast.strangers)
         self._may_excuse = bool(self._drafts and (asked or context.assumed or stances.may_excuse(tokens)))
         self._may_go_unheeded = bool(self._drafts) and may_go_unheeded(tokens)
-        self._has_caveats = bool(self._drafts) and any(map(_caveat_of, tokens))
+        self._has_caveats = bool(self._drafts) and any(token.caveat for token in tokens)
         self._may_repeat = not self._words.isdisjoint(REPEATING)
         self._is_directed = not self.kinds.isdisjoint(DIRECTING)
         is_titled = bool(context.operation or context.changes)
@@ -151,13 +150,14 @@ class Sentence:
                 self._scene.metrics = (last,)  # the talk goes on about a total or a remainder
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
-            if self._context.listing or not self.kinds.isdisjoint(("company", "period", *SCOPES)):
+            if self._context.listing or not self.kinds.isdisjoint(_SETTING_APART):
                 repeat_accounts(drafts, self._context)
             distribute(tokens, drafts, self._context)
+        has_units, has_bounds = "units" in self.kinds, not self.kinds.isdisjoint(_BOUNDING)
         for number, draft in enumerate(drafts):
-            if self._context.units or "units" in self.kinds:
-                apply_units(tokens, draft, self._context, is_in_the_sentence="units" in self.kinds)
-            if self.kinds.isdisjoint(_BOUNDING) and not draft.token.particle.startswith("보다"):
+            if has_units or self._context.units:
+                apply_units(tokens, draft, self._context, is_in_the_sentence=has_units)
+            if not (has_bounds or draft.token.particle.startswith("보다")):
                 continue
             if relate(
                 tokens, draft.index, draft.tail, draft.named, number > 0 or self._is_a_reference(draft)
@@ -179,7 +179,8 @@ class Sentence:
             date_across_brackets(tokens, drafts)
         if tokens[0].text in {"At", "With", "From"}:
             share_later_subject(tokens, drafts)
-        share_trailing(tokens, drafts)
+        if len(drafts) > 1:
+            share_trailing(tokens, drafts)
         if len(drafts) > 1 and "at" in self.kinds:
             date_clauses(tokens, drafts)
             date_sequels(tokens, drafts, self._context.span)
@@ -222,8 +223,8 @@ class Sentence:
         if "diluted" in self.kinds and len(claims) == 1:
             lead = self._tokens[: self._drafts[0].index]
             forms = forms_named(lead) - {"owners"} or forms  # "On a diluted basis, EPS was"
-        for draft, claim in zip(self._drafts, claims, strict=True):
-            if (metric := draft.scene.metric) and metric.accounts[0] in RETURNS:
+        for number, claim in enumerate(claims):
+            if (metric := self._drafts[number].scene.metric) and metric.accounts[0] in RETURNS:
                 label = [replace(NOTHING, text=self._context.row)]
                 narrow(claim, balances_named([*label, *self._tokens]) or forms)
             elif forms:
@@ -322,7 +323,8 @@ class Sentence:
         is_a_whole_cell = context.in_table and len(tokens) == 1 and token.text == "100%"
         if is_a_whole_cell and claim.operation == "share" and claim.subjects == (claim.against,):
             claim.exempt = "the whole that the other figures are shares of"
-        claim.span = next((when for when in scene.whens if when.since), None)
+        for when in reversed(scene.whens):
+            claim.span = when if when.since else claim.span
         if "cite" in self.kinds:
             claim.months = months_in(
                 "".join(each.text + " " for each in tokens[max(draft.index - 6, 0) : draft.index])

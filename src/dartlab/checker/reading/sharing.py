@@ -52,7 +52,7 @@ def _ends_its_account(token: Token) -> bool:
 
 def share_trailing(tokens: list[Token], drafts: list[Draft]) -> None:
     """In "revenue rose 2% to $391B in 2024" the year is said last, and holds for both."""
-    for later, draft in zip(drafts[:0:-1], drafts[-2::-1], strict=True):
+    for later, draft in pairwise(reversed(drafts)):
         if draft.token.value.bound and not draft.scene.metrics and later.token.value.is_amount:
             draft.scene.metrics = later.scene.metrics  # "crossed the $10B mark, with revenue of $10.3B"
         if not later.trailing:
@@ -241,7 +241,8 @@ def _is_added_too(tokens: list[Token], first: Draft, second: Draft) -> bool:
 
 def share_verbs(tokens: list[Token], drafts: list[Draft], claims: list[Claim]) -> None:
     """In 원가가 1,268억 원, 판관비가 624억 원 늘었다 both rose by so much."""
-    for (first, second), (claim, later) in zip(pairwise(drafts), pairwise(claims), strict=True):
+    for number, (claim, later) in enumerate(pairwise(claims)):
+        first, second = drafts[number], drafts[number + 1]
         if (
             claim.operation == "change"
             and later.operation == "level"

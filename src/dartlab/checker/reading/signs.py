@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.lexicon import Metric, is_a_balance, metric_of
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import SKIPPABLE, beside
+from dartlab.checker.reading.neighbours import SKIPPABLE, at, beside
 from dartlab.checker.reading.tokens import Token
 
 _EARNING = ("벌어들", "벌었", "남겼", "남기", "made", "make", "making", "earning")
@@ -20,10 +20,7 @@ _AROUND_A_FIGURE = SKIPPABLE | {"over", "under", "near"}
 def is_earned(tokens: list[Token], draft: Draft) -> bool:
     """What is earned is no longer the loss that was spoken of before."""
     verb = beside(tokens, draft.index, 1 if draft.token.korean else -1, _AROUND_A_FIGURE)
-    if [token.text for token in tokens[draft.index + 1 : draft.index + 3]] in (
-        ["it", "earned"],
-        ["it", "made"],
-    ):
+    if at(tokens, draft.index + 1).text == "it" and at(tokens, draft.index + 2).text in {"earned", "made"}:
         return True
     return verb.text.lower().startswith(_EARNING) and draft.token.value.kind != "percent"
 

@@ -294,7 +294,7 @@ def may_excuse(tokens: list[Token]) -> bool:
     return any(
         token.kind in {"assume", "threshold"}
         or token.text in {"기준", "limit"}
-        or token.particle.endswith("면")
+        or (token.particle and token.particle[-1] == "면")
         for token in tokens
     )
 

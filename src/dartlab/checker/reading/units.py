@@ -9,6 +9,8 @@ from dartlab.checker.reading.tokens import Token
 
 def apply_units(tokens: list[Token], draft: Draft, context: Context, *, is_in_the_sentence: bool) -> None:
     quantity: Quantity = draft.token.value
+    if quantity.kind not in {"bare", "money"}:
+        return
     written = beside(tokens, draft.index, 1, ("open",))
     units: Units | None = written.value if written.kind == "units" else context.units
     for index, token in enumerate(tokens[: draft.index] if is_in_the_sentence else ()):
@@ -26,9 +28,9 @@ def apply_units(tokens: list[Token], draft: Draft, context: Context, *, is_in_th
             ),
             None,
         )
-    unit = draft.scene.metrics[-1].unit if draft.scene.metrics else "amount"
-    if units is None or quantity.kind not in {"bare", "money"}:
+    if units is None:
         return
+    unit = draft.scene.metrics[-1].unit if draft.scene.metrics else "amount"
     if units.kind != "money":
         is_a_gap = unit == units.kind == "percent" and context.operation == "change"
         if quantity.kind == "bare" and quantity.scale == 1 and not is_a_gap:
@@ -36,7 +38,7 @@ def apply_units(tokens: list[Token], draft: Draft, context: Context, *, is_in_th
     elif unit in {"amount", "per_share"}:
         in_reach = quantity.kind == "bare" or (context.in_table and draft.token.text[-1] in "0123456789)")
         # A caption's multiplier is not for amounts per share, but that of their own label is.
-        is_its_own = at(tokens, draft.metric_at + 2).value is units and draft.metric_at >= 0
-        if (unit == "amount" or is_its_own) and quantity.scale == 1 and in_reach:
+        fits = unit == "amount" or (draft.metric_at >= 0 and at(tokens, draft.metric_at + 2).value is units)
+        if fits and quantity.scale == 1 and in_reach:
             quantity.scaled(units.scale)
         quantity.currency = quantity.currency or units.currency

@@ -46,13 +46,17 @@ _MEANWHILE = (
 def settle_bases(tokens: list[Token], drafts: list[Draft], claims: list[Claim], context: Context) -> None:
     if not (context.span or context.recent or len(context.companies) > 1):
         return
-    restated = [claim for draft, claim in zip(drafts, claims, strict=True) if draft.metric_at < 0]
-    _follow_the_last_two(tokens, restated if restated[:1] == claims[:1] else claims, context)
-    pairs = [
-        (draft, claim) for draft, claim in zip(drafts, claims, strict=True) if _is_open(draft, claim, drafts)
-    ]
-    if all(claim.operation == "level" and not draft.token.baseline for draft, claim in pairs) or any(
-        token.baseline and token.kind in {"period", "company"} and not _is_same(token) for token in tokens
+    stated = list(zip(drafts, claims, strict=True))
+    if claims[0].operation == "change":
+        restated = [claim for draft, claim in stated if draft.metric_at < 0]
+        _follow_the_last_two(tokens, restated if restated[:1] == claims[:1] else claims, context)
+    pairs = [(draft, claim) for draft, claim in stated if _is_open(draft, claim, drafts)]
+    if (
+        not pairs
+        or all(claim.operation == "level" and not draft.token.baseline for draft, claim in pairs)
+        or any(
+            token.baseline and token.kind in {"period", "company"} and not _is_same(token) for token in tokens
+        )
     ):
         return
     dated = any(token.kind == "period" and not _is_same(token) for token in tokens)
@@ -131,13 +135,13 @@ def _follow_the_last_two(tokens: list[Token], claims: list[Claim], context: Cont
 
 
 def _is_open(draft: Draft, claim: Claim, drafts: list[Draft]) -> bool:
+    if not (claim.against or draft.token.baseline) or claim.pace or len(claim.subjects) != 1:
+        return False
     if draft.token.baseline and not any(
         _accounts(each) == _accounts(draft) and not each.token.baseline for each in drafts
     ):
         return False  # it is another account, and not an earlier figure
-    if "placed" in draft.named and not claim.against and "period" not in draft.named:
-        return False
-    return len(claim.subjects) == 1 and not claim.pace and bool(claim.against or draft.token.baseline)
+    return "placed" not in draft.named or bool(claim.against) or "period" in draft.named
 
 
 def _accounts(draft: Draft) -> list[tuple[str, ...]]:

@@ -50,10 +50,12 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             scene.whens, looking_back = carried_whens or scene.whens, False
         kind = token.kind
         if kind not in _IN_A_WALK:
-            if token.text == "값" and token.particle[:1] == "이" and len(context.metrics) == 1 and drafts:
+            if token.text not in {"값", "group", "group's"}:
+                continue
+            if token.text != "값":
+                scene.scope = None if scene.scope == "separate" else scene.scope
+            elif token.particle[:1] == "이" and len(context.metrics) == 1 and drafts:
                 scene.metrics, metric_at = context.metrics, -1  # A에서 B를 뺀 값이며, 배당의 2배다
-            if token.text in {"group", "group's"} and scene.scope == "separate":
-                scene.scope = None
             continue
         if kind in {"from", "against"}:
             aside = []
@@ -84,7 +86,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 has_metric = has_metric or any(tokens[each].kind in METRICS for each in aside)
             tail = end_of_tail(tokens, index, has_metric)
             before_it, whens_before = scene.metrics, scene.whens
-            following = [at for at in range(index + 1, tail) if _belongs(tokens[at], token)]
+            following = _mentions_after(tokens, index, tail) if tail > index + 1 else []
             goes_on = (
                 token.baseline
                 and drafts
@@ -122,7 +124,7 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
                 )
             elif not token.baseline:
                 metric_at, draft.scene = draft.metric_at, replace(scene)
-                if not token.korean and any(tokens[each].looks_back for each in following) and whens_before:
+                if following and not token.korean and whens_before and _looks_back(tokens, following):
                     scene.whens = whens_before  # "after 5% the year before"
                 if looking_back and any(
                     each.looks_back and each.particle == "'s" for each in tokens[max(index - 3, 0) : index]
@@ -195,7 +197,8 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
         if token.kind == "comma" and interrupted and at(tokens, index + 1).text == "then":
             scene.metrics, metric_at = interrupted
         if token.kind in {"comma", "stop", "than"}:  # but "was negative, at $5B"
-            aside, sign = [], sign * (at(tokens, index + 1).text == "at" and tokens[index - 1].kind in SIGNS)
+            aside = []
+            sign = sign and sign * (at(tokens, index + 1).text == "at" and tokens[index - 1].kind in SIGNS)
     looked_back = scene.whens != carried_whens and any(
         token.looks_back and not token.baseline for token in tokens
     )
@@ -280,6 +283,8 @@ def is_a_small_sum(token: Token) -> bool:
 
 
 def is_per_share(metrics: tuple[Metric, ...]) -> bool:
+    if len(metrics) == 1:
+        return metrics[0].unit == "per_share"
     return any(metric.unit == "per_share" for metric in metrics)
 
 
@@ -298,7 +303,15 @@ def _ends_a_contrast(tokens: list[Token], index: int) -> bool:
 def _is_past(tokens: list[Token], metric_at: int, index: int) -> bool:
     """Whether the account was named in a clause that has ended, or is not the thing spent."""
     between = tokens[max(metric_at, index - 16) + 1 : index]
-    return any(token.kind == "stop" or (token.kind == "vague" and has(between, "colon")) for token in between)
+    return bool(between) and (has(between, "stop") or (has(between, "vague") and has(between, "colon")))
+
+
+def _looks_back(tokens: list[Token], positions: list[int]) -> bool:
+    return any(tokens[each].looks_back for each in positions)
+
+
+def _mentions_after(tokens: list[Token], index: int, tail: int) -> list[int]:
+    return [position for position in range(index + 1, tail) if _belongs(tokens[position], tokens[index])]
 
 
 def _belongs(token: Token, figure: Token) -> bool:

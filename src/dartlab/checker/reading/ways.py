@@ -65,9 +65,8 @@ def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Tok
         return tokens[index + 1]  # 감소 폭이 더 커서 80% 줄었다
     if before.kind in words and (before.value == "noun" or not before.korean or not before.particle):
         return before
-    if [token.kind for token in tokens[index + 1 : index + 4 : 2]] == ["open", "close"] and tokens[
-        index + 2
-    ].kind in words:
+    is_bracketed = at(tokens, index + 1).kind == "open" and at(tokens, index + 3).kind == "close"
+    if is_bracketed and tokens[index + 2].kind in words:
         return tokens[index + 2]  # 3조 원(증가)
     outside = beside(tokens, index + 1, 1) if at(tokens, index + 1).kind == "close" else NOTHING
     if not is_level and outside.kind in words and outside.korean:  # 1.6조 원(65.0%) 감소

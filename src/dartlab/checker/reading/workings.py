@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from dartlab.checker.reading.claims import Context
+from dartlab.checker.reading.claims import Context, Subject
 from dartlab.checker.reading.lexicon import Metric, terms_of
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import REACH, at, beside, says_any, step
@@ -35,15 +35,12 @@ def name_operands(tokens: list[Token], context: Context) -> None:
 
 def repeat_operands(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """An operand with the digits of a figure just stated is that figure again, with or without its unit."""
-    stated = context.stated
+    stated, has_signs = context.stated, says_any(tokens, _SIGNS)
     for draft in drafts:
         quantity: Quantity = draft.token.value
-        before = draft.index - 1 - (at(tokens, draft.index - 1).text == " ")  # past the name put there
-        is_operand = at(tokens, before).text in _SIGNS or at(tokens, draft.index + 1).text in _SIGNS
-        earlier = (
-            (each for each in reversed(stated) if _repeats(quantity, each[0])) if is_operand else iter(())
-        )
-        if (found := next(earlier, None)) and (quantity.kind == "bare" or not draft.named):
+        is_operand = has_signs and _is_an_operand(tokens, draft.index)
+        found = _repeated(quantity, stated) if is_operand else None
+        if found and (quantity.kind == "bare" or not draft.named):
             same, subject = found
             quantity.size, quantity.step, quantity.scale = same.size, same.step, same.scale
             draft.scene.companies = (subject.company,) if subject.company else ()
@@ -55,12 +52,21 @@ def repeat_operands(tokens: list[Token], drafts: list[Draft], context: Context) 
             and stated
             and quantity.kind == "bare"
             and quantity.scale == 1
-            and before + 2 == draft.index
+            and at(tokens, draft.index - 1).text == " "
         ):
             quantity.scaled(stated[-1][0].scale)  # in the unit that the text has been using
         elif quantity.is_amount and (not draft.token.baseline or "period" in draft.trailing):
             stated = [*stated[-_REMEMBERED:], (quantity, draft.scene.subject())]
     context.stated = stated
+
+
+def _is_an_operand(tokens: list[Token], index: int) -> bool:
+    before = index - 1 - (at(tokens, index - 1).text == " ")  # past the name put there
+    return at(tokens, before).text in _SIGNS or at(tokens, index + 1).text in _SIGNS
+
+
+def _repeated(quantity: Quantity, stated: list[tuple[Quantity, Subject]]) -> tuple[Quantity, Subject] | None:
+    return next((each for each in reversed(stated) if _repeats(quantity, each[0])), None)
 
 
 def _repeats(operand: Quantity, stated: Quantity) -> bool:
