@@ -28,7 +28,8 @@ def store_path(*parts: str) -> Path:
     folder = data_dir()
     marker = joined(folder, _FORMAT_FILE)
     try:
-        written = marker.read_bytes().strip()
+        with marker.open("rb", buffering=0) as file:  # read before every query
+            written = file.read().strip()
     except FileNotFoundError:
         write_atomically(marker, f"{FORMAT_VERSION}\n")
         return folder.joinpath(*parts)

@@ -28,7 +28,8 @@ NOUN_PHRASE = (
 
 
 def mark_following(tokens: list[Token], index: int) -> None:
-    depth, seen = tokens[index].depth, set[str]()
+    depth = tokens[index].depth
+    seen: set[str] = set()
     is_share = tokens[index].kind == "number"
     for position, token in enumerate(tokens[index + 1 : index + 16], index + 1):
         known = (

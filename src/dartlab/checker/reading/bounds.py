@@ -25,6 +25,7 @@ _ADVERBS = words("마침내 드디어 결국 끝내 비로소 벌써 일찌감�
 _MARKS = ("mark", "milestone", "barrier", "line")
 _PER_PERIOD = ("분기", "연간", "연", "매년", "매해", "해마다")
 _BY_FAR = ("well", "far", "comfortably", "much", "훌쩍", "크게", "훨씬", "한참", "대폭")
+_TENTH = Decimal("0.1")
 
 
 def read_bound(tokens: list[Token], index: int) -> None:
@@ -164,7 +165,7 @@ def _is_on_record(tokens: list[Token], index: int) -> bool:
 
 
 def is_round(quantity: Quantity) -> bool:
-    return len(quantity.size.normalize().as_tuple().digits) <= 2 and quantity.step >= Decimal("0.1")
+    return quantity.step >= _TENTH and len(quantity.size.normalize().as_tuple().digits) <= 2
 
 
 def is_precise(figure: Token) -> bool:

@@ -38,7 +38,8 @@ def _join_parts(tokens: list[Token]) -> list[Token]:
             joined.append(token)
             continue
         owned = at(joined, len(joined) - 1).particle == "'s" and at(joined, len(joined) - 2).kind == "of"
-        is_into = " ".join(each.text for each in joined[-2:]).endswith("months into")
+        last_two = f"{at(joined, len(joined) - 2).text} {at(joined, len(joined) - 1).text}"
+        is_into = last_two.endswith("months into")
         index = step(joined, len(joined) - (owned or is_into), -1, _BETWEEN_PARTS)
         last, between = at(joined, index), joined[index + 1 :]
         if last.text in {"to", "through"} and _runs_to(at(joined, index - 1), token):

@@ -187,35 +187,32 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
     """One number, or Korean groups in falling order: 12조 3,457억, 1조 2천5백억."""
     total = pending = _ZERO
     quantity = Quantity(total, _ONE)
-    ceiling, end, groups = 10**20, start, 0
-    position = start
+    ceiling, end, position = 10**20, start, start
     while group := _GROUP.match(text, position):
         written, word = group.groups("")
-        digits = Decimal(written.replace(",", ""))
-        if not (word or groups or "여" in group[0]):
-            return Quantity(digits, _step(1, len(written.partition(".")[2]))), group.end(1)
-        scale = korean_scale(word)
-        large = KOREAN_SCALES[word[-1]] if word and word[-1] in "만억조경" else 1
-        if groups:
-            joins = digits * scale < ceiling and (word or _LAST_GROUP.match(text, group.end(1)))
+        is_first, is_a_band, scale = end == start, "여" in group[0], korean_scale(word)
+        size, step = Decimal(written.replace(",", "")), _step(scale, len(written.partition(".")[2]))
+        if is_first and not (word or is_a_band):
+            return Quantity(size, step), group.end(1)
+        size *= scale
+        if not is_first:
+            joins = size < ceiling and (word or _LAST_GROUP.match(text, group.end(1)))
             if not (joins or (pending and position == end)):
                 break
-        if large > 1:
-            total, pending = total + pending * large + digits * scale, _ZERO
-            ceiling = large
+            step = step if "." in written else step * _padding(written)
+        if word and word[-1] in "만억조경":
+            ceiling = KOREAN_SCALES[word[-1]]
+            total, pending = total + (pending * ceiling + size if pending else size), _ZERO
         else:
-            pending += digits * scale
-        quantity.step = _step(scale, len(written.partition(".")[2]))
-        if groups and "." not in written:
-            quantity.step *= _padding(written)
-        quantity.scale = max(quantity.scale, scale)
-        if "여" in group[0]:
+            pending += size
+        quantity.step, quantity.scale = step, max(quantity.scale, scale)
+        if is_a_band:
             quantity.bound = "band"
-        groups, end = groups + 1, group.end(2) if word else group.end(1)
-        if not word:
+        end = group.end(2 if word else 1)
+        position = end + (text[end : end + 1] == " ")
+        if not word or text[position : position + 1] > "9":
             break
-        position = end + text.startswith(" ", end)
-    quantity.size = total + pending
+    quantity.size = total + pending if pending else total
     return quantity, end
 
 

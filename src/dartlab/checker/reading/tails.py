@@ -67,7 +67,8 @@ def end_of_tail(tokens: list[Token], index: int, has_metric: bool) -> int:
         ):
             return last + 1
     korean = figure.korean or at(tokens, position).korean
-    linked, seen = figure.particle in {"의", "이라는", "라는"}, set[str]()
+    linked = figure.particle in {"의", "이라는", "라는"}
+    seen: set[str] = set()
     if (head := head_of(tokens, index, has_metric)) >= 0:
         if korean:
             return head + 1
