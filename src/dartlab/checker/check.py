@@ -32,10 +32,8 @@ class Findings(Struct):
     @property
     def reasons(self) -> list[str]:
         """Why the text is not verified; empty if it is."""
-        counts = {
-            verdict: sum(figure.verdict == verdict for figure in self.figures)
-            for verdict in ("contradicted", "unsupported")
-        }
+        verdicts = [figure.verdict for figure in self.figures]
+        counts = {verdict: verdicts.count(verdict) for verdict in ("contradicted", "unsupported")}
         faults = [
             f"{count} {verdict} figure{'s' * (count > 1)}" for verdict, count in counts.items() if count
         ]

@@ -77,7 +77,7 @@ def wrong_ranking(claim: Claim, first: Fact, second: Fact) -> str:
 
 def wrong_loss(subject: Subject, change: Fact) -> str:
     """ "The operating loss fell 38%" needs a loss."""
-    compared = [each for each in change.inputs if subject.metric and subject.metric.loss]
+    compared = change.inputs if subject.metric and subject.metric.loss else ()
     if not compared or any(each.value < 0 or each.formula == "0 - {0}" for each in compared):
         return ""
     return f"the sign is wrong: {stated(compared[0])}"

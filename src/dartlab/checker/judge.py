@@ -1,6 +1,7 @@
 """A verdict for each claim. In doubt it is unsupported."""
 
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 from msgspec.structs import replace
 
@@ -45,12 +46,9 @@ class Judge:
             return self._figure(claim, "exempt", claim.exempt)
         if claim.doubt or not claim.subjects:
             return self._figure(claim, "unsupported", claim.doubt or "it could not be read")
-        figures = self._at_once(claim) or [self._judge(claim, subject) for subject in claim.subjects]
-        figure = figures[0]
-        if len(figures) > 1:
-            figure = next((each for each in figures if each.verdict != "supported"), figure)
+        figures = self._at_once(claim) or map(self._judge, repeat(claim), claim.subjects)
+        figure = self._weakest(list(figures))
         if figure.verdict == "supported":
-            self.established += [each.fact for each in figures if each.fact]
             self._stated[claim.start] = figure.fact
         elif claim.assumed and not (claim.dated_here and self._is_filed(claim)):
             if claim.in_place_of_filed and self._is_filed(claim):
@@ -101,6 +99,17 @@ class Judge:
             if fault := bearings.fault(bearing):
                 yield self._figure(Claim(bearing.start, bearing.end), "unsupported", fault)
 
+    def _weakest(self, figures: list[Figure]) -> Figure:
+        """Of the verdicts for each of its subjects. Facts are established only if all support it."""
+        facts = []
+        for figure in figures:
+            if figure.verdict != "supported":
+                return figure
+            if figure.fact:
+                facts.append(figure.fact)
+        self.established += facts
+        return figures[0]
+
     def _at_once(self, claim: Claim) -> list[Figure]:
         """A cell quoted as a tool showed it, or one figure for a whole span of years, such as a CAGR."""
         if not isinstance(self._evidence, Conversation):
@@ -131,8 +140,8 @@ class Judge:
 
     def _figure(self, claim: Claim, verdict: Verdict, reason: str, fact: Fact | None = None) -> Figure:
         ref, expected = (self._evidence.ref_of(fact), write_fact(fact)) if fact else (None, None)
-        if fact and isinstance(self._evidence, Conversation):
-            ref = next((each for each in self._evidence.refs_of(fact) if each in claim.cites), ref)
+        if claim.cites and fact and isinstance(self._evidence, Conversation):
+            ref = next(filter(claim.cites.__contains__, self._evidence.refs_of(fact)), ref)
         return Figure(
             self._text[claim.start : claim.end], claim.start, claim.end, verdict, ref, expected, reason, fact
         )
@@ -155,13 +164,16 @@ class Judge:
             facts = self._with_conversation(claim, subject, facts, is_open, self._evidence)
         elif claim.unknown:
             facts = []
-        found = [
-            (edition, fact) for fact in facts for edition in editions(fact) if matches(claim, edition, loss)
-        ]
-        cited = bool(claim.cites or claim.shared_cites) or subject.metric == COUNT
+        found = []
+        for fact in facts:
+            for edition in editions(fact):
+                if matches(claim, edition, loss):
+                    found.append((edition, fact))
         if found and (
-            cited
-            or not is_open
+            not is_open
+            or claim.cites
+            or claim.shared_cites
+            or subject.metric == COUNT
             or len({(f.company, f.account, f.period.label, f.variant) for _, f in found}) == 1
         ):
             return self._confirm(claim, subject, found)
@@ -229,12 +241,11 @@ class Judge:
             return self._figure(
                 claim, "unsupported", f"it may be said of something else: {stated(edition)}", edition
             )
-        if claim.operation == "level" and (wrong := wrong_direction(claim, subject, fact, self._calculator)):
-            return self._figure(claim, "contradicted", wrong, edition)
-        if claim.operation == "level" and (
-            doubt := doubtful_direction(claim, subject, fact, self._calculator)
-        ):
-            return self._figure(claim, "unsupported", doubt, edition)
+        if claim.operation == "level" and (claim.direction or claim.merit):
+            if wrong := wrong_direction(claim, subject, fact, self._calculator):
+                return self._figure(claim, "contradicted", wrong, edition)
+            if doubt := doubtful_direction(claim, subject, fact, self._calculator):
+                return self._figure(claim, "unsupported", doubt, edition)
         if claim.operation != "level" and (wrong := wrong_loss(subject, edition)):
             return self._figure(claim, "contradicted", wrong, edition)
         if claim.pace and (wrong := wrong_pace(claim, subject, fact, self._calculator)):

@@ -81,28 +81,16 @@ def introduce_company(tokens: list[Token]) -> None:
 
 def _company(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
-    if beside(tokens, index + (after.text == "등"), 1, ()).text.startswith(_DEALS) and token.particle not in {
-        "은",
-        "는",
-        "도",
-    }:
+    deal = at(tokens, index + 2) if after.text == "등" else after
+    if token.particle not in {"은", "는", "도"} and deal.text.startswith(_DEALS):
         return True
     if token.particle == "에" and after.kind not in _COMPARING:  # a customer, if there is a seller
         return has(tokens[max(index - 12, 0) : index], "company")
     if token.particle in {"향", "에게", "처럼", "로부터", "을", "를"} and after.kind not in _COMPARING:
         return after.kind != "plain"
-    if after.kind == "passing" or (
-        after.text == "등" and at(tokens, index + 2).kind in {"part", "consolidated"}
-    ):
+    if after.kind == "passing" or (after.text == "등" and deal.kind in {"part", "consolidated"}):
         return True
-    if _describes_another(tokens, index) or (
-        at(tokens, index - 1).text == "and"
-        and at(tokens, index - 2).kind == "company"
-        and tokens[index - 2].passing
-        and beside(tokens, index - 2, -1).kind == "to"
-    ):
-        return True
-    if at(tokens, index - 1).text == "not" and at(tokens, index - 2).kind == "comma":
+    if index and _is_set_aside(tokens, index):
         return True
     if token.particle == "'s":
         return False
@@ -113,7 +101,18 @@ def _company(tokens: list[Token], index: int) -> bool:
         return True  # "the Nvidia supplier"
     if says_any(takewhile(_is_in_a_name, tokens[index + 1 : index + 5]), _DEAL_NOUNS):
         return True  # "the Inphi and Cavium deals"
-    if at(tokens, index - 1).text == "the" and after.kind == "of":
+    return index > 0 and _is_an_object(tokens, index)
+
+
+def _is_set_aside(tokens: list[Token], index: int) -> bool:
+    link, before = tokens[index - 1], at(tokens, index - 2)
+    if link.text == "and" and before.kind == "company" and before.passing:
+        return beside(tokens, index - 2, -1).kind == "to" or _describes_another(tokens, index)
+    return (link.text == "not" and before.kind == "comma") or _describes_another(tokens, index)
+
+
+def _is_an_object(tokens: list[Token], index: int) -> bool:
+    if tokens[index - 1].text == "the" and at(tokens, index + 1).kind == "of":
         return True  # "the TSMC of biotech"
     dealt_with = beside(tokens, index, -1, ("glue", "on", "of", "at")).text.lower() in _ENGLISH_DEALS
     return dealt_with or beside(tokens, index, -1, ("glue",)).kind in {"aside", "to"}
@@ -226,10 +225,10 @@ def _is_led_up_to(tokens: list[Token], index: int) -> bool:
     link = at(tokens, position)
     if link.kind == "number":
         return "의" in (link.particle, tokens[index - 1].particle) and link.value.is_amount
+    if not (link.text + link.particle).endswith(_REACHING):
+        return False
     figure = beside(tokens, position, -1)
-    return (
-        figure.kind == "number" and figure.value.is_amount and (link.text + link.particle).endswith(_REACHING)
-    )
+    return figure.kind == "number" and figure.value.is_amount
 
 
 def _is_within_a_cause(tokens: list[Token], index: int) -> bool:
@@ -262,9 +261,13 @@ def _period(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
     before_index = step(tokens, index, -1, ("glue", "plain", "word"))
     before = at(tokens, before_index)
-    glossed = at(tokens, index - 2)  # 2024 회계연도(2023년 10월~2024년 9월)
-    if token.value.since and token.value.month and before.kind == "open" and glossed.kind == "period":
-        return True
+    if (
+        token.value.since
+        and token.value.month
+        and before.kind == "open"
+        and at(tokens, index - 2).kind == "period"
+    ):
+        return True  # 2024 회계연도(2023년 10월~2024년 9월)
     if (
         token.value.length
         and before.text == "in"

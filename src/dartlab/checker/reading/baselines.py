@@ -30,20 +30,30 @@ _SUBTRACTING = ("빼", "뺀", "차감", "제하", "제외", "떼")
 _RESULTING = ("came", "comes", "come", "stems", "stemmed", "resulted", "benefited")
 _PROFITS = ("operating_income", "net_income")
 _ONCE = ("에서", "이던", "였던", "이었던")
+_MULTIPLIED = METRICS | {"company", "period", "plain", "number"}
 
 
 def mark_baseline(tokens: list[Token], index: int) -> None:
     token = tokens[index]
-    if token.kind == "period" and (is_comparison(token.text) or _is_a_level_reached(tokens, index)):
+    if token.kind == "number":
+        _mark_figure(tokens, index)
+    elif token.kind == "period" and (is_comparison(token.text) or _is_a_level_reached(tokens, index)):
         token.baseline = True
-    elif token.kind == "open" and (
-        _opens_an_earlier_figure(tokens, index) or _holds_a_comparative(tokens, index)
-    ):
-        mark_following(tokens, index)
-    elif token.kind == "from" and (not _starts_a_move(tokens, index) or _gives_a_cause(tokens, index)):
-        token.kind = (
-            "at" if beside(tokens, index, -1).kind not in METRICS else "from"
-        )  # figures from Apple's 10-K
+    elif token.kind in {"company", "period"}:
+        _mark_outdone(tokens, index)
+    elif token.kind == "open":
+        if _opens_an_earlier_figure(tokens, index) or _holds_a_comparative(tokens, index):
+            mark_following(tokens, index)
+    else:
+        _mark_linked(tokens, index)
+
+
+def _mark_linked(tokens: list[Token], index: int) -> None:
+    """What a word such as 대비, "from" or "since" leads to."""
+    token = tokens[index]
+    if token.kind == "from" and (not _starts_a_move(tokens, index) or _gives_a_cause(tokens, index)):
+        # Figures from Apple's 10-K.
+        token.kind = "at" if beside(tokens, index, -1).kind not in METRICS else "from"
     elif token.kind == "aside" and token.text.lower() in {"after", "following"}:
         figure = beside(tokens, index, 1, NOUN_PHRASE | {"word"})
         if (
@@ -66,101 +76,114 @@ def mark_baseline(tokens: list[Token], index: int) -> None:
         and beside(tokens, index, -1, ("glue", "plain")).kind != "number"
     ):
         mark_preceding(tokens, index)
-    elif token.kind == "number" and _is_a_starting_point(tokens, index):
-        later = has(tokens[index + 1 : index + 16], "number")
-        turns = (at(tokens, index + 1).particle == "에서" and at(tokens, index + 2).kind in SIGNS) or (
-            token.particle == "에서" and beside(tokens, index, 1).kind in DIRECTIONS
-        )
-        is_dated = at(tokens, index - 1).kind == "period" and tokens[index - 1].particle == "의"
-        # 전년 469억 원 적자에서 흑자로
-        later = later or (turns and (is_dated or has(tokens[:index][-16:], "number")))
-        token.baseline |= later
-        if later and at(tokens, index + 1).kind == "metric" and tokens[index + 1].particle == "에서":
-            tokens[index + 1].baseline = True
-        for each in tokens[max(index - 4 + 2 * token.korean, 0) : index] if later else ():
-            each.baseline |= (
-                each.kind == "period" and each.value.relative
-            )  # "last year's profit of $3B became"
-        if (
-            later
-            and at(tokens, index - 1).kind == "period"
-            and tokens[index - 1].particle
-            in ("", "의", *(("에", "에는") if token.particle.endswith("던") else ()))
-            and not tokens[index - 1].value.since
-        ):
-            tokens[index - 1].baseline = True
-    elif (
-        token.kind in {"company", "period"}
-        and (particle_of(tokens, index) in {"을", "를"} or (token.kind, token.particle) == ("company", "에"))
-        and _is_outdone(tokens, index)
-    ):
-        token.passing = False
-        for each in (
-            token,
-            *takewhile(
-                lambda other: other.depth > token.depth or other.kind == "whole",
-                tokens[index + 1 : index + 9],
-            ),
-        ):
+
+
+def _mark_outdone(tokens: list[Token], index: int) -> None:
+    token = tokens[index]
+    is_an_object = particle_of(tokens, index) in {"을", "를"} or (
+        token.particle == "에" and token.kind == "company"
+    )
+    if is_an_object and _is_outdone(tokens, index):
+        token.passing, token.baseline = False, True
+        for each in tokens[index + 1 : index + 9]:
+            if each.depth <= token.depth and each.kind != "whole":
+                break
             each.baseline = True
-    elif (
-        token.kind == "number"
-        and token.particle in {"을", "를"}
-        and at(tokens, index - 1).kind == "metric"
-        and _is_outdone(tokens, index)
-    ):
-        token.baseline = tokens[index - 1].baseline = True  # 영업현금흐름 44조 원을 13조 원 웃돌았다
     elif token.kind == "company" and not token.korean and _is_outdone_in_english(tokens, index):
         token.baseline = True
         if token.particle == "'s" and at(tokens, index + 1).kind == "number":
             tokens[index + 1].baseline = True
         _mark_score(tokens, index)
-    elif token.kind == "number" and token.value.kind in {"times", "percent"}:
-        owner = step(tokens, index, -1)
-        owner = step(tokens, owner, -1) if at(tokens, owner).text == "거의" else owner
-        while at(tokens, owner).depth > token.depth and not at(tokens, owner).particle:
-            owner -= 1
-        is_its_own = (
-            token.particle.startswith(("와", "과", "보다", "에서"))
-            or beside(tokens, index, 1).kind == "than"
-            or (token.particle in {"을", "를"} and beside(tokens, index, 1).kind in {"higher", "lower"})
-            or (
-                token.particle.startswith("에")
-                and beside(tokens, index, 1, ("glue", "plain")).kind == "under"
-                and at(tokens, owner).kind == "period"
-                and token.text[-1] in "%배"
-            )
-            or (
-                beside(tokens, index, 1).kind in BOUNDS
-                and ("." in token.text or _follows_its_like(tokens, owner))
-                and token.value.kind == "percent"
-                and has(tokens[:index][-8:], "number")
-            )
-        )
-        if at(tokens, owner).particle == "의" and not (is_its_own or _owns_metric(tokens, index)):
-            mark_preceding(tokens, owner + 1)
-            if tokens[owner].kind == "number" and owner:
-                tokens[owner - 1].baseline |= (
-                    tokens[owner - 1].kind == "metric" and not tokens[owner - 1].particle
-                )
-        elif at(tokens, owner).text in {"중", "가운데"} and token.value.kind == "percent":
-            _mark_whole(tokens, owner - 1)
-        following = step(tokens, index, 1)
-        dated = at(tokens, following + 1).kind == "period" and at(tokens, following + 2).kind in {
-            "",
-            "comma",
-            "stop",
-        }
-        if dated and at(tokens, following).kind == "of" and not tokens[following + 1].particle:
-            return  # "the 20% of 2022"
-        if at(tokens, following).kind == "of" or (
-            (token.value.kind == "times" or token.text.endswith(("half", "third", "thirds")))
-            and not is_a_verb_of_size(token)
-            and not _is_a_ratio(at(tokens, following))
-            and at(tokens, following).kind in ("company", "period", "plain", "number", *METRICS)
-            and not at(tokens, following).korean
-        ):
+
+
+def _mark_figure(tokens: list[Token], index: int) -> None:
+    token = tokens[index]
+    if _is_a_starting_point(tokens, index):
+        _mark_start(tokens, index)
+    elif (
+        token.particle in {"을", "를"}
+        and at(tokens, index - 1).kind == "metric"
+        and _is_outdone(tokens, index)
+    ):
+        token.baseline = tokens[index - 1].baseline = True  # 영업현금흐름 44조 원을 13조 원 웃돌았다
+    elif token.value.kind in {"times", "percent"}:
+        _mark_whole_before(tokens, index)
+        if _has_its_whole_after(tokens, index):
             mark_following(tokens, index)
+
+
+def _mark_start(tokens: list[Token], index: int) -> None:
+    token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
+    turns = (after.particle == "에서" and at(tokens, index + 2).kind in SIGNS) or (
+        token.particle == "에서" and beside(tokens, index, 1).kind in DIRECTIONS
+    )
+    is_dated = before.kind == "period" and before.particle == "의"
+    # 전년 469억 원 적자에서 흑자로
+    is_turned = turns and (is_dated or has(tokens[:index][-16:], "number"))
+    if not (is_turned or has(tokens[index + 1 : index + 16], "number")):
+        return
+    token.baseline = True
+    if after.kind == "metric" and after.particle == "에서":
+        after.baseline = True
+    for each in tokens[max(index - 4 + 2 * token.korean, 0) : index]:
+        each.baseline |= each.kind == "period" and each.value.relative  # "last year's profit of $3B became"
+    dating = ("", "의", "에", "에는") if token.particle.endswith("던") else ("", "의")
+    if before.kind == "period" and before.particle in dating and not before.value.since:
+        before.baseline = True
+
+
+def _mark_whole_before(tokens: list[Token], index: int) -> None:
+    """매출의 34%, 매출 가운데 34%."""
+    owner = step(tokens, index, -1)
+    owner = step(tokens, owner, -1) if at(tokens, owner).text == "거의" else owner
+    while (word := at(tokens, owner)).depth > tokens[index].depth and not word.particle:
+        owner -= 1
+    if word.particle == "의" and not (_is_its_own(tokens, index, owner) or _owns_metric(tokens, index)):
+        mark_preceding(tokens, owner + 1)
+        if word.kind == "number" and owner:
+            tokens[owner - 1].baseline |= (
+                tokens[owner - 1].kind == "metric" and not tokens[owner - 1].particle
+            )
+    elif word.text in {"중", "가운데"} and tokens[index].value.kind == "percent":
+        _mark_whole(tokens, owner - 1)
+
+
+def _is_its_own(tokens: list[Token], index: int, owner: int) -> bool:
+    """In 기아의 11%보다 the figure is Kia's, and no share of something."""
+    token, after = tokens[index], beside(tokens, index, 1)
+    return (
+        token.particle.startswith(("와", "과", "보다", "에서"))
+        or after.kind == "than"
+        or (token.particle in {"을", "를"} and after.kind in {"higher", "lower"})
+        or (
+            token.particle.startswith("에")
+            and beside(tokens, index, 1, ("glue", "plain")).kind == "under"
+            and at(tokens, owner).kind == "period"
+            and token.text[-1] in "%배"
+        )
+        or (
+            after.kind in BOUNDS
+            and ("." in token.text or _follows_its_like(tokens, owner))
+            and token.value.kind == "percent"
+            and has(tokens[:index][-8:], "number")
+        )
+    )
+
+
+def _has_its_whole_after(tokens: list[Token], index: int) -> bool:
+    """ "34% of revenue", "twice Kia's"."""
+    token, position = tokens[index], step(tokens, index, 1)
+    following = at(tokens, position)
+    if following.kind == "of":
+        whole = at(tokens, position + 1)
+        is_last = at(tokens, position + 2).kind in {"", "comma", "stop"}
+        return not (whole.kind == "period" and is_last and not whole.particle)  # "the 20% of 2022"
+    return (
+        not following.korean
+        and following.kind in _MULTIPLIED
+        and (token.value.kind == "times" or token.text.endswith(("half", "third", "thirds")))
+        and not (is_a_verb_of_size(token) or _is_a_ratio(following))
+    )
 
 
 def _follows_its_like(tokens: list[Token], owner: int) -> bool:
@@ -217,7 +240,7 @@ def _is_a_level_reached(tokens: list[Token], index: int) -> bool:
     """전년 수준이었고, 전년과 비슷한."""
     token, after = tokens[index], at(tokens, index + 1)
     likened = token.particle in {"과", "와"} and after.kind not in {"period", "passing"}
-    return bool(token.value.relative) and (likened or (after.text == "수준" and after.particle != "인"))
+    return (likened or (after.text == "수준" and after.particle != "인")) and bool(token.value.relative)
 
 
 def _mark_whole(tokens: list[Token], index: int) -> None:
@@ -270,11 +293,12 @@ def _mark_score(tokens: list[Token], index: int) -> None:
 
 def _opens_an_earlier_figure(tokens: list[Token], index: int) -> bool:
     """7.9조 원 (전년 7.6조 원, +4.1%)."""
-    period, figure = at(tokens, index + 1), beside(tokens, index + 1, 1, SKIPPABLE | {"colon"})
-    after_a_figure = beside(tokens, index, -1, SKIPPABLE | SIGNS).kind == "number"
-    if not after_a_figure or period.kind != "period" or is_comparison(period.text) or figure.kind != "number":
+    period = at(tokens, index + 1)
+    if period.kind != "period" or is_comparison(period.text):
         return False
-    return bool(figure.value.kind == beside(tokens, index, -1, SKIPPABLE | SIGNS).value.kind)
+    first = beside(tokens, index, -1, SKIPPABLE | SIGNS)
+    second = beside(tokens, index + 1, 1, SKIPPABLE | {"colon"})
+    return first.kind == second.kind == "number" and bool(first.value.kind == second.value.kind)
 
 
 def _holds_a_comparative(tokens: list[Token], index: int) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from dartlab.checker.reading.neighbours import (
+    NOTHING,
     SCOPES,
     TOPICS,
     at,
@@ -30,16 +31,8 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
         if len(tokens) > 1 and _stands_for_a_value(tokens):
             tokens[-1].kind = "numeral"
         return tokens
-    for index in [index for index, token in enumerate(tokens) if token.kind == "open" and index][::-1]:
-        link = tokens[index - 1]
-        if link.text in _BEFORE_A_VALUE or (
-            link.kind == "colon"
-            and (
-                "$" in at(tokens, index + 1).text
-                or (len(tokens) == index + 3 and tokens[index + 1].kind == "number")
-            )
-        ):
-            negate_bracketed(tokens, index)
+    if has(tokens, "open"):
+        _negate_values(tokens)
     kept: list[Token] = []
     for index, token in enumerate(tokens):
         if token.kind != "number":
@@ -51,7 +44,7 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
             token.kind, token.value = "units", Units("money", token.value.currency, int(token.value.size))
         elif token.value.upper:
             _narrow_band(token.value, at(tokens, index - 1), at(tokens, index + 1))
-        link, first = at(kept, len(kept) - 1), at(kept, len(kept) - 2)
+        link, first = (kept[-1], kept[-2]) if len(kept) > 1 else (NOTHING, NOTHING)
         if link.text == "/" and first.kind == "period" and _is_the_next_year(first.value, token):
             token.kind, token.value = "period", When(first.value.year + 1)  # FY23/24/25
         if token.kind != "number":
@@ -70,6 +63,20 @@ def settle_numbers(tokens: list[Token]) -> list[Token]:
                 continue
         kept.append(token)
     return kept if has(kept, "number") else settle_numbers(kept)
+
+
+def _negate_values(tokens: list[Token]) -> None:
+    """Those in brackets where a value is due: "was ($5B)"."""
+    for index in [index for index, token in enumerate(tokens) if token.kind == "open" and index][::-1]:
+        link = tokens[index - 1]
+        if link.text in _BEFORE_A_VALUE or (
+            link.kind == "colon"
+            and (
+                "$" in at(tokens, index + 1).text
+                or (len(tokens) == index + 3 and tokens[index + 1].kind == "number")
+            )
+        ):
+            negate_bracketed(tokens, index)
 
 
 def _narrow_band(band: Quantity, before: Token, after: Token) -> None:

@@ -33,6 +33,7 @@ _PEAKS = words("peak 정점 고점")
 _FIRMS = words("회사 기업 종목 companies")
 _SEVERAL = words("두 세 네 both two three four")
 _LIKEWISE = ("마찬가지", "같았", "같다", "같습", "동일")
+_BEFORE_A_BASE = SKIPPABLE | DIRECTIONS
 
 
 def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
@@ -64,10 +65,11 @@ def misfit(tokens: list[Token], draft: Draft, claim: Claim) -> str:
 
 def _named_afterwards(tokens: list[Token], draft: Draft) -> str:
     """A company or year that the figure's clause ends with, where the figure only inherits its own."""
-    if not has_any(tokens[draft.tail : draft.tail + 8], ("company", "period")):
+    following = tokens[draft.tail : draft.tail + 8]
+    if "placed" in draft.named or draft.token.depth or not has_any(following, ("company", "period")):
         return ""
-    rest = list(takewhile(lambda token: not _parts(token), tokens[draft.tail : draft.tail + 8]))
-    if "placed" in draft.named or ends_clause(draft.token) or has(rest, "number") or draft.token.depth:
+    rest = list(takewhile(lambda token: not _parts(token), following))
+    if not rest or ends_clause(draft.token) or has(rest, "number"):
         return ""
     subject = draft.scene.subject()
     lead = {token.kind for token in tokens[max(draft.index - REACH, 0) : draft.tail] if not token.baseline}
@@ -114,8 +116,9 @@ def _dated_afterwards(tokens: list[Token], draft: Draft) -> str:
     position = step(tokens, draft.tail - 1, 1, ("comma", "glue", "cite", "at"))
     sourced = at(tokens, position).text == "according"
     position = step(tokens, position + 1, 1) if sourced else position
-    period, when = at(tokens, position), draft.scene.subject().when
-    if period.kind != "period" or period.baseline or not (period.value.year and when and when.year):
+    period = at(tokens, position)
+    when = draft.scene.subject().when if period.kind == "period" else None
+    if period.baseline or not (when and when.year and period.value.year):
         return ""
     if sourced:
         return period.text if period.value.year < when.year else ""
@@ -140,12 +143,11 @@ def _is_of_several(tokens: list[Token], draft: Draft) -> bool:
 
 def _is_repeated(tokens: list[Token], draft: Draft) -> bool:
     """영업이익은 3조 원, 순이익도 마찬가지다."""
-    other = step(tokens, draft.tail - 1, 1, ("glue", "cite", "comma"))
     return (
-        draft.token.value.kind == "money"
-        and at(tokens, other).kind == "metric"
-        and at(tokens, other + 1).text.startswith(_LIKEWISE)
-        and other + 2 == len(tokens)
+        at(tokens, len(tokens) - 2).kind == "metric"
+        and draft.token.value.kind == "money"
+        and tokens[-1].text.startswith(_LIKEWISE)
+        and step(tokens, draft.tail - 1, 1, ("glue", "cite", "comma")) == len(tokens) - 2
     )
 
 
@@ -167,7 +169,7 @@ def _word_for_the_base(tokens: list[Token], draft: Draft) -> Token:
     position = step(tokens, draft.index, -1)
     if at(tokens, position).kind == "than":
         return at(tokens, position - 1)
-    position = step(tokens, draft.index, 1, SKIPPABLE | DIRECTIONS)
+    position = step(tokens, draft.index, 1, _BEFORE_A_BASE)
     return beside(tokens, position, 1) if at(tokens, position).kind in {"against", "from"} else NOTHING
 
 

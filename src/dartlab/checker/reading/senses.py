@@ -116,6 +116,8 @@ def _disambiguate(tokens: list[Token], index: int) -> None:
         is_equity = token.value.accounts == ("equity_parent",) and not token.particle
         token.kind = "owners" if is_equity and at(tokens, index + 1).text in {"기준", "귀속"} else "metric"
         return
+    if token.kind == "company" and len(token.text) > 2 and token.text not in _ORDINARY_NOUNS:
+        return
     before, after, word = at(tokens, index - 1), at(tokens, index + 1), token.text.lower()
     if token.kind == "on":
         when = beside(tokens, index, 1).value if word == "on" else None
@@ -267,11 +269,11 @@ def _meant_by(tokens: list[Token], index: int) -> When:
     when: When = token.value
     if token.text in {"cumulative", "누적"} and at(tokens, index + 1).kind in {"up", "down", "change"}:
         return When(part="same")  # a cumulative decline is over the years spoken of
-    link = beside(tokens, index, -1).text.lower()
-    link = "through" if link == "to" and at(tokens, index - 2).text == "up" else link
-    is_up_to = token.particle.startswith("까지") or link == "through" or (link == "by" and when.closing)
-    if is_up_to and when.part == "quarter" and not when.since:
-        return replace(when, part="ytd", closing=False)
+    if when.part == "quarter" and not when.since:
+        link = beside(tokens, index, -1).text.lower()
+        link = "through" if link == "to" and at(tokens, index - 2).text == "up" else link
+        if token.particle.startswith("까지") or link == "through" or (link == "by" and when.closing):
+            return replace(when, part="ytd", closing=False)
     if when.month and at(tokens, index - 1).text in {"at", "At"}:
         return replace(when, closing=True)
     return when

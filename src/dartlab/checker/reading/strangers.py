@@ -157,9 +157,10 @@ def new_topic(tokens: list[Token]) -> str:
     if len(tokens) < 3 and all(token.kind == "part" for token in tokens):
         return tokens[0].text  # a title, with no mark of one
     index = step(tokens, -1, 1, ("stop", "comma", "period", "glue"))
-    if at(tokens, index).kind == "plain" and not tokens[index].particle and tokens[index].korean:
+    token = at(tokens, index)
+    if token.kind == "plain" and not token.particle and token.korean:
         index += 1  # 반대로, 참고로
-    token, after = at(tokens, index), at(tokens, index + 1)
+        token = at(tokens, index)
     if token.kind != "word" or token.text.lower() in _EVERYDAY:
         return ""
     if token.korean:
@@ -168,7 +169,8 @@ def new_topic(tokens: list[Token]) -> str:
             sets_apart and sounds_foreign(token.text) and not (is_verb(token) or _ABSTRACT.search(token.text))
         )
     else:
-        acts = after.text.islower() and (after.text.endswith("ed") or after.text in {"was", "is", "fell"})
+        verb = at(tokens, index + 1).text
+        acts = verb.islower() and (verb.endswith("ed") or verb in {"was", "is", "fell"})
         named = (
             acts and token.text[0].isupper() and not (token.text[-1] == "s" or _ORDINARY.search(token.text))
         )
