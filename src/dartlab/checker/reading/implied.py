@@ -33,6 +33,8 @@ _BEFORE_A_SHARE = SKIPPABLE | BOUNDS | {"plain", "number", "of"}
 _IT = ("it", "It")
 KEEPING = ("kept", "keep", "남")
 RETURNING = words("returned total")
+IMPLYING_KINDS = words("of part than")
+_IMPLYING_WORDS = RETURNING | {"the"}
 REVENUE = metric_of("revenue")
 _RETURNS = replace(metric_of("shareholder_returns"), loose=True)
 
@@ -40,6 +42,8 @@ _RETURNS = replace(metric_of("shareholder_returns"), loose=True)
 def name_implied(tokens: list[Token], context: Context) -> None:
     """Before the sentence is walked."""
     for index, token in enumerate(tokens):
+        if token.kind not in IMPLYING_KINDS and token.text not in _IMPLYING_WORDS:
+            continue
         if token.kind == "of" and at(tokens, index - 1).kind == "number":
             _name_whole(tokens, index, context)
         elif token.text == "the" and at(tokens, index - 1).text == "half":

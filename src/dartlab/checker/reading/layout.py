@@ -63,6 +63,7 @@ _CELL = re.compile(r"((?:\\.|[^|])*+)(?:\||\Z)")
 _BOLD_LINE = re.compile(
     r"(?!..(?:[$₩]|[0-9,.]{1,12}[억조%]))(?:\*\*[^*]+\*\*|__[^_]+__|\[[^\[\]]+\]|【[^】]+】)(?:\s*\([^()]*\))?\s*:?\s*"
 )
+_PLAIN = re.compile(r"[ 0-9A-Za-z가-힣.,%$()+\-:;'/]*+")  # most lines, and quicker to tell
 _NOT_AS_WRITTEN = re.compile(
     r"(?![ 0-9A-Za-z가-힣])(?:"  # most letters start none of these
     r"(?P<mark>(?<![\d*])\*|\*(?!\d)|\*\*|(?<=\*)\*|`|~~|(?<![^\W_])_|_(?![^\W_])|\\(?=[^\w\s])"
@@ -83,13 +84,18 @@ def _parser() -> MarkdownIt:
     return parser
 
 
-def _lone_line(state: StateBlock, line: int, _stop: int, _silent: bool) -> bool:
+def _lone_line(state: StateBlock, line: int, stop: int, _silent: bool) -> bool:
     """Most paragraphs are one line that starts with a word. Those need no other rule, and no tokens."""
-    if state.level or not (state.src[state.bMarks[line]].isalpha() and state.isEmpty(line + 1)):
-        return False
-    state.line = line + 1
-    state.env["lone_lines"].append(line)
-    return True
+    first = line
+    while (
+        not state.level
+        and line < stop
+        and state.src[state.bMarks[line]].isalpha()
+        and state.isEmpty(line + 1)
+    ):
+        state.env["lone_lines"].append(line)
+        state.line, line = line + 1, line + 2
+    return line > first
 
 
 def read_layout(text: str) -> Iterator[Line | Grid]:
@@ -122,7 +128,7 @@ def read_layout(text: str) -> Iterator[Line | Grid]:
     pasted = dict(plain_tables(text, spans))
     blocks.update(pasted)
     for number, (start, end) in enumerate(spans):
-        if start < joined_until:
+        if start < joined_until or (start == end and not grid.rows and number not in depths):
             continue
         depth = depths.get(number, depth)
         markers = _MARKERS.match(text, start, end)
@@ -183,8 +189,12 @@ def _cells(text: str, start: int, end: int) -> list[Passage]:
 
 
 def _passage(text: str, start: int, end: int) -> Passage:
-    if not _NOT_AS_WRITTEN.search(text, start, end):
+    if _PLAIN.fullmatch(text, start, end) or not _NOT_AS_WRITTEN.search(text, start, end):
         return Passage(text[start:end], [0], [(start, end, True)])
+    return _as_shown(text, start, end)
+
+
+def _as_shown(text: str, start: int, end: int) -> Passage:
     pieces: list[str] = []
     breaks: list[int] = []
     sources: list[tuple[int, int, bool]] = []

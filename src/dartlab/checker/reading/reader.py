@@ -16,7 +16,7 @@ from dartlab.checker.reading.labels import read_label, set_frame
 from dartlab.checker.reading.layout import Grid, Line, Passage, read_layout
 from dartlab.checker.reading.lexicon import Lexicon, Metric
 from dartlab.checker.reading.narrowings import forms_named, is_cumulative
-from dartlab.checker.reading.neighbours import has
+from dartlab.checker.reading.neighbours import has, kinds_of
 from dartlab.checker.reading.notes import doubt_disowned
 from dartlab.checker.reading.openings import look_ahead, noted_units
 from dartlab.checker.reading.placing import give_years_their_part, place_periods
@@ -33,6 +33,7 @@ from dartlab.data.model import Scope
 _LIST_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})?|\d{1,2}-\d{1,2})(?:\.(?= )|\))")
 _SECTION_NUMBER = re.compile(r"\s*([1-9]\.[1-9](?= (?:[가-힣]{3}|[A-Z][a-z]{3})\D{0,30}$)|[Ⅰ-Ⅻ](?=\.))")
 _DIGIT = re.compile(r"[\d①-⑳❶-❿¹²³⁴-⁹]")
+_NUMERALS = frozenset({"number", "numeral", "period", "cite"})
 _NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
 
 
@@ -113,7 +114,7 @@ class Reader:
                 look_ahead(self.context, *self._opening)
             self._sentence(line.passage, tokens, self.context)
             kinds = self._reading.remarks[-1].kinds
-            if "number" not in kinds:
+            if "number" not in kinds and (leads_in or line.kind == "heading" or "units" in kinds):
                 last = tokens is found[-1] or (
                     tokens is found[max(len(found) - 2, 0)] and found[-1][0].kind == "open"
                 )
@@ -157,17 +158,18 @@ class Reader:
         return tokens
 
     def _sentence(self, passage: Passage, tokens: list[Token], context: Context) -> None:
+        kinds = kinds_of(tokens)
         point_back(tokens, context)
         if not context.whens:
             introduce_period(tokens)
         if context.part and context.listing and not context.in_table:
             give_years_their_part(tokens, context.part)
-        if is_dated := has(tokens, "period"):
+        if is_dated := "period" in kinds:
             place_periods(tokens, context.when, context.span, self._this_year)
         if not context.companies:
             introduce_company(tokens)
         whens, recent = context.whens, context.recent
-        sentence = Sentence(tokens, context, self._this_year, self._asked)
+        sentence = Sentence(tokens, kinds, context, self._this_year, self._asked)
         claims, movements = sentence.read()
         if is_dated and not context.in_table:
             self._doubt(passage, misdated(tokens, claims, whens, recent))
@@ -178,25 +180,25 @@ class Reader:
         self._reading.bearings += sentence.bearings
         self._reading.claims += claims
         self._reading.movements += movements
-        # A period may run on past its first word, and an idiom may have made it another kind of token.
-        for token in [
-            each
-            for each in tokens
-            if not each.text.isalpha() or each.end - each.start > len(each.text) or each.kind == "numeral"
-        ]:
+        if not kinds.isdisjoint(_NUMERALS) or _DIGIT.search(passage.text, tokens[0].start, tokens[-1].end):
+            self._report_numerals(passage, tokens)
+        self._reading.remarks.append(Remark(passage, tokens, kinds, context.copy(), self._heading))
+
+    def _report_numerals(self, passage: Passage, tokens: list[Token]) -> None:
+        """Those that are no figure: citations, dates, codes and parts of names."""
+        for token in tokens:
+            if token.kind == "number":
+                continue
             if token.kind == "cite":
                 self._reading.citations.append((*passage.source_span(token.start, token.end), token.value))
             elif token.kind == "numeral":
                 span = passage.source_span(token.start, token.end)
                 self._reading.claims.append(Claim(*span, doubt="a numeral that could not be read"))
-            elif token.kind != "number" and _DIGIT.search(passage.text, token.start, token.end):
-                reason = (
-                    token.value
-                    if isinstance(token.value, str) and token.kind != "variant"
-                    else _NO_CLAIM.get(token.kind)
-                )
+            # A period may run on past its first word, and an idiom may have made it another kind of token.
+            elif not (word := passage.text[token.start : token.end]).isalpha() and _DIGIT.search(word):
+                is_explained = isinstance(token.value, str) and token.kind != "variant"
+                reason = token.value if is_explained else _NO_CLAIM.get(token.kind)
                 self._exempt(passage, token.start, token.end, reason or "part of a name")
-        self._reading.remarks.append(Remark(passage, tokens, sentence.kinds, context.copy(), self._heading))
 
     def _exempt(self, passage: Passage, start: int, end: int, reason: str) -> None:
         self._reading.claims.append(Claim(*passage.source_span(start, end), exempt=reason))

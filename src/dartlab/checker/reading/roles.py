@@ -15,22 +15,29 @@ _LONGEST_SENTENCE = 250  # tokens; beyond it a text is read on as new sentences,
 
 
 def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
-    sentence: list[Token] = []
-    depth, ended = 0, False
-    for token in tokens:
-        kind = token.kind
-        if (ended and kind not in {"cite", "end"}) or len(sentence) >= _LONGEST_SENTENCE:
+    kinds, start = [token.kind for token in tokens], 0
+    while start < len(tokens):
+        ahead = kinds[start : start + _LONGEST_SENTENCE]
+        length = ahead.index("end") if "end" in ahead else len(ahead)
+        sentence, start = tokens[start : start + length], start + length
+        for kind in ahead[length:]:  # a citation after the full stop is still of this sentence
+            if kind == "cite" and sentence:
+                sentence.append(tokens[start])
+            elif kind != "end":
+                break
+            start += 1
+        if "open" in ahead[:length]:
+            _set_depths(sentence)
+        if sentence:
             yield sentence
-            sentence, depth, ended = [], 0, False
-        if kind == "end":
-            ended = bool(sentence)
-            continue
-        if depth or kind == "open":
-            token.depth = depth + (kind == "open")
-            depth = token.depth - (kind == "close")
-        sentence.append(token)
-    if sentence:
-        yield sentence
+
+
+def _set_depths(sentence: list[Token]) -> None:
+    depth = 0
+    for token in sentence:
+        if depth or token.kind == "open":
+            token.depth = depth + (token.kind == "open")
+            depth = token.depth - (token.kind == "close")
 
 
 def assign_roles(tokens: list[Token]) -> list[Token]:

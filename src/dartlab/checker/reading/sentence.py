@@ -24,7 +24,7 @@ from dartlab.checker.reading.equations import SIGNS, read_equations
 from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.handover import Said, hand_over
 from dartlab.checker.reading.illustrations import DAILY, read_illustration, spread_over_days
-from dartlab.checker.reading.implied import RETURNING, name_implied, name_parts_of_a_year
+from dartlab.checker.reading.implied import IMPLYING_KINDS, RETURNING, name_implied, name_parts_of_a_year
 from dartlab.checker.reading.lexicon import metric_named, squeeze
 from dartlab.checker.reading.lists import add_up, distribute
 from dartlab.checker.reading.mentions import Draft
@@ -38,7 +38,6 @@ from dartlab.checker.reading.neighbours import (
     SCOPES,
     at,
     beside,
-    kinds_of,
     texts_of,
     words,
 )
@@ -86,56 +85,50 @@ _GROWING = words("growth Growth growing 성장 성장률 성장세")
 _IMPLYING = RETURNING | {"half"}
 _BOUNDING = BOUNDS | {"than"}
 _SETTING_APART = SCOPES | {"company", "period"}
-_RELATING = words("of part than")
 
 
 class Sentence:
-    def __init__(self, tokens: list[Token], context: Context, this_year: int, asked: list[Quantity]) -> None:
+    def __init__(
+        self, tokens: list[Token], kinds: set[str], context: Context, this_year: int, asked: list[Quantity]
+    ) -> None:
         self._tokens, self._context, self._this_year, self._asked = tokens, context, this_year, asked
-        self.kinds = kinds_of(tokens)
+        self._kinds = kinds
         self._texts = texts = texts_of(tokens)
-        self._words = texts if "number" in self.kinds else set()
+        self._words = texts if "number" in kinds else set()
         if not self._words.isdisjoint(OPERATORS):
             name_operands(tokens, context)
         if not self._words.isdisjoint(BALANCE_WORDS):
             name_averages(tokens, context)
-        if "illustration" in self.kinds:
+        if "illustration" in kinds:
             read_illustration(tokens, context)
-        if not self.kinds.isdisjoint(_RELATING) or not texts.isdisjoint(_IMPLYING):
+        if not kinds.isdisjoint(IMPLYING_KINDS) or not texts.isdisjoint(_IMPLYING):
             name_implied(tokens, context)
-        if not texts.isdisjoint(_GROWING) and self.kinds.isdisjoint(METRICS) and self._may_be_of_sales():
+        if not texts.isdisjoint(_GROWING) and kinds.isdisjoint(METRICS) and self._may_be_of_sales():
             context.metrics = (metric_named("~revenue"),)  # a company's growth is that of its sales
         self._drafts, self._scene = walk(tokens, context)
-        if context.own_years or self.kinds.issuperset(("company", "period")):
+        if len(context.own_years) > 1 or ("period" in kinds and (context.own_years or "company" in kinds)):
             keep_own_years(tokens, self._drafts, context)
         self._ratios = Ratios(tokens, self._drafts, context)
-        self._cast = Cast(tokens, self.kinds, texts, context)
-        self._assertions = Assertions(tokens, self.kinds, texts, context, self._cast.strangers)
-        self._may_excuse = bool(self._drafts and (asked or context.assumed or stances.may_excuse(tokens)))
-        self._may_go_unheeded = bool(self._drafts) and may_go_unheeded(tokens)
-        self._has_caveats = bool(self._drafts) and any(token.caveat for token in tokens)
-        self._may_repeat = not self._words.isdisjoint(REPEATING)
-        self._is_directed = not self.kinds.isdisjoint(DIRECTING)
-        is_titled = bool(context.operation or context.changes)
-        self._may_change = self._is_directed or is_titled or not self.kinds.isdisjoint(("change", "gap"))
-        self._directed: set[int] = set()  # where the direction words are that figures have taken
+        self._cast = Cast(tokens, kinds, texts, context)
+        self._assertions = Assertions(tokens, kinds, texts, context, self._cast.strangers)
         self.bearings: list[Bearing] = []
 
     def read(self) -> tuple[list[Claim], list[Claim]]:
         """The figures and the movements, with offsets into the passage. The context is brought up to date."""
         tokens, drafts = self._tokens, self._drafts
         if not (drafts or self._assertions.may_move):
-            stated = self._assertions.results([]) if "period" in self.kinds else []
+            stated = self._assertions.results([]) if "period" in self._kinds else []
             self._carry_on([])
             return [], stated
+        self._see_what_may_apply()
         put_per_share(tokens, drafts)
         doubt_averages(drafts)
         if tokens[0].text in BOTH and len(drafts) == 1:
             take_both_accounts(tokens, drafts[0], self._context)
-        if "of" in self.kinds or "연간" in self._words:
+        if "of" in self._kinds or "연간" in self._words:
             name_parts_of_a_year(tokens, drafts)
         return_to_amounts(tokens, drafts, self._context)
-        if self._context.on_revenue or "on" in self.kinds:
+        if self._context.on_revenue or "on" in self._kinds:
             return_from_revenue(tokens, drafts, self._context)
         repeat_operands(tokens, drafts, self._context)
         if len(drafts) > 2 and not self._words.isdisjoint("=≈"):
@@ -150,10 +143,10 @@ class Sentence:
                 self._scene.metrics = (last,)  # the talk goes on about a total or a remainder
         if len(drafts) > 1:
             leave_per_share(drafts, self._context)
-            if self._context.listing or not self.kinds.isdisjoint(_SETTING_APART):
+            if self._context.listing or not self._kinds.isdisjoint(_SETTING_APART):
                 repeat_accounts(drafts, self._context)
             distribute(tokens, drafts, self._context)
-        has_units, has_bounds = "units" in self.kinds, not self.kinds.isdisjoint(_BOUNDING)
+        has_units, has_bounds = "units" in self._kinds, not self._kinds.isdisjoint(_BOUNDING)
         for number, draft in enumerate(drafts):
             if has_units or self._context.units:
                 apply_units(tokens, draft, self._context, is_in_the_sentence=has_units)
@@ -170,18 +163,19 @@ class Sentence:
         if not self._words.isdisjoint(DAILY):
             spread_over_days(tokens, drafts)
         if not self._words.isdisjoint(ADDING_UP) or (
-            "period" in self.kinds and any(each.kind == "period" and each.value.length for each in tokens)
+            "period" in self._kinds
+            and [each for each in tokens if each.kind == "period" and each.value.length]
         ):
             total_years(tokens, drafts, self._context)
-        if "separate" in self.kinds:
+        if "separate" in self._kinds:
             share_closing_scope(tokens, drafts)
-        if "open" in self.kinds:
+        if "open" in self._kinds:
             date_across_brackets(tokens, drafts)
         if tokens[0].text in {"At", "With", "From"}:
             share_later_subject(tokens, drafts)
         if len(drafts) > 1:
             share_trailing(tokens, drafts)
-        if len(drafts) > 1 and "at" in self.kinds:
+        if len(drafts) > 1 and "at" in self._kinds:
             date_clauses(tokens, drafts)
             date_sequels(tokens, drafts, self._context.span)
         if not self._words.isdisjoint(BALANCE_WORDS):
@@ -194,7 +188,7 @@ class Sentence:
             read_equations(tokens, drafts, claims, self._context)
             self._scene.metrics = drafts[-1].scene.metrics
         self._narrow(claims)
-        if "cite" in self.kinds:
+        if "cite" in self._kinds:
             attach_citations(tokens, drafts, claims)
         if claims and not self._context.in_table:
             settle_bases(tokens, drafts, claims, self._context)
@@ -206,21 +200,33 @@ class Sentence:
             date_rivals(claims, self._context)
         figures = Stated(drafts, claims, comparisons.baselines, self._directed)
         moves, self.bearings = self._assertions.read(figures)
-        if not (self._context.in_table and self.kinds == {"number"}):  # nothing follows it in its cell
+        if not (self._context.in_table and self._kinds == {"number"}):  # nothing follows it in its cell
             self._carry_on(claims)
         return claims, moves
 
+    def _see_what_may_apply(self) -> None:
+        """Most rules need a word that few sentences have. It is looked for once, not for each figure."""
+        tokens, kinds, context = self._tokens, self._kinds, self._context
+        self._may_excuse = bool(self._asked or context.assumed) or stances.may_excuse(tokens)
+        self._may_go_unheeded = may_go_unheeded(tokens)
+        self._has_caveats = bool([token for token in tokens if token.caveat])
+        self._may_repeat = not self._words.isdisjoint(REPEATING)
+        self._is_directed = not kinds.isdisjoint(DIRECTING)
+        is_titled = bool(context.operation or context.changes)
+        self._may_change = self._is_directed or is_titled or "change" in kinds or "gap" in kinds
+        self._directed: set[int] = set()  # where the direction words are that figures have taken
+
     def _may_be_of_sales(self) -> bool:
         metrics = self._context.metrics
-        if metrics and "change" in self.kinds:
+        if metrics and "change" in self._kinds:
             return all(metric.unit == "percent" for metric in metrics)  # a margin does not grow
-        return not metrics and not self.kinds.isdisjoint(("company", "change"))
+        return not metrics and not self._kinds.isdisjoint(("company", "change"))
 
     def _narrow(self, claims: list[Claim]) -> None:
         forms = self._context.forms
-        if "everyone" in self.kinds or "whole" in self.kinds:
+        if "everyone" in self._kinds or "whole" in self._kinds:
             forms -= {"owners"}
-        if "diluted" in self.kinds and len(claims) == 1:
+        if "diluted" in self._kinds and len(claims) == 1:
             lead = self._tokens[: self._drafts[0].index]
             forms = forms_named(lead) - {"owners"} or forms  # "On a diluted basis, EPS was"
         for number, claim in enumerate(claims):
@@ -325,7 +331,7 @@ class Sentence:
             claim.exempt = "the whole that the other figures are shares of"
         for when in reversed(scene.whens):
             claim.span = when if when.since else claim.span
-        if "cite" in self.kinds:
+        if "cite" in self._kinds:
             claim.months = months_in(
                 "".join(each.text + " " for each in tokens[max(draft.index - 6, 0) : draft.index])
                 + context.row
@@ -333,18 +339,18 @@ class Sentence:
         claim.forecast = (
             context.forecast
             or stances.is_future(tokens, draft)
-            or ("forecast" in self.kinds and stances.is_forecast(tokens, draft))
+            or ("forecast" in self._kinds and stances.is_forecast(tokens, draft))
         )
         claim.unknown = () if scene.metrics == (COUNT,) else self._cast.unknown(draft)
         if self._has_caveats:
             claim.unknown += other_senses(tokens, draft, claim.operation)
             claim.doubt = claim.doubt or other_time(tokens, draft)
-        if claim.unknown or "cite" in self.kinds:
+        if claim.unknown or "cite" in self._kinds:
             claim.averaged = doubts.is_average(tokens, draft.index, (*context.unknown, *context.row.split()))
         if claim.unknown:
             add_up(claim, draft, self._drafts[max(number - NEIGHBOURS, 0) : number], context)
         claim.lead = (squeeze(tokens[draft.metric_at].text),) if draft.metric_at >= 0 else ()
-        denied = stances.is_asked(draft) or ("negation" in self.kinds and stances.is_denied(tokens, draft))
+        denied = stances.is_asked(draft) or ("negation" in self._kinds and stances.is_denied(tokens, draft))
         claim.doubt = claim.doubt or ("it is denied or asked, not stated" if denied else "")
         if self._may_excuse or token.value.bound:
             stances.excuse(
@@ -359,5 +365,5 @@ class Sentence:
         return f'the text says "{word.text}", but it does not read as that' if word else ""
 
     def _carry_on(self, claims: list[Claim]) -> None:
-        said = Said(self._tokens, self.kinds, self._texts, self._scene, self._drafts, claims)
+        said = Said(self._tokens, self._kinds, self._texts, self._scene, self._drafts, claims)
         hand_over(said, self._cast, self._ratios, self._context)

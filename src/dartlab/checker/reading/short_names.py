@@ -15,12 +15,11 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
         for token in tokens
         if token.kind in {"company", "word"} or token.text == "당사"
     ]
-    for token in named:
-        if token.kind == "company" and token.korean and len(token.value) > 1:  # GS의 is not a ticker abroad
+    in_korean = [token for token in named if token.kind == "company" and token.korean]
+    for token in in_korean:
+        if len(token.value) > 1:  # GS의 is not a ticker abroad
             token.value = tuple(each for each in token.value if each.name == token.text) or token.value
-    korean = list(
-        {token.text: token for token in named if token.kind == "company" and token.korean}.values()
-    )[:24]
+    korean = list({token.text: token for token in in_korean}.values())[:24]
     endings = " ".join(token.text for token in korean)
     for token in named:
         if token.text == "당사":  # the company that is speaking
@@ -29,7 +28,7 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
             token.kind == "company" or token.text in in_full or token.text in endings
         ):
             longer = in_full.get(token.text, [])
-            is_its_group = any(each.text[len(token.text) :] in _HOLDINGS for each in longer)
+            is_its_group = longer and any(each.text[len(token.text) :] in _HOLDINGS for each in longer)
             may_be_short = token.kind == "word" or token.text.isascii() or is_its_group
             if (
                 may_be_short

@@ -291,12 +291,11 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
 
 def may_excuse(tokens: list[Token]) -> bool:
     """Whether the sentence has any word that an assumption or a rule of thumb is told by."""
-    return any(
-        token.kind in {"assume", "threshold"}
-        or token.text in {"기준", "limit"}
-        or (token.particle and token.particle[-1] == "면")
-        for token in tokens
-    )
+    for token in tokens:
+        is_a_condition = token.particle and token.particle[-1] == "면"
+        if is_a_condition or token.kind in {"assume", "threshold"} or token.text in {"기준", "limit"}:
+            return True
+    return False
 
 
 def excuse(
