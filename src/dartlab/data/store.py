@@ -28,7 +28,7 @@ def store_path(*parts: str) -> Path:
     folder = data_dir()
     marker = joined(folder, _FORMAT_FILE)
     try:
-        with marker.open("rb", buffering=0) as file:  # read before every query
+        with io.FileIO(marker) as file:  # unbuffered, as it is read before every query
             written = file.read().strip()
     except FileNotFoundError:
         write_atomically(marker, f"{FORMAT_VERSION}\n")

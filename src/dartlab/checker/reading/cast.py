@@ -21,6 +21,7 @@ class Cast:
     def __init__(self, tokens: list[Token], kinds: set[str], texts: set[str], context: Context) -> None:
         self._tokens, self._context, self._is_of_the_whole = tokens, context, "whole" in kinds
         self.has_unknowns = not kinds.isdisjoint(("word", "part", "described"))
+        self._is_vague = "vague" in kinds
         self.strangers = strangers(tokens, texts) if self.has_unknowns else []
         self.subjects = _subjects(tokens) if "company" in kinds else []
 
@@ -36,7 +37,7 @@ class Cast:
         inherited = () if self._is_of_the_whole else context.unknown
         if draft.metric_at < 0:
             inherited += context.qualifiers
-        found = unknown_words(self._tokens, draft, has_unknowns=self.has_unknowns)
+        found = unknown_words(self._tokens, draft, has_unknowns=self.has_unknowns or self._is_vague)
         stranger = self._stranger_at(draft.index)
         return found + inherited + ((stranger,) if stranger else ())
 

@@ -45,6 +45,7 @@ _AMOUNT_OF_CHANGE = (
     "를",
     "의",
 )
+_MOVING_APART = DIRECTIONS | {"gap"}
 
 
 def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
@@ -59,15 +60,8 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
         return at(tokens, index - 1).text not in {"above", "below", "past", "beyond"}
     if before.kind == "than" and after.kind == "comma" and not token.particle:
         return True  # 전년보다 2,552억 원, 비율로는 14% 늘었다
-    same = step(tokens, position, -1, ("comma", "cite")) if before.text == "or" else -1
-    if at(tokens, same).kind == "number" and beside(tokens, same, -1, _LINKING).kind in {
-        "by",
-        "up",
-        "down",
-        "change",
-        "gap",
-    }:
-        return True  # "rose 2%, or $8B"
+    if before.text == "or" and _restates_a_change(tokens, position):
+        return True
     noun = beside(tokens, position + 1, -1, _LINKING if before.kind == "of" else _LINKING_OR_METRIC)
     if (
         noun.kind in {"change", "gap"}
@@ -83,11 +77,10 @@ def _reads_as_change(tokens: list[Token], draft: Draft) -> bool:
             return True
     if after.korean or token.particle or (token.korean and after.kind == "open"):
         following = index + 1
-        while at(tokens, following).kind in SKIPPABLE or at(tokens, following).depth > token.depth:
+        while (word := at(tokens, following)).kind in SKIPPABLE or word.depth > token.depth:
             following += 1
-        word = at(tokens, following)
         particle = particle_of(tokens, index)
-        moves = word.kind in {"up", "down"} if particle in {"을", "를"} else word.kind in (*DIRECTIONS, "gap")
+        moves = word.kind in {"up", "down"} if particle in {"을", "를"} else word.kind in _MOVING_APART
         if token.text.endswith("자릿수") and particle == "로":
             return word.kind in {"up", "down"}
         if word.text == "회복" and token.value.kind == "percent" and not particle:
@@ -200,11 +193,17 @@ def _is_a_fraction_reached(tokens: list[Token], draft: Draft) -> bool:
     )
 
 
+def _restates_a_change(tokens: list[Token], index: int) -> bool:
+    """ "Rose 2%, or $8B"."""
+    same = step(tokens, index, -1, ("comma", "cite"))
+    link = beside(tokens, same, -1, _LINKING)
+    return at(tokens, same).kind == "number" and link.kind in {"by", "up", "down", "change", "gap"}
+
+
 def _compounds_too(tokens: list[Token], index: int) -> bool:
     """ "Compounded revenue at 17% and net income at 27%"."""
     lead = tokens[max(index - 9, 0) : index]
-    kinds = [token.kind for token in lead[-4:]]
-    return kinds == ["number", "and", "metric", "at"] and has(lead, "cagr")
+    return has(lead, "cagr") and [token.kind for token in lead[-4:]] == ["number", "and", "metric", "at"]
 
 
 def _leads_to_a_level(tokens: list[Token], index: int) -> bool:

@@ -6,6 +6,7 @@ from dartlab.checker.reading.neighbours import (
     REACH,
     at,
     beside,
+    has_any,
 )
 from dartlab.checker.reading.tokens import Token
 
@@ -14,6 +15,8 @@ _UNMARKED = ("", "의", "씩", "쯤", "이나", "나")
 
 def cue(tokens: list[Token], draft: Draft, kinds: tuple[str, ...]) -> Token:
     """A word such as 성장률 or CAGR that governs this figure: before it, or just after."""
+    if not has_any(tokens, kinds):
+        return NOTHING
     for token in tokens[draft.index + 1 : max(draft.tail + 1, draft.index + 3)]:
         if token.kind in {"number", "comma", "and", "stop"} or draft.token.particle not in _UNMARKED:
             break

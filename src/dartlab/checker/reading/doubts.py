@@ -53,9 +53,23 @@ _NET = ("net_income", "net_margin", "eps_", "roe", "roa")
 
 def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = True) -> tuple[str, ...]:
     index, metric_at = draft.index, draft.metric_at
+    found = _around_the_figure(tokens, draft) if has_unknowns else []
+    if at(tokens, metric_at).kind == "vague":
+        found.append(tokens[metric_at])
+    if "metric" not in draft.named and not draft.token.baseline:
+        found += _new_subject(tokens, draft)
+    if 0 <= metric_at < len(tokens):
+        found += modifiers(tokens, metric_at)
+        if metric_at < index or tokens[metric_at].particle != "의":  # 3조 원에 달했던 손실의 고리
+            found += completions(tokens, metric_at)
+    return _that_matter(found, draft) if found else ()
+
+
+def _around_the_figure(tokens: list[Token], draft: Draft) -> list[Token]:
+    index, metric_at = draft.index, draft.metric_at
     found = list(completions(tokens, index))
     found = found and _that_narrow_it(found, tokens, draft)
-    if has_unknowns and (suspects := _suspects(tokens[max(index - REACH, 0) : index])):
+    if suspects := _suspects(tokens[max(index - REACH, 0) : index]):
         korean = draft.token.korean or suspects[-1].korean
         found += _before_in_korean(tokens, draft) if korean else _before_in_english(tokens, draft)
         found += _subjects(tokens, draft) if korean else _reporting_parts(tokens, draft)
@@ -67,19 +81,13 @@ def unknown_words(tokens: list[Token], draft: Draft, *, has_unknowns: bool = Tru
         if "metric" in draft.named and has(tokens[tokens.index(suspects[-1]) + 2 : metric_at], "comma"):
             restating -= SUMMING  # it was said in an earlier clause
         found += (token for token in suspects if token.text.lower() in restating and not token.depth)
-    if has_unknowns and draft.token.korean:
+    if draft.token.korean:
         found += _source_afterwards(tokens, draft)
-    if at(tokens, metric_at).kind == "vague":
-        found.append(tokens[metric_at])
-    if "metric" not in draft.named and not draft.token.baseline:
-        found += _new_subject(tokens, draft)
-    if 0 <= metric_at < len(tokens):
-        found += modifiers(tokens, metric_at)
-        if metric_at < index or tokens[metric_at].particle != "의":  # 3조 원에 달했던 손실의 고리
-            found += completions(tokens, metric_at)
-    return (
-        tuple(dict.fromkeys(each.text for each in found if not _is_so_anyway(each, draft))) if found else ()
-    )
+    return found
+
+
+def _that_matter(found: list[Token], draft: Draft) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.text for each in found if not _is_so_anyway(each, draft)))
 
 
 def _is_so_anyway(word: Token, draft: Draft) -> bool:

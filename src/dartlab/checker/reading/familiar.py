@@ -7,13 +7,12 @@ from msgspec import Struct
 
 from dartlab.checker.reading.codes import may_open_code
 from dartlab.checker.reading.lexer import Lexer, Read, readers_for
-from dartlab.checker.reading.lexicon import NEXT_LETTER, Lexicon, Names, vocabulary
+from dartlab.checker.reading.lexicon import Lexicon, Names, next_letter, vocabulary
 from dartlab.checker.reading.tokens import Token
 
 _WORD = re.compile(
-    rf"([가-힣]{{1,12}}+(?![가-힣'’])|[A-Za-z]{{2,20}}+(?=[,.:;]?(?: (?![-($0-9])|$)|(?<=[A-Za-z]{{4}}) ))"
-    rf" *+(?={NEXT_LETTER.pattern})|",  # or nothing, so that no match skips over anything
-    re.DOTALL,
+    r"([가-힣]{1,12}+(?![가-힣'’])|[A-Za-z]{2,20}+(?=[,.:;]?(?: (?![-($0-9])|$)|(?<=[A-Za-z]{4}) )) *+"
+    r"|"  # or nothing, so that no match skips over anything
 )
 _MOST_REMEMBERED = 20_000
 
@@ -29,13 +28,12 @@ class RememberingLexer(Lexer):
         names, labels = self._lexicon.names, self._lexicon.labels
         words = names.words
         for word in _WORD.finditer(self._text, start):
-            written, following = word.groups()
-            if not written:
+            if not (written := word[1]):
                 break
-            known = words[written] if written in words else _remember(written, names)
+            known, end = words[written] if written in words else _remember(written, names), word.end()
             if (
                 known is None
-                or (known.continuations and following.lower() in known.continuations)
+                or (known.continuations and next_letter(self._text, end).lower() in known.continuations)
                 or (known.readers and self._opens_one(known.readers, start))
                 or (labels and labels.at(self._folded, start))
             ):
@@ -44,7 +42,7 @@ class RememberingLexer(Lexer):
             found.append(
                 Token(same.kind, same.text, start, start + same.end, same.value, same.particle, same.korean)
             )
-            start = word.end()
+            start = end
         return start
 
     def _opens_one(self, readers: list[Read], start: int) -> bool:

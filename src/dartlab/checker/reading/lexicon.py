@@ -17,7 +17,7 @@ from dartlab.engines.catalogue import MEASURES, Measure
 
 SKIPPED = " \t-‐‑_*"
 _SKIPPED = re.compile(f"[{re.escape(SKIPPED)}]")
-NEXT_LETTER = re.compile(f"{_SKIPPED.pattern}*(.?)", re.DOTALL)
+_NEXT_LETTER = re.compile(f"{_SKIPPED.pattern}*(.?)", re.DOTALL)
 _LOSS = re.compile(r"손실|적자|결손|loss|deficit|used in|outflow|burn|LPS", re.IGNORECASE)
 _RATIOS = {
     f"{terms[1]} / {terms[2]}": measure.id
@@ -58,6 +58,12 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=8192)
 def squeeze(text: str) -> str:
     return fold(_SKIPPED.sub("", text))
+
+
+def next_letter(text: str, position: int) -> str:
+    """Past the spaces and hyphens, which count for nothing in a phrase."""
+    letter = text[position : position + 1]
+    return _NEXT_LETTER.match(text, position)[1] if letter in SKIPPED else letter  # type: ignore[index]
 
 
 def is_legal_form(ending: str) -> bool:
@@ -136,7 +142,7 @@ class Names:
     def at(self, folded: str, position: int) -> list[tuple[int, Entry]]:
         start = folded[position : position + 2]
         if start[-1] in SKIPPED:
-            start = start[0] + NEXT_LETTER.match(folded, position + 1)[1]  # type: ignore[index]
+            start = start[0] + next_letter(folded, position + 1)
         if waiting := self._waiting.get(start):
             for name in waiting:
                 self._phrases.add(name, "company", self.written[name])

@@ -102,7 +102,9 @@ def modifiers(tokens: list[Token], index: int) -> Iterator[Token]:
             token.particle in {"", "의", "'s", "에서", "에서의", "향"} or is_verb(token)
         ):
             yield token
-        elif token.particle not in {"", "의", "'s", "향"} and token.kind not in (*SCOPES, "glue"):
+        elif (
+            token.particle not in {"", "의", "'s", "향"} and token.kind not in SCOPES and token.kind != "glue"
+        ):
             if token.kind == "period" and at(tokens, position - 1).kind == "part":
                 continue
             if (
@@ -157,7 +159,8 @@ def _narrows(token: Token, account: Token) -> bool:
         return False
     if token.kind == account.kind == "metric":
         return token.value.accounts != account.value.accounts and not (token.baseline or token.value.loose)
-    return token.text.lower() in _NARROWING or (token.text.lower() == "new" and token.kind == "plain")
+    word = token.text.lower()
+    return word in _NARROWING or (word == "new" and token.kind == "plain")
 
 
 def _label(tokens: list[Token], colon: int) -> Iterator[Token]:

@@ -228,13 +228,20 @@ def _padding(digits: str) -> int:
     return int(10**zeros) if 2 <= zeros < len(plain) else 1
 
 
-def read_unit(text: str, end: int, quantity: Quantity) -> int:
-    if quantity.scale == 1 and (scale := ENGLISH_SCALE.match(text, end)):
+def _read_english_scale(text: str, end: int, quantity: Quantity) -> int:
+    if scale := ENGLISH_SCALE.match(text, end):
         quantity.scaled(ENGLISH_SCALES[scale[1].lower()])
-        end = scale.end()
-    if quantity.kind == "bare" and quantity.scale == 1 and (late := _SCALE_LAST.match(text, end)):
+        return scale.end()
+    if quantity.kind == "bare" and (late := _SCALE_LAST.match(text, end)):
         quantity.scaled(ENGLISH_SCALES[late[2].lower()])
-        quantity.kind, quantity.currency, end = "money", _CURRENCIES[late[1].lower()], late.end()
+        quantity.kind, quantity.currency = "money", _CURRENCIES[late[1].lower()]
+        return late.end()
+    return end
+
+
+def read_unit(text: str, end: int, quantity: Quantity) -> int:
+    if quantity.scale == 1 and text[end : end + 1] != "%":
+        end = _read_english_scale(text, end, quantity)
     unit = UNIT.match(text, end)
     if unit and (quantity.kind == "bare" or unit["money"]):
         end = unit.end()

@@ -20,8 +20,12 @@ def rival_of(company: Entity | None, tokens: list[Token], context: Context) -> E
 
 
 def spoken_of(tokens: list[Token]) -> list[Entity]:
-    named = (token for token in tokens[: 4 * REACH] if token.kind == "company" and not token.passing)
-    return [company for token in named for company in token.value]
+    return [
+        company
+        for token in tokens[: 4 * REACH]
+        if token.kind == "company" and not token.passing
+        for company in token.value
+    ]
 
 
 def join_cast(companies: Iterable[Entity], context: Context) -> None:
