@@ -21,7 +21,7 @@ from dartlab.checker.reading.neighbours import (
 from dartlab.checker.reading.periods import is_comparison
 from dartlab.checker.reading.tokens import Token
 
-MARKING = BOUNDS | {"period", "open", "from", "aside", "against", "than", "number", "company"}
+_MARKING = BOUNDS | {"period", "open", "from", "aside", "against", "than", "number", "company"}
 _ITS_NAME = SKIPPABLE | METRICS | SIGNS
 _ITS_SIGN = SKIPPABLE | SIGNS | {"profit"}
 _BEFORE_A_VERB = SKIPPABLE | SIGNS | BOUNDS
@@ -33,19 +33,20 @@ _ONCE = ("에서", "이던", "였던", "이었던")
 _MULTIPLIED = METRICS | {"company", "period", "plain", "number"}
 
 
-def mark_baseline(tokens: list[Token], index: int) -> None:
-    token = tokens[index]
-    if token.kind == "number":
-        _mark_figure(tokens, index)
-    elif token.kind == "period" and (is_comparison(token.text) or _is_a_level_reached(tokens, index)):
-        token.baseline = True
-    elif token.kind in {"company", "period"}:
-        _mark_outdone(tokens, index)
-    elif token.kind == "open":
-        if _opens_an_earlier_figure(tokens, index) or _holds_a_comparative(tokens, index):
+def mark_baselines(tokens: list[Token]) -> None:
+    for index, token in enumerate(tokens):
+        if token.kind not in _MARKING:
+            continue
+        if token.kind == "number":
+            _mark_figure(tokens, index)
+        elif token.kind == "period" and (is_comparison(token.text) or _is_a_level_reached(tokens, index)):
+            token.baseline = True
+        elif token.kind in {"company", "period"}:
+            _mark_outdone(tokens, index)
+        elif token.kind != "open":
+            _mark_linked(tokens, index)
+        elif _opens_an_earlier_figure(tokens, index) or _holds_a_comparative(tokens, index):
             mark_following(tokens, index)
-    else:
-        _mark_linked(tokens, index)
 
 
 def _mark_linked(tokens: list[Token], index: int) -> None:

@@ -22,7 +22,7 @@ from dartlab.checker.reading.openings import look_ahead, noted_units
 from dartlab.checker.reading.placing import give_years_their_part, place_periods
 from dartlab.checker.reading.pronouns import resolve_pronouns
 from dartlab.checker.reading.quantities import Quantity
-from dartlab.checker.reading.roles import assign_roles, sentences
+from dartlab.checker.reading.roles import parse, sentences
 from dartlab.checker.reading.sentence import Sentence
 from dartlab.checker.reading.short_names import resolve_short_names
 from dartlab.checker.reading.tables import cell_contexts, complete_rows
@@ -35,10 +35,6 @@ _SECTION_NUMBER = re.compile(r"\s*([1-9]\.[1-9](?= (?:[가-힣]{3}|[A-Z][a-z]{3}
 _DIGIT = re.compile(r"[\d①-⑳❶-❿¹²³⁴-⁹]")
 _NUMERALS = frozenset({"number", "numeral", "period", "cite"})
 _NO_CLAIM = {"period": "a date or period", "company": "a code", "variant": "the name of a scenario"}
-
-
-def _parse(tokens: list[Token]) -> list[list[Token]]:
-    return [assign_roles(settle_numbers(sentence)) for sentence in sentences(tokens)]
 
 
 class Reader:
@@ -60,12 +56,11 @@ class Reader:
 
     def read(self, text: str) -> Reading:
         blocks = list(read_layout(text))
-        # One stage at a time for all the lines is quicker than one line at a time through all the stages.
         rows = [self._rows(block) for block in blocks]
         resolve_short_names([cell for block in rows for row in block for cell in row])
         worded = [each[0][0] for block, each in zip(blocks, rows, strict=True) if isinstance(block, Line)]
         resolve_pronouns(worded)
-        lines = [_parse(tokens) for tokens in worded]
+        lines = parse(worded)
         self._opening = self._first_with_a_figure(lines)
         self.context.units = self.context.units or noted_units(chain.from_iterable(lines))
         parsed = iter(lines)
@@ -208,7 +203,7 @@ class Reader:
             self._doubted[passage.source_span(token.start, token.end)] = reason
 
     def _table(self, grid: Grid, worded: list[list[list[Token]]], following: Line | Grid | None) -> None:
-        cells = [list(map(_parse, row)) for row in worded]
+        cells = list(map(parse, worded))
         if isinstance(following, Line) and len(following.passage.text) < 80:  # a caption under the table
             tokens = [
                 token for each in sentences(self._tokens(following.passage)) for token in settle_numbers(each)

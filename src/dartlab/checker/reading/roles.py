@@ -1,9 +1,10 @@
 """Sentences, and the passes that give each token its part in one: subject, baseline or aside."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from dartlab.checker.reading.baselines import MARKING, mark_baseline
+from dartlab.checker.reading.baselines import mark_baselines
+from dartlab.checker.reading.figures import settle_numbers
 from dartlab.checker.reading.glosses import without_glosses
 from dartlab.checker.reading.idioms import rewrite_idioms
 from dartlab.checker.reading.joining import join_periods
@@ -40,18 +41,27 @@ def _set_depths(sentence: list[Token]) -> None:
             depth = token.depth - (token.kind == "close")
 
 
-def assign_roles(tokens: list[Token]) -> list[Token]:
+def parse(lines: list[list[Token]]) -> list[list[list[Token]]]:
+    """The sentences of each line. One pass at a time over them all is quicker than all passes over each."""
+    split = [list(sentences(tokens)) for tokens in lines]
+    every = list(chain.from_iterable(split))
+    for rewrite in (settle_numbers, _joined):
+        for sentence in every:
+            sentence[:] = rewrite(sentence)
+    for mark in (rewrite_idioms, settle_senses, mark_baselines):
+        for sentence in every:
+            mark(sentence)
+    return split
+
+
+def _joined(tokens: list[Token]) -> list[Token]:
+    """With one token for each period, and without the glosses."""
     kinds = [token.kind for token in tokens]
     if kinds.count("period") > 1:
         tokens = join_periods(tokens)
     if "open" in kinds or kinds.count("comma") > 1:
         tokens = without_glosses(tokens)
         _bracket_asides(tokens)
-    rewrite_idioms(tokens)
-    settle_senses(tokens)
-    for index, token in enumerate(tokens):
-        if token.kind in MARKING:
-            mark_baseline(tokens, index)
     return tokens
 
 
