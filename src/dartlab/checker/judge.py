@@ -46,8 +46,12 @@ class Judge:
             return self._figure(claim, "exempt", claim.exempt)
         if claim.doubt or not claim.subjects:
             return self._figure(claim, "unsupported", claim.doubt or "it could not be read")
-        figures = self._at_once(claim) or map(self._judge, repeat(claim), claim.subjects)
-        figure = self._weakest(list(figures))
+        figures = self._at_once(claim) or list(map(self._judge, repeat(claim), claim.subjects))
+        if claim.overruled and not self._holds_as(claim, claim.overruled):
+            figures.append(
+                self._figure(claim, "unsupported", "it is given two periods or scopes that disagree")
+            )
+        figure = self._weakest(figures)
         if figure.verdict == "supported":
             self._stated[claim.start] = figure.fact
         elif claim.assumed and not (claim.dated_here and self._is_filed(claim)):
@@ -98,6 +102,11 @@ class Judge:
         for bearing in reading.bearings:
             if fault := bearings.fault(bearing):
                 yield self._figure(Claim(bearing.start, bearing.end), "unsupported", fault)
+
+    def _holds_as(self, claim: Claim, other: Subject) -> bool:
+        subject = claim.subjects[0]
+        subject = replace(subject, when=other.when or subject.when, scope=other.scope or subject.scope)
+        return self._judge(claim, subject).verdict == "supported"
 
     def _weakest(self, figures: list[Figure]) -> Figure:
         """Of the verdicts for each of its subjects. Facts are established only if all support it."""

@@ -36,6 +36,7 @@ class Claim(Struct, gc=False):
     operation: Operation = "level"
     against: Subject | None = None  # a relative period in it counts back from the subject's
     plus: tuple[Subject, ...] = ()  # further companies, where the figure is of them all together
+    overruled: Subject | None = None  # another period or scope that the words give it: see overruled.py
     direction: int = 0  # rose or fell
     merit: int = 0  # improved or worsened
     pace: int = 0  # a rate of growth quickened or slowed

@@ -21,7 +21,7 @@ from dartlab.checker.reading.when import When, place
 
 _WITHIN = words("in In over Over within Within across")
 _MEANWHILE = words("새 사이 동안 간")
-_IN_A_CHANGE = words("glue cite open close up down by than against from")
+_IN_A_CHANGE = words("glue cite open close colon up down by than against from")
 _BEFORE_A_CHANGE = _IN_A_CHANGE | SCOPES | words("company period metric change")
 _LONGEST_PHRASE = 12
 _SUPERLATIVES = ("est", "worst", "most", "low", "high")
@@ -75,6 +75,8 @@ def _bases_beside(tokens: list[Token], index: int, by: int) -> list[Token]:
             return []
         if token.kind == "period" and token.baseline:
             found.append(token)
+        elif by > 0 and token.korean and token.kind in DIRECTIONS and at(tokens, position + 1).kind != "open":
+            break  # 5% 늘어 2021년보다 많다
         elif token.kind == "comma" and by < 0 and _ends_an_opening(tokens, position):
             continue
         elif not (token.kind in passable or token.baseline) or ends_clause(token):

@@ -1,6 +1,6 @@
 """The companies, accounts and periods that one figure is said of: one, each of several, or their total."""
 
-from itertools import islice, pairwise, product, takewhile
+from itertools import islice, pairwise, product
 
 from msgspec.structs import replace
 
@@ -8,16 +8,13 @@ from dartlab.checker.reading.claims import Subject
 from dartlab.checker.reading.lexicon import is_a_balance
 from dartlab.checker.reading.lists import each_period
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, SCOPES, has_any
+from dartlab.checker.reading.neighbours import DIRECTIONS, NOTHING, has_any
 from dartlab.checker.reading.runs import run_at
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
 
 _MOST_SUBJECTS = 24
 _MOVES = DIRECTIONS | {"from", "to", "cagr", "change"}
-_LABELS = SCOPES | {"period"}
-_IN_A_CLAUSE = ("company", "plain", "glue")
-_MOVING_ON = DIRECTIONS | {"company", "number", "from", "to", "stop"}
 
 
 def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
@@ -40,45 +37,6 @@ def each_subject(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
         )
     combinations = product(scene.companies or [None], scene.metrics or [None], tuple(whens) or [None])
     return tuple(Subject(*parts, scene.scope) for parts in islice(combinations, _MOST_SUBJECTS))
-
-
-def also_said_of(tokens: list[Token], draft: Draft) -> tuple[Subject, ...]:
-    """In "2023 revenue was $5B in 2024" the words before the account count as much as the later ones."""
-    if draft.token.baseline or "metric" not in draft.named or not 0 < draft.metric_at < draft.index:
-        return ()
-    if not has_any(tokens[draft.metric_at : draft.tail], _LABELS):
-        return ()
-    if has_any(tokens[draft.metric_at : draft.index], _MOVING_ON):
-        return ()
-    read = labelled = draft.scene.subject()
-    for token in _labels(tokens[: draft.metric_at]):
-        if token.kind in SCOPES:
-            labelled = replace(labelled, scope="separate" if token.kind == "separate" else "consolidated")
-        elif _may_be_another(token, read.when):
-            labelled = replace(labelled, when=token.value)
-    return () if labelled == read else (labelled,)
-
-
-def _labels(lead: list[Token]) -> list[Token]:
-    """The periods and scopes right before an account, or that open its sentence: "In 2023, Apple had"."""
-    is_one_clause = len(lead) > 2 and all(token.kind in _IN_A_CLAUSE for token in lead[3:])
-    if is_one_clause and lead[0].text in {"In", "For"} and lead[2].kind == "comma":
-        lead = lead[:2]
-    return list(takewhile(_labels_an_account, reversed(lead[-4:])))
-
-
-def _labels_an_account(token: Token) -> bool:
-    is_free = not (token.baseline or token.passing) and token.particle in {"", "의", "'s"}
-    return is_free and token.kind in _LABELS
-
-
-def _may_be_another(period: Token, read: When | None) -> bool:
-    """A year may label one of its quarters or days, and "quarterly" names no period."""
-    label: When = period.value
-    if not (label.year and read and read.order[0]) or label.since or read.since or period.text.isalpha():
-        return False
-    is_dated = label.quarter and read.month  # only the company's calendar tells
-    return bool(is_dated or label.year != read.order[0] or len({label.quarter, read.quarter} - {None}) > 1)
 
 
 def _streak_beside(tokens: list[Token], draft: Draft) -> int:

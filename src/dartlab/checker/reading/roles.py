@@ -21,7 +21,7 @@ def sentences(tokens: list[Token]) -> Iterator[list[Token]]:
         ahead = kinds[start : start + _LONGEST_SENTENCE]
         length = ahead.index("end") if "end" in ahead else len(ahead)
         sentence, start = tokens[start : start + length], start + length
-        for kind in ahead[length:]:  # a citation after the full stop is still of this sentence
+        for kind in kinds[start : start + _LONGEST_SENTENCE]:  # a citation may follow the full stop
             if kind == "cite" and sentence:
                 sentence.append(tokens[start])
             elif kind != "end":

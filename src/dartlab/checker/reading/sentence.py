@@ -21,7 +21,7 @@ from dartlab.checker.reading.clauses import attach_heads
 from dartlab.checker.reading.comparisons import Comparisons
 from dartlab.checker.reading.cues import cue
 from dartlab.checker.reading.equations import SIGNS, read_equations
-from dartlab.checker.reading.extents import also_said_of, each_subject
+from dartlab.checker.reading.extents import each_subject
 from dartlab.checker.reading.handover import Said, hand_over
 from dartlab.checker.reading.illustrations import DAILY, read_illustration, spread_over_days
 from dartlab.checker.reading.implied import IMPLYING_KINDS, RETURNING, name_implied, name_parts_of_a_year
@@ -41,6 +41,7 @@ from dartlab.checker.reading.neighbours import (
     texts_of,
     words,
 )
+from dartlab.checker.reading.overruled import overruled
 from dartlab.checker.reading.paces import pace_of, rate_before
 from dartlab.checker.reading.periods import months_in
 from dartlab.checker.reading.quantities import Quantity
@@ -316,8 +317,7 @@ class Sentence:
             if years:
                 draft.scene.whens, draft.dated_here = years, True
             claim.subjects = each_subject(tokens, draft)
-            if len(claim.subjects) == 1:
-                claim.subjects += also_said_of(tokens, draft)
+            claim.overruled = overruled(tokens, draft)
             if years == () or (not years and spans_years(tokens, draft)):
                 claim.doubt = "it is said of several years at once"
         if claim.operation == "level":
