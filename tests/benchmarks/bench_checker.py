@@ -1,10 +1,11 @@
 """The figure checker: an ordinary answer, and whether awkward input costs more per character as it grows."""
 
 from pathlib import Path
+from statistics import fmean
 
 from dartlab.checker.check import MAX_CHARACTERS
 from dartlab.library.verification import verify
-from tests.benchmarks.harness import Row, milliseconds
+from tests.benchmarks.harness import Row, median_of, milliseconds
 from tests.support.checked import store_all
 
 ANSWERS = (Path(__file__).parents[1] / "checker" / "answers.txt").read_text("utf-8").split("\n====\n")
@@ -42,6 +43,10 @@ def an_answer(remark):
     return right[: right.rindex("\n\n", 0, 3000)].ljust(3000)
 
 
+def once(text):
+    return milliseconds(lambda: verify(text), 1, 0)
+
+
 def measure(bench):
     store_all()
     for name, text, limit in (
@@ -54,7 +59,9 @@ def measure(bench):
 
     def growth(name):
         small, large = (awkward(name, size) for size in (MAX_CHARACTERS // 10, MAX_CHARACTERS))
-        return milliseconds(lambda: verify(large), 3, 0) / milliseconds(lambda: verify(small), 9)
+        verify(small)
+        # Each ratio is of timings side by side, as the machine's speed may change within seconds.
+        return median_of(lambda: once(large) / fmean(once(small) for _ in range(5)), 5, 0)
 
     worst = max(map(growth, AWKWARD))
     yield Row(f"time for 10 times the text, worst of {len(AWKWARD)} awkward inputs", worst, "x", under=15)
