@@ -86,9 +86,9 @@ def test_a_dropped_connection_and_a_reload_lose_and_double_nothing(app, tmp_path
 
 
 def test_text_that_left_the_ring_while_the_page_was_away_comes_back(app, server, tmp_path):
-    away, flooded = tmp_path / "away", ["pretend_call"]
+    away, seen, flooded = tmp_path / "away", tmp_path / "seen", ["pretend_call"]
     steps = [["say", "Before."], ["wait_for_file", str(away)], *[flooded] * 100, ["count", 30]]
-    app.ask(script(*steps, ["wait_for_cancel"]))
+    app.ask(script(*steps, ["wait_for_file", str(seen)], ["say", "End."], ["wait_for_cancel"]))
     expect(app.answer).to_have_text("Before.")
     address = app.page.url
     app.page.goto("about:blank")
@@ -96,8 +96,10 @@ def test_text_that_left_the_ring_while_the_page_was_away_comes_back(app, server,
     [session] = server.get("/api/agent/sessions?limit=1").json()
     with server.events("GET", f"/api/agent/sessions/{session['sessionId']}/events") as events:
         next(event for event in events if "29 " in event.get("delta", ""))
+        seen.touch()  # the flood may have come in one batch, which the ring keeps whole until the next
+        next(event for event in events if "End." in event.get("delta", ""))
         app.page.goto(address)
-        expect(app.answer).to_have_text(numbers(30))
+        expect(app.answer).to_have_text(f"{numbers(30)} End.")
     assert app.turn.locator(".tool").count() < 100  # there was a gap
     expect(app.turn.locator(".aside > p")).to_have_text(["Before."])
     app.button("Stop").click()
