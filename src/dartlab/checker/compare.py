@@ -160,8 +160,6 @@ def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:
     if claim.operation != "level" and quantity.bound in {"under", "at_most"} and signs == (1,):
         # A fall is no rise of "under 1%", and is a change of under 1% only by its size.
         values = [abs(value) for value in values if value >= 0 or not claim.direction]
-    if len(values) == len(signs) == 1:
-        return holds(quantity, values[0], signs[0])
     return any(holds(quantity, value, sign) for value in values for sign in signs)
 
 

@@ -63,10 +63,9 @@ def describe(fact: Fact) -> str:
         link = "plus" if fact.account.endswith(":sum") else "against"
         return f"{describe(later)} {link} {apart}" + (", a year" if fact.account.endswith(":cagr") else "")
     name = fact.label if fact.account != account else name
-    words = " ".join(filter(None, (fact.company.name if fact.company else "", fact.period.label, name)))
-    if fact.scope == "separate":
-        return f"{words} (separate, {fact.variant})" if fact.variant else f"{words} (separate)"
-    return f"{words} ({fact.variant})" if fact.variant else words
+    details = [detail for detail in (fact.scope if fact.scope == "separate" else "", fact.variant) if detail]
+    words = [fact.company.name if fact.company else "", fact.period.label, name]
+    return " ".join(filter(None, words)) + (f" ({', '.join(details)})" if details else "")
 
 
 def describe_subject(subject: Subject) -> str:

@@ -1,7 +1,6 @@
 """A verdict for each claim. In doubt it is unsupported."""
 
 from collections.abc import Iterable, Iterator
-from itertools import repeat
 
 from msgspec.structs import replace
 
@@ -46,13 +45,14 @@ class Judge:
             return self._figure(claim, "exempt", claim.exempt)
         if claim.doubt or not claim.subjects:
             return self._figure(claim, "unsupported", claim.doubt or "it could not be read")
-        figures = self._at_once(claim) or list(map(self._judge, repeat(claim), claim.subjects))
+        figures = self._at_once(claim) or [self._judge(claim, subject) for subject in claim.subjects]
         if claim.overruled and not self._holds_as(claim, claim.overruled):
             figures.append(
                 self._figure(claim, "unsupported", "it is given two periods or scopes that disagree")
             )
-        figure = self._weakest(figures)
+        figure = next((each for each in figures if each.verdict != "supported"), figures[0])
         if figure.verdict == "supported":
+            self.established += [each.fact for each in figures if each.fact]
             self._stated[claim.start] = figure.fact
         elif claim.assumed and not (claim.dated_here and self._is_filed(claim)):
             if claim.in_place_of_filed and self._is_filed(claim):
@@ -108,17 +108,6 @@ class Judge:
         subject = replace(subject, when=other.when or subject.when, scope=other.scope or subject.scope)
         return self._judge(claim, subject).verdict == "supported"
 
-    def _weakest(self, figures: list[Figure]) -> Figure:
-        """Of the verdicts for each of its subjects. Facts are established only if all support it."""
-        facts = []
-        for figure in figures:
-            if figure.verdict != "supported":
-                return figure
-            if figure.fact:
-                facts.append(figure.fact)
-        self.established += facts
-        return figures[0]
-
     def _at_once(self, claim: Claim) -> list[Figure]:
         """A cell quoted as a tool showed it, or one figure for a whole span of years, such as a CAGR."""
         if not isinstance(self._evidence, Conversation):
@@ -150,7 +139,7 @@ class Judge:
     def _figure(self, claim: Claim, verdict: Verdict, reason: str, fact: Fact | None = None) -> Figure:
         ref, expected = (self._evidence.ref_of(fact), write_fact(fact)) if fact else (None, None)
         if claim.cites and fact and isinstance(self._evidence, Conversation):
-            ref = next(filter(claim.cites.__contains__, self._evidence.refs_of(fact)), ref)
+            ref = next((each for each in self._evidence.refs_of(fact) if each in claim.cites), ref)
         return Figure(
             self._text[claim.start : claim.end], claim.start, claim.end, verdict, ref, expected, reason, fact
         )

@@ -22,9 +22,7 @@ def fill_in(reading: Reading) -> None:
     """A company or period named only once holds for the figures before it too, as does a closing note."""
     remarks = reading.remarks
     subjects = (each for claim in reading.claims for each in claim.subjects)
-    is_open = any(
-        not (each.company and each.when and (each.when.year or each.when.end_year)) for each in subjects
-    )
+    is_open = any(not (each.company and each.when and each.when.order[0]) for each in subjects)
     named = [
         token
         for remark in (remarks if is_open else ())

@@ -106,9 +106,12 @@ def _company(tokens: list[Token], index: int) -> bool:
 
 def _is_set_aside(tokens: list[Token], index: int) -> bool:
     link, before = tokens[index - 1], at(tokens, index - 2)
-    if link.text == "and" and before.kind == "company" and before.passing:
-        return beside(tokens, index - 2, -1).kind == "to" or _describes_another(tokens, index)
-    return (link.text == "not" and before.kind == "comma") or _describes_another(tokens, index)
+    follows_one = link.text == "and" and before.kind == "company" and before.passing
+    return (
+        (follows_one and beside(tokens, index - 2, -1).kind == "to")
+        or (link.text == "not" and before.kind == "comma")
+        or _describes_another(tokens, index)
+    )
 
 
 def _is_an_object(tokens: list[Token], index: int) -> bool:

@@ -89,11 +89,12 @@ class Assertions:
         return moves
 
     def _bearings(self, stated: Stated) -> list[Bearing]:
-        if self._context.in_table or not (self._has_a_course or self._kinds & BEARING):
+        has_a_bearing = not self._kinds.isdisjoint(BEARING)
+        if self._context.in_table or not (has_a_bearing or self._has_a_course):
             return []
         figures = list(zip(stated.drafts, stated.claims, strict=True))
         found: list[Bearing] = []
-        if not self._kinds.isdisjoint(BEARING):
+        if has_a_bearing:
             found += bearings(self._tokens, figures, stated.baselines, stated.directed, self._context)
         if self._has_a_course:
             found += courses(self._tokens, figures, stated.baselines, self._context)

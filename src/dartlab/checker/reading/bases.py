@@ -39,8 +39,8 @@ class Baseline(Struct, gc=False):
 
 
 def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -> list[Baseline]:
+    by_index = {draft.index: draft for draft in drafts}
     found: list[Baseline] = []
-    by_index: dict[int, Draft] = {}
     done = 0
     for index, token in enumerate(tokens):
         if not (token.baseline or token.kind == "period") or index < done:
@@ -55,7 +55,6 @@ def find_baselines(tokens: list[Token], drafts: list[Draft], context: Context) -
             )
         elif token.baseline:
             start, scene, draft = index, Scene(profit=context.profit), None
-            by_index = by_index or {each.index: each for each in drafts}
             while at(tokens, index).baseline and not (draft and index in by_index):
                 draft = by_index.get(index, draft)
                 mention(tokens, index, scene)

@@ -67,7 +67,7 @@ def _own_years(tokens: list[Token], dates: list[Token], context: Context) -> tup
     """Of the last two companies that were given one each."""
     if len(dates) > 2 or any(each.value.quarter or each.value.since for each in dates):
         return ()
-    named = list({each: None for token in tokens if token.kind == "company" for each in token.value})
+    named = list(dict.fromkeys(each for token in tokens if token.kind == "company" for each in token.value))
     named = list(dict.fromkeys((*context.companies[-1:], *named))) if len(named) < len(dates) else named
     is_for_all = len(named) == 1 and dates[0] in tokens[:2]  # "In 2025, Apple"
     if len(named) != len(dates):

@@ -125,9 +125,10 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
     inherited = context.operation if "metric" not in draft.named and draft.metric_at < 0 else ""
     changes = _reads_as_change(tokens, draft) or _is_a_titled_change(tokens, draft, context)
     if quantity.kind == "percent" and metric and metric.unit not in {"percent", "times"}:
+        rate = cue(tokens, draft, ("change",))
         if (
             cue(tokens, draft, ("cagr",)).kind
-            or (inherited == "cagr" and not cue(tokens, draft, ("change",)).kind)
+            or (inherited == "cagr" and not rate.kind)
             or _compounds_too(tokens, draft.index)
         ):
             return "cagr"
@@ -137,12 +138,12 @@ def operation_of(tokens: list[Token], draft: Draft, context: Context, baseline: 
         }:
             return "level"
         near = baseline is not None and abs(baseline.end - draft.index) < 10
-        is_a_rate = baseline and not baseline.subject.metric and cue(tokens, draft, ("change",)).korean
+        is_a_rate = baseline and not baseline.subject.metric and rate.korean
         if baseline and near and not is_a_rate and _is_share(tokens, draft, baseline, changes):
             return "share"
         if _is_a_fraction_reached(tokens, draft):
             return "share"
-        implied = quantity.sign or inherited in {"change", "gap"} or cue(tokens, draft, ("change",)).kind
+        implied = quantity.sign or inherited in {"change", "gap"} or rate.kind
         lead = tokens[max(draft.index - 6, 0) : draft.index]
         endings = {each.particle[:1] for each in lead if each.value == "noun"}
         implied = implied or endings & {"", "율", "률"}  # 감소 폭은 38%, 증가율은 5%

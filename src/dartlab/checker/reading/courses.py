@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.bearings import (
-    MOVES,
     Figures,
     accounts_meant,
     clause_around,
@@ -20,6 +19,7 @@ from dartlab.checker.reading.bearings import (
 )
 from dartlab.checker.reading.claims import Bearing, Context
 from dartlab.checker.reading.neighbours import (
+    MOVES,
     TOPICS,
     at,
     beside,

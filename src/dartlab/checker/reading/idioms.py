@@ -102,7 +102,7 @@ def _key(word: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _phrases_with(word: str, particle: str, account: str = "") -> list[_Phrase]:
+def _phrases_with(word: str, particle: str, account: str) -> list[_Phrase]:
     """Those whose key word this may be."""
     lower = word.lower()
     return [
@@ -116,13 +116,10 @@ def _phrases_with(word: str, particle: str, account: str = "") -> list[_Phrase]:
 
 def rewrite_idioms(tokens: list[Token]) -> None:
     for index, token in enumerate(tokens):
-        if token.kind not in {"metric", "loose", "number"}:
-            listed = _phrases_with(token.text, token.particle)
-        elif token.kind != "number":
-            listed = _phrases_with(token.text, token.particle, token.value.accounts[0])
-        else:
-            listed = [] if _is_settled(token) else _phrases_with(token.text, token.particle)
-        for before, key, after in listed:
+        if token.kind == "number" and _is_settled(token):
+            continue
+        account = token.value.accounts[0] if token.kind in {"metric", "loose"} else ""
+        for before, key, after in _phrases_with(token.text, token.particle, account):
             if (
                 (ahead := _match(after, tokens, index + 1, 1)) is not None
                 and (behind := _match(before, tokens, index - 1, -1)) is not None
@@ -136,20 +133,20 @@ def _match(
 ) -> _Rewrites | None:
     if not places:
         return []
-    place = places[0]
+    place, rest = places[0], places[1:]
     if not 0 <= index < len(tokens):
         ends = place.most or place.negated != ("edge" in place.kinds)
-        return _match(places[1:], tokens, index, by) if ends else None
+        return _match(rest, tokens, index, by) if ends else None
     token = tokens[index]
     passed_over = token.kind in _PASSED_OVER
     if place.fits(token) and not (passed_over and (place.negated or "any" in place.kinds)):
         again = taken + 1 < place.most
-        found = _match(places if again else places[1:], tokens, index + by, by, taken + 1 if again else 0)
+        found = _match(places if again else rest, tokens, index + by, by, taken + 1 if again else 0)
         if found is not None:
             return [(token, place.becomes), *found]
     elif passed_over and taken < _MOST_REPEATS:
         return _match(places, tokens, index + by, by, taken + 1)
-    return _match(places[1:], tokens, index, by) if place.most else None
+    return _match(rest, tokens, index, by) if place.most else None
 
 
 def _rewrite(rewrites: _Rewrites, key: Token) -> None:

@@ -20,6 +20,7 @@ SKIPPABLE = frozenset({"glue", "cite", "just"})
 SCOPES = frozenset({"consolidated", "separate"})
 BOUNDS = frozenset({"over", "at_least", "under", "at_most", "near", "band"})
 DIRECTIONS = frozenset({"up", "down", "better", "worse", "higher", "lower"})
+MOVES = DIRECTIONS - {"higher", "lower"}
 METRICS = frozenset({"metric", "profit", "margin", "cash_flow"})
 SIGNS = frozenset({"loss", "negative", "positive"})
 TOPICS = ("은", "는", "도", "이", "가")

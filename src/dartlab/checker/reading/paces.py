@@ -3,13 +3,12 @@
 from msgspec.structs import replace
 
 from dartlab.checker.reading.mentions import Draft
-from dartlab.checker.reading.neighbours import NOTHING, REACH, at, beside, particle_of
+from dartlab.checker.reading.neighbours import MOVES, NOTHING, REACH, at, beside, particle_of
 from dartlab.checker.reading.tokens import Token
 
 _ON_THE_WAY = ("number", "period", "comma", "glue", "just", "cite", "than")
 _SLOWING = ("slow", "deceler", "둔화", "느려")
 _QUICKENING = ("quicken", "가속", "빨라")
-_MOVES = ("up", "down", "better", "worse")
 
 
 def pace_of(tokens: list[Token], draft: Draft) -> Token | None:
@@ -43,7 +42,7 @@ def _verb_after(tokens: list[Token], rate: int, index: int) -> Token | None:
     else:
         between = tokens[rate + 1 : index]
         verb = next(
-            (each for each in between if each.kind in _MOVES or each.text.startswith(_SLOWING + _QUICKENING)),
+            (each for each in between if each.kind in MOVES or each.text.startswith(_SLOWING + _QUICKENING)),
             None,
         )
         if verb is None and (start := next((each for each in between if each.kind == "from"), None)):
@@ -51,4 +50,4 @@ def _verb_after(tokens: list[Token], rate: int, index: int) -> Token | None:
         verb = verb if beside(tokens, index, -1) is not verb else None
     if verb and verb.text.startswith(_SLOWING + _QUICKENING):
         return replace(verb, kind="down" if verb.text.startswith(_SLOWING) else "up")
-    return verb if verb and verb.kind in _MOVES else None
+    return verb if verb and verb.kind in MOVES else None

@@ -202,7 +202,7 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
             step = step if "." in written else step * _padding(written)
         if word and word[-1] in "만억조경":
             ceiling = KOREAN_SCALES[word[-1]]
-            total, pending = total + (pending * ceiling + size if pending else size), _ZERO
+            total, pending = total + (pending * ceiling + size), _ZERO
         else:
             pending += size
         quantity.step, quantity.scale = step, max(quantity.scale, scale)
@@ -210,9 +210,9 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
             quantity.bound = "band"
         end = group.end(2 if word else 1)
         position = end + (text[end : end + 1] == " ")
-        if not word or text[position : position + 1] > "9":
+        if not word or text[position : position + 1] > "9":  # no further group starts with a letter
             break
-    quantity.size = total + pending if pending else total
+    quantity.size = total + pending
     return quantity, end
 
 

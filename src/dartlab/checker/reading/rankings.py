@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from dartlab.checker.reading.claims import Claim
 from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
+    MOVES,
     NOTHING,
     at,
     beside,
@@ -21,7 +22,6 @@ from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 
 _RANKS = {"over": 1, "higher": 1, "under": -1, "lower": -1}
-_MOVES = words("up down better worse")
 _BREAKS = words("stop aside negation forecast assume")
 _AFTER_A_FIGURE = words("close glue just than cite")
 _EVERY_YEAR = ("매년", "해마다", "꾸준히", "steadily", "every year", "each year")
@@ -176,7 +176,7 @@ def _every_year(tokens: list[Token], first: Draft, second: Draft) -> Token | Non
         if token.text in _EVERY_YEAR
         and (word := at(tokens, index + (1 if token.korean else -1))).kind in {"up", "down"}
     ]
-    is_one = len(said) == sum(token.kind in _MOVES for token in tokens[:_LONGEST]) == 1
+    is_one = len(said) == sum(token.kind in MOVES for token in tokens[:_LONGEST]) == 1
     is_stated = not has_any(tokens[:_LONGEST], _BREAKS)
     return said[0] if is_one and is_stated and one and other and one.order < other.order else None
 
@@ -187,9 +187,9 @@ def _move_from(tokens: list[Token], first: Draft, second: Draft) -> Token | None
     if at(tokens, source).kind != "from" or first.token.baseline:
         return None
     word = beside(tokens, source, -1)
-    if word.kind not in _MOVES and beside(tokens, first.index, -1).kind == "to":
+    if word.kind not in MOVES and beside(tokens, first.index, -1).kind == "to":
         word = beside(tokens, step(tokens, first.index, -1), -1)
-    return word if word.kind in _MOVES else None
+    return word if word.kind in MOVES else None
 
 
 def _move_to(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
@@ -205,9 +205,7 @@ def _move_to(tokens: list[Token], first: Draft, second: Draft) -> Token | None:
     position = step(tokens, second.tail - 1, 1, _AFTER_A_FIGURE)
     word = at(tokens, position) if not _is_denied(tokens, position) else NOTHING
     return (
-        word
-        if word.kind in _MOVES and not any(map(ends_clause, tokens[first.index : second.index]))
-        else None
+        word if word.kind in MOVES and not any(map(ends_clause, tokens[first.index : second.index])) else None
     )
 
 

@@ -112,6 +112,7 @@ class Sentence:
         self._ratios = Ratios(tokens, self._drafts, context)
         self._cast = Cast(tokens, kinds, texts, context)
         self._assertions = Assertions(tokens, kinds, texts, context, self._cast.strangers)
+        self._directed: set[int] = set()  # where the direction words are that figures have taken
         self.bearings: list[Bearing] = []
 
     def read(self) -> tuple[list[Claim], list[Claim]]:
@@ -215,7 +216,6 @@ class Sentence:
         self._is_directed = not kinds.isdisjoint(DIRECTING)
         is_titled = bool(context.operation or context.changes)
         self._may_change = self._is_directed or is_titled or "change" in kinds or "gap" in kinds
-        self._directed: set[int] = set()  # where the direction words are that figures have taken
 
     def _may_be_of_sales(self) -> bool:
         metrics = self._context.metrics
@@ -331,8 +331,7 @@ class Sentence:
         is_a_whole_cell = context.in_table and len(tokens) == 1 and token.text == "100%"
         if is_a_whole_cell and claim.operation == "share" and claim.subjects == (claim.against,):
             claim.exempt = "the whole that the other figures are shares of"
-        for when in reversed(scene.whens):
-            claim.span = when if when.since else claim.span
+        claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:
             claim.months = months_in(
                 "".join(each.text + " " for each in tokens[max(draft.index - 6, 0) : draft.index])

@@ -28,7 +28,7 @@ def resolve_short_names(lines: list[list[Token]]) -> None:
             token.kind == "company" or token.text in in_full or token.text in endings
         ):
             longer = in_full.get(token.text, [])
-            is_its_group = longer and any(each.text[len(token.text) :] in _HOLDINGS for each in longer)
+            is_its_group = any(each.text[len(token.text) :] in _HOLDINGS for each in longer)
             may_be_short = token.kind == "word" or token.text.isascii() or is_its_group
             if (
                 may_be_short

@@ -312,7 +312,7 @@ def excuse(
     quantity: Quantity = draft.token.value
     lead = tokens[max(draft.index - 16, 0) : draft.index]
     attributed = draft.dated_here or has(lead, "company")
-    is_users = bool(asked) and any((each.size, each.kind) == (quantity.size, quantity.kind) for each in asked)
+    is_users = any((each.size, each.kind) == (quantity.size, quantity.kind) for each in asked)
     if (
         quantity.kind != "money"
         and _is_rule_of_thumb(tokens, draft, follows_a_figure)

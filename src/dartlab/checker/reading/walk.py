@@ -50,12 +50,10 @@ def walk(tokens: list[Token], context: Context) -> tuple[list[Draft], Scene]:
             scene.whens, looking_back = carried_whens or scene.whens, False
         kind = token.kind
         if kind not in _IN_A_WALK:
-            if token.text not in {"값", "group", "group's"}:
-                continue
-            if token.text != "값":
-                scene.scope = None if scene.scope == "separate" else scene.scope
-            elif token.particle[:1] == "이" and len(context.metrics) == 1 and drafts:
+            if token.text == "값" and token.particle[:1] == "이" and len(context.metrics) == 1 and drafts:
                 scene.metrics, metric_at = context.metrics, -1  # A에서 B를 뺀 값이며, 배당의 2배다
+            if token.text in {"group", "group's"} and scene.scope == "separate":
+                scene.scope = None
             continue
         if kind in {"from", "against"}:
             aside = []
@@ -283,8 +281,6 @@ def is_a_small_sum(token: Token) -> bool:
 
 
 def is_per_share(metrics: tuple[Metric, ...]) -> bool:
-    if len(metrics) == 1:
-        return metrics[0].unit == "per_share"
     return any(metric.unit == "per_share" for metric in metrics)
 
 
@@ -303,7 +299,7 @@ def _ends_a_contrast(tokens: list[Token], index: int) -> bool:
 def _is_past(tokens: list[Token], metric_at: int, index: int) -> bool:
     """Whether the account was named in a clause that has ended, or is not the thing spent."""
     between = tokens[max(metric_at, index - 16) + 1 : index]
-    return bool(between) and (has(between, "stop") or (has(between, "vague") and has(between, "colon")))
+    return has(between, "stop") or (has(between, "vague") and has(between, "colon"))
 
 
 def _looks_back(tokens: list[Token], positions: list[int]) -> bool:

@@ -9,6 +9,7 @@ from dartlab.checker.reading.mentions import Draft
 from dartlab.checker.reading.neighbours import (
     DIRECTIONS,
     METRICS,
+    MOVES,
     NOTHING,
     REACH,
     SKIPPABLE,
@@ -33,7 +34,6 @@ _PARTING = METRICS | {
     "passing",
 }
 _ADVERB_ENDINGS = ("게", "히", "려", "꽤", "계속", "점차", "결국", "함께", "연속", "내리", "매우", "아주")
-_MOVES = DIRECTIONS - {"higher", "lower"}
 
 
 def awaits_its_verb(tokens: list[Token], index: int) -> bool:
@@ -45,7 +45,7 @@ def awaits_its_verb(tokens: list[Token], index: int) -> bool:
 def direction_of(tokens: list[Token], draft: Draft, operation: Operation) -> Token:
     """The word that says which way: after the figure in Korean, and mostly before it in English."""
     index, is_level = draft.index, operation == "level"
-    words = _MOVES if is_level else DIRECTIONS
+    words = MOVES if is_level else DIRECTIONS
     if is_level and draft.token.baseline:
         return NOTHING
     is_a_loss = any(each.loss for each in draft.scene.metrics)
