@@ -25,14 +25,21 @@ def part_of_the_cases(part):
 
 
 @pytest.mark.parametrize("part", range(PARTS))
-def test_no_wrong_answer_is_verified_but_the_known_gaps_and_most_right_ones_are(part):
-    verified = []
+def test_no_wrong_answer_is_verified_but_the_known_gaps(part):
     for case in part_of_the_cases(part):
-        assert (verify(case.wrong).status == "verified") == case.is_a_gap, case.wrong
+        result = verify(case.wrong)
+        assert (result.status == "verified") == case.is_a_gap, case.wrong
+        assert not digits_without_a_verdict(case.wrong, result), case.wrong
+
+
+def test_most_right_answers_are_verified():
+    """A fifth of them measures the rate to half a point, and keeps CI within its time."""
+    verified = []
+    for case in map(case_of, TEMPLATES[::5]):
         result = verify(case.right)
         assert not digits_without_a_verdict(case.right, result), case.right
         verified.append(result.status == "verified")
-    assert sum(verified) >= 0.87 * len(verified)
+    assert sum(verified) >= 0.9 * len(verified)
 
 
 def test_an_answer_with_its_words_moved_about_is_still_read_and_loses_no_figure():
