@@ -10,6 +10,7 @@ from dartlab.checker.reading.lexicon import Metric, metric_named, ratio_of
 from dartlab.checker.reading.mentions import Draft, Scene, mention
 from dartlab.checker.reading.modifiers import modifiers
 from dartlab.checker.reading.neighbours import (
+    DIRECTIONS,
     MOVES,
     at,
     beside,
@@ -32,7 +33,7 @@ from dartlab.checker.reading.ways import way
 from dartlab.checker.reading.when import When
 from dartlab.data.model import Scope
 
-BEARING = MOVES | words("higher lower over under against")
+BEARING = DIRECTIONS | words("over under against")
 _RANKS = {"over": 1, "under": -1}
 _PROFIT = metric_named("operating_income|net_income|net_income_parent|pretax_income")
 LOSS = replace(_PROFIT, loss=True)

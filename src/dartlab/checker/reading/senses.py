@@ -10,6 +10,7 @@ from dartlab.checker.reading.neighbours import (
     BOUNDS,
     DIRECTIONS,
     METRICS,
+    MOVES,
     SCOPES,
     SKIPPABLE,
     TOPICS,
@@ -99,11 +100,7 @@ def _assign(tokens: list[Token], index: int) -> None:
         token.kind = "separate" if is_a_basis else token.kind
     elif token.text == "것" and points_ahead(tokens[index - 1].text + tokens[index - 1].particle):
         token.kind = "forecast" if at(tokens, index + 1).kind != "open" else "plain"  # 갚을 것(부채)
-    elif (
-        token.text in _EXTENTS
-        and token.particle in TOPICS
-        and at(tokens, index - 1).kind in {"up", "down", "better", "worse"}
-    ):
+    elif token.text in _EXTENTS and token.particle in TOPICS and at(tokens, index - 1).kind in MOVES:
         tokens[index - 1].value = "noun"  # 늘어난 금액은
 
 
