@@ -74,10 +74,7 @@ def check(
         subject.company for claim in reading.claims for subject in claim.subjects if subject.company
     )
     judge, documents = Judge(text, evidence, companies), DocumentJudge(text, evidence)
-    about_documents = sorted(
-        (figure for remark in reading.remarks for figure in documents.judge(remark)),
-        key=lambda figure: figure.start,
-    )
+    about_documents = sorted(documents.judge(reading.remarks), key=lambda figure: figure.start)
     starts = [figure.start for figure in about_documents]
     figures = list(about_documents)
 

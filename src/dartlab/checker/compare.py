@@ -160,13 +160,17 @@ def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:
     if claim.operation != "level" and quantity.bound in {"under", "at_most"} and signs == (1,):
         # A fall is no rise of "under 1%", and is a change of under 1% only by its size.
         values = [abs(value) for value in values if value >= 0 or not claim.direction]
-    return any(holds(quantity, value, sign) for value in values for sign in signs)
+    for value in values:
+        for sign in signs:
+            if holds(quantity, value, sign):
+                return True
+    return False
 
 
 def is_far_beyond(claim: Claim, value: Decimal, *, loose: bool) -> bool:
     """Nobody says "over $25B" of $54B, so the words are likely to be about some other amount."""
     quantity = claim.quantity
-    if quantity is None or quantity.size <= 0:
+    if quantity is None or not quantity.bound or quantity.size <= 0:
         return False
     is_a_guess = not claim.lead and (loose or claim.operation == "share")  # its sentence names no account
     if quantity.bound in {"under", "at_most"}:

@@ -56,7 +56,14 @@ class DocumentJudge:
         self._text, self._evidence = text, evidence
         self.established: list[Document] = []
 
-    def judge(self, remark: Remark) -> Iterator[Figure]:
+    def judge(self, remarks: list[Remark]) -> Iterator[Figure]:
+        """Outside a conversation only audits are judged, and most texts have no word of one."""
+        texts = {remark.passage.text for remark in remarks} | {remark.heading for remark in remarks}
+        if self._evidence.in_conversation or _ABOUT_AN_AUDIT.search(" ".join(texts).lower()):
+            for remark in remarks:
+                yield from self._judge(remark)
+
+    def _judge(self, remark: Remark) -> Iterator[Figure]:
         start, end = remark.span
         words = remark.passage.text[start:end]
         if _ABOUT_AN_AUDIT.search(f"{words} {remark.heading}".lower()):

@@ -63,9 +63,9 @@ def describe(fact: Fact) -> str:
         link = "plus" if fact.account.endswith(":sum") else "against"
         return f"{describe(later)} {link} {apart}" + (", a year" if fact.account.endswith(":cagr") else "")
     name = fact.label if fact.account != account else name
-    details = [detail for detail in (fact.scope if fact.scope == "separate" else "", fact.variant) if detail]
-    words = [fact.company.name if fact.company else "", fact.period.label, name]
-    return " ".join(filter(None, words)) + (f" ({', '.join(details)})" if details else "")
+    details = f"separate, {fact.variant}".removesuffix(", ") if fact.scope == "separate" else fact.variant
+    words = [fact.company.name if fact.company else "", fact.period.label, name, details and f"({details})"]
+    return " ".join(filter(None, words))
 
 
 def describe_subject(subject: Subject) -> str:

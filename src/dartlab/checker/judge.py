@@ -50,16 +50,24 @@ class Judge:
             figures.append(
                 self._figure(claim, "unsupported", "it is given two periods or scopes that disagree")
             )
-        figure = next((each for each in figures if each.verdict != "supported"), figures[0])
-        if figure.verdict == "supported":
-            self.established += [each.fact for each in figures if each.fact]
-            self._stated[claim.start] = figure.fact
-        elif claim.assumed and not (claim.dated_here and self._is_filed(claim)):
+        stated_facts = []
+        for figure in figures:
+            if figure.verdict != "supported":
+                return self._unless_excused(claim, figure)
+            if figure.fact:
+                stated_facts.append(figure.fact)
+        self.established += stated_facts
+        self._stated[claim.start] = figures[0].fact
+        return figures[0]
+
+    def _unless_excused(self, claim: Claim, figure: Figure) -> Figure:
+        """A figure that no fact supports may yet be an assumption, or be quoted from a document."""
+        if claim.assumed and not (claim.dated_here and self._is_filed(claim)):
             if claim.in_place_of_filed and self._is_filed(claim):
                 reason = "it is assumed in place of a filed amount: say which future period it is for"
                 return self._figure(claim, "unsupported", reason)
             return self._figure(claim, "exempt", "a stated assumption")
-        elif (
+        if (
             figure.verdict == "unsupported"
             and not claim.doubt
             and (found := quoted_from(claim, self._evidence))
@@ -164,15 +172,15 @@ class Judge:
             facts = []
         found = []
         for fact in facts:
-            for edition in editions(fact):
+            for edition in (as_filed := editions(fact)):
                 if matches(claim, edition, loss):
-                    found.append((edition, fact))
+                    found.append((edition, fact, as_filed[0]))
         if found and (
             not is_open
             or claim.cites
             or claim.shared_cites
             or subject.metric == COUNT
-            or len({(f.company, f.account, f.period.label, f.variant) for _, f in found}) == 1
+            or len({(f.company, f.account, f.period.label, f.variant) for _, f, _ in found}) == 1
         ):
             return self._confirm(claim, subject, found)
         if found:
@@ -222,10 +230,11 @@ class Judge:
             fact for fact in facts if not (claim.unknown and citations.unexplained(claim, fact, evidence))
         ]
 
-    def _confirm(self, claim: Claim, subject: Subject, found: list[tuple[Fact, Fact]]) -> Figure:
+    def _confirm(self, claim: Claim, subject: Subject, found: list[tuple[Fact, Fact, Fact]]) -> Figure:
+        """`found` has each edition that matches, with its fact and that fact's latest edition."""
         evidence = self._evidence
         if isinstance(evidence, Conversation) and claim.cites:
-            fitting = [pair for pair in found if citations.cites_fit(claim.cites, pair[1], evidence)]
+            fitting = [each for each in found if citations.cites_fit(claim.cites, each[1], evidence)]
             if not fitting:
                 others = evidence.cited(claim.cites[:1])
                 what = f"is {explain.describe(others[0])}" if len(others) == 1 else "does not hold it"
@@ -234,7 +243,7 @@ class Judge:
                 )
                 return self._figure(claim, "unsupported", reason, found[0][0])
             found = fitting
-        edition, fact = found[0]
+        edition, fact, latest = found[0]
         if is_far_beyond(claim, edition.value, loose=bool(subject.metric and subject.metric.loose)):
             return self._figure(
                 claim, "unsupported", f"it may be said of something else: {stated(edition)}", edition
@@ -248,7 +257,7 @@ class Judge:
             return self._figure(claim, "contradicted", wrong, edition)
         if claim.pace and (wrong := wrong_pace(claim, subject, fact, self._calculator)):
             return self._figure(claim, "contradicted", wrong, edition)
-        return self._figure(claim, "supported", explain.supported_note(edition, editions(fact)[0]), edition)
+        return self._figure(claim, "supported", explain.supported_note(edition, latest), edition)
 
     def _contradict(self, claim: Claim, subject: Subject, fact: Fact) -> Figure:
         cause = explain.slip(claim, fact)

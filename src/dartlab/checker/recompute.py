@@ -250,9 +250,7 @@ def leaves(fact: Fact) -> list[Fact]:
 
 
 def rests_on_restated(fact: Fact) -> bool:
-    if fact.vintages:
-        return len(fact.vintages) > 1 and fact.restated
-    return bool(fact.inputs) and any(map(rests_on_restated, fact.inputs))
+    return fact.restated if fact.vintages else any(map(rests_on_restated, fact.inputs))
 
 
 def editions(fact: Fact) -> list[Fact]:

@@ -23,8 +23,9 @@ class Passage(Struct, gc=False):
     _sources: list[tuple[int, int, bool]]  # each piece's source span, and whether it was copied as it is
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
-        if len(self._sources) == 1 and self._sources[0][2]:
-            return self._sources[0][0] + start, self._sources[0][0] + end
+        offset, _, copied = self._sources[0]
+        if copied and len(self._sources) == 1:
+            return offset + start, offset + end
         return self._source(start, last=False), self._source(end - 1, last=True)
 
     def _source(self, index: int, *, last: bool) -> int:
@@ -175,10 +176,12 @@ def _is_a_flat_bullet(text: str, start: int, end: int) -> bool:
 
 def _wraps(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool:
     """Whether a line was broken by an editor's margin. Short lines are broken on purpose."""
-    written, rest = text[line[0] : line[1]], text[following[0] : following[1]].lstrip(" \t>")
+    if not (rest := text[following[0] : following[1]].lstrip(" \t>")):
+        return False
+    written = text[line[0] : line[1]]
     unfinished = len(written) >= _WRAPPED_AT and not written.endswith((".", ":", "  ", "**"))
     unfinished = unfinished and not (_IN_FIELDS.search(written) and _ENDS_IN_A_FIGURE.search(written[-12:]))
-    return bool(rest) and (unfinished or rest[0].islower()) and not _OPENS_A_LINE.match(rest)
+    return (unfinished or rest[0].islower()) and not _OPENS_A_LINE.match(rest)
 
 
 def _cells(text: str, start: int, end: int) -> list[Passage]:

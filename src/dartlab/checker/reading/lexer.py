@@ -115,14 +115,13 @@ class Lexer:
                 position += 1
                 continue
             is_cut_off = position and text[position - 1] in _CUTTING_OFF
-            if letter > "9" and not is_cut_off and (end := self._read_familiar(position, found)) > position:
-                if end >= size:
-                    break
-                position, letter = end, text[end]
-            if "가" <= letter <= "힣" or (
-                letter.isalpha() and not (letter.isnumeric() or "ㄱ" <= letter <= "ㅣ")
-            ):
-                token: Token | None = self._lettered(position, letter)
+            if not letter.isalpha():
+                token = self._figure_or_mark(position, letter)
+            elif not is_cut_off and (end := self._read_familiar(position, found)) > position:
+                position = end
+                continue
+            elif "가" <= letter <= "힣" or not (letter.isnumeric() or "ㄱ" <= letter <= "ㅣ"):
+                token = self._lettered(position, letter)
             else:
                 token = self._figure_or_mark(position, letter)
             if token is None:
@@ -358,7 +357,10 @@ class Lexer:
         rest = _HANGUL.match(self._text, position, position + 12)[0]  # type: ignore[index]
         if any(end > position + 1 or is_particle(rest[1:]) for end, _ in known):
             return True
-        return (len(rest) < 2 or may_open_period(rest[:2])) and bool(read_period(self._text, position))
+        return (len(rest) < 2 or may_open_period(rest[:2])) and self._starts_a_period(position)
+
+    def _starts_a_period(self, position: int) -> bool:
+        return bool(read_period(self._text, position))
 
 
 def _handed_back(token: Token, earlier: list[Token]) -> bool:

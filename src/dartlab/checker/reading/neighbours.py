@@ -34,28 +34,21 @@ _ends_as_a_connective = lru_cache(maxsize=8192)(lambda word: bool(_CONNECTIVE.se
 
 
 def at(tokens: list[Token], index: int) -> Token:
-    try:
-        return tokens[index] if index >= 0 else NOTHING
-    except IndexError:
-        return NOTHING
+    return tokens[index] if 0 <= index < len(tokens) else NOTHING
 
 
 def step(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> int:
     """The index of the nearest token on one side that is not skipped; out of range if there is none."""
-    position = index + by
-    try:
-        while position >= 0 and tokens[position].kind in skipping and position != index + _FARTHEST * by:
-            position += by
-    except IndexError:
-        pass
+    position, size = index + by, len(tokens)
+    while 0 <= position < size and tokens[position].kind in skipping and position != index + _FARTHEST * by:
+        position += by
     return position
 
 
 def beside(tokens: list[Token], index: int, by: int, skipping: Container[str] = SKIPPABLE) -> Token:
-    try:
-        nearest = tokens[index + by] if index + by >= 0 else NOTHING
-    except IndexError:
+    if (position := index + by) < 0 or position >= len(tokens):
         return NOTHING
+    nearest = tokens[position]
     return at(tokens, step(tokens, index, by, skipping)) if nearest.kind in skipping else nearest
 
 

@@ -73,7 +73,8 @@ CURRENCY_NAMES = {"원화": "KRW", "달러": "USD"}  # that are ordinary words t
 
 
 def any_of(words: list[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    """The longest that fits. Korean ones lead, as a letter with no case is the quicker to pass over."""
+    return "|".join(map(re.escape, sorted(words, key=lambda word: (word[0] < "가", -len(word)))))
 
 
 _SYMBOL = any_of([word for word in _CURRENCIES if re.fullmatch(r"[a-z]{0,3}[$₩¥€£]|[a-z]{3}", word)])
@@ -85,7 +86,7 @@ _MULTIPLIER = (
     r"(?:[십백천]?[만억조]|경(?= ?[원0-9])|[십백천])"
     r"(?=$|[^가-힣]|[원달엔위유불주명대개여으로에이가을를은는의와과도보까였입인다씩대건톤만미])"
 )
-_GROUP = re.compile(rf"({_DIGITS})(?:여 ?| ?)({_MULTIPLIER}|[십백천]?[만억조](?<=[0-9].))?")
+_GROUP = re.compile(rf"({_DIGITS})(여)? ?({_MULTIPLIER}|[십백천]?[만억조](?<=[0-9].))?")
 _OPENING = re.compile(
     rf"(?:(?P<sign>[-+−–△▲▽▼↑↓] ?)|\((?P<minus>[-−])\))?"
     rf"(?:(?P<symbol>{_SYMBOL}|W(?=[0-9])) ?)?(?P<late>[-+−–△])?(?P<paren>\(\$?)?"
@@ -189,13 +190,13 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
     quantity = Quantity(total, _ONE)
     ceiling, end, position = 10**20, start, start
     while group := _GROUP.match(text, position):
-        written, word = group.groups("")
-        is_first, is_a_band, scale = end == start, "여" in group[0], korean_scale(word)
-        size, step = Decimal(written.replace(",", "")), _step(scale, len(written.partition(".")[2]))
-        if is_first and not (word or is_a_band):
+        written, band, word = group.groups("")
+        scale, step = _worth(word, len(written.partition(".")[2]))
+        size = Decimal(written.replace(",", ""))
+        if end == start and not (word or band):
             return Quantity(size, step), group.end(1)
         size *= scale
-        if not is_first:
+        if end > start:
             joins = size < ceiling and (word or _LAST_GROUP.match(text, group.end(1)))
             if not (joins or (pending and position == end)):
                 break
@@ -206,9 +207,9 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
         else:
             pending += size
         quantity.step, quantity.scale = step, max(quantity.scale, scale)
-        if is_a_band:
+        if band:
             quantity.bound = "band"
-        end = group.end(2 if word else 1)
+        end = group.end(3 if word else 1)
         position = end + (text[end : end + 1] == " ")
         if not word or text[position : position + 1] > "9":  # no further group starts with a letter
             break
@@ -217,8 +218,10 @@ def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
 
 
 @cache
-def _step(scale: int, decimals: int) -> Decimal:
-    return Decimal(scale).scaleb(-decimals)
+def _worth(multiplier: str, decimals: int) -> tuple[int, Decimal]:
+    """Of the multiplier, and of the last digit before it."""
+    scale = korean_scale(multiplier)
+    return scale, Decimal(scale).scaleb(-decimals)
 
 
 def _padding(digits: str) -> int:

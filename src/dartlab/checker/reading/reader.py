@@ -147,7 +147,10 @@ class Reader:
     def _words(self, passage: Passage) -> list[Token]:
         """Its tokens, without the number that it may have in a list."""
         tokens = self._tokens(passage)
-        if number := _LIST_NUMBER.match(passage.text) or _SECTION_NUMBER.match(passage.text):
+        may_be_numbered = not passage.text[:1].isalpha()
+        if may_be_numbered and (
+            number := _LIST_NUMBER.match(passage.text) or _SECTION_NUMBER.match(passage.text)
+        ):
             self._exempt(passage, number.start(1), number.end(1), "a list or footnote number")
             tokens = [token for token in tokens if token.start >= number.end()]
         return tokens

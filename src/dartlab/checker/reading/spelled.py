@@ -114,6 +114,8 @@ def may_open_spelled(letters: str) -> bool:
     """Whether a word's first letters are in the patterns: two Korean ones, or three English in a row."""
     if letters.isascii():
         return letters.lower() in _SPELLED.pattern
+    if letters[0] in "다여아스서마예갑곱대절":  # none of these is a number by itself
+        return letters in _SPELLED.pattern
     return letters[1] in _SPELLED.pattern or letters[1] in UNIT.pattern
 
 
