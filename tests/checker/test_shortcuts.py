@@ -14,6 +14,7 @@ from dartlab.data.model import Entity
 
 ANSWERS = (Path(__file__).parent / "answers.txt").read_text("utf-8")
 LEXICON = Lexicon(Names({"한빛 전자": (Entity("1", "한빛 전자", "900001", "KR"),)}), lambda _: True)
+BETWEEN_WORDS = ["", " ", " ", " ", "  ", "-", "'s ", ", ", ". ", ",", "."]
 
 
 def lines():
@@ -22,8 +23,7 @@ def lines():
     words += ANSWERS.split()
     draw = random.Random(0)
     mixed = [
-        "".join(word + draw.choice(["", " ", " ", " ", "-", "'s "]) for word in draw.sample(words, 20))
-        for _ in range(400)
+        "".join(word + draw.choice(BETWEEN_WORDS) for word in draw.sample(words, 20)) for _ in range(400)
     ]
     return [*ANSWERS.splitlines(), *mixed]
 

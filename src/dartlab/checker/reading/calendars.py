@@ -13,7 +13,7 @@ from dartlab.data.model import Entity
 
 _DIGIT = re.compile("[0-9]")
 _FISCAL = re.compile("fiscal|fy|회계", re.IGNORECASE)
-_ONE_YEAR = ("same", "that", "last", "같은", "그")
+_POINTING_AT_A_YEAR = ("same", "that", "last", "같은", "그")
 
 
 def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
@@ -27,7 +27,7 @@ def keep_own_years(tokens: list[Token], drafts: list[Draft], context: Context) -
     if len(context.own_years) < 2:
         return
     undated = (token for token in tokens if token.kind == "period" and not token.baseline)
-    is_either = any(token.text.lower().startswith(_ONE_YEAR) for token in undated)
+    is_either = any(token.text.lower().startswith(_POINTING_AT_A_YEAR) for token in undated)
     for draft in drafts:
         own = own_year(draft.scene.subject().company, context)
         if own and is_either:

@@ -48,9 +48,7 @@ def leave_per_share(drafts: list[Draft], context: Context) -> None:
 
 def return_to_amounts(tokens: list[Token], drafts: list[Draft], context: Context) -> None:
     """After 매출 152억 달러에 영업이익률 20.7%, a bare 231억 달러 is revenue again, and 25.4% the margin."""
-    last = None
-    for metric, kind in context.last_stated:
-        last = metric if kind == "money" else last
+    last = next((metric for metric, kind in reversed(context.last_stated) if kind == "money"), None)
     for number, draft in enumerate(drafts):
         quantity, metric = draft.token.value, draft.scene.metric
         if metric and metric.unit == "percent" and quantity.is_amount and metric.loss:

@@ -331,8 +331,7 @@ class Sentence:
         is_a_whole_cell = context.in_table and len(tokens) == 1 and token.text == "100%"
         if is_a_whole_cell and claim.operation == "share" and claim.subjects == (claim.against,):
             claim.exempt = "the whole that the other figures are shares of"
-        for when in reversed(scene.whens):
-            claim.span = when if when.since else claim.span
+        claim.span = next((when for when in scene.whens if when.since), None)
         if "cite" in self._kinds:
             claim.months = months_in(
                 "".join(each.text + " " for each in tokens[max(draft.index - 6, 0) : draft.index])

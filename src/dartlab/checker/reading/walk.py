@@ -1,7 +1,6 @@
 """Walks a sentence and gives each figure the company, account, period and scope in force where it stands."""
 
 from itertools import pairwise
-from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -32,7 +31,6 @@ _PAYING = ("paid", "pay", "spen", "hand", "cost", "distribut", "outlay", "매입
 _PAYING_OUT = ("paid", "distributed")
 _DIVIDENDS = metric_named("~dividends_paid|total_dividends")
 _AFTER_A_PAYMENT = words("comma stop cite open from against") | {""}
-_unit_of = attrgetter("unit")
 _SPENDING = ("Spending", "spending", "spend", "spent", "investment", "invested", "지출")
 
 
@@ -283,7 +281,7 @@ def is_a_small_sum(token: Token) -> bool:
 
 
 def is_per_share(metrics: tuple[Metric, ...]) -> bool:
-    return "per_share" in map(_unit_of, metrics)
+    return any(metric.unit == "per_share" for metric in metrics)
 
 
 def _ends_a_contrast(tokens: list[Token], index: int) -> bool:
