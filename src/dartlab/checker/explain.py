@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain
 
 from msgspec.structs import replace
@@ -52,7 +53,6 @@ _RATIOS = [
 
 def describe(fact: Fact) -> str:
     account = fact.account.partition(":")[0]
-    name = name_of(account) if account in ACCOUNTS or account in MEASURES else fact.label
     if fact.account != account and len(fact.inputs) == 2 and fact.nature != "filed":
         later, earlier = fact.inputs
         apart = (
@@ -62,7 +62,12 @@ def describe(fact: Fact) -> str:
         )
         link = "plus" if fact.account.endswith(":sum") else "against"
         return f"{describe(later)} {link} {apart}" + (", a year" if fact.account.endswith(":cagr") else "")
-    name = fact.label if fact.account != account else name
+    return _describe_level(fact)
+
+
+@lru_cache(maxsize=1024)
+def _describe_level(fact: Fact) -> str:
+    name = name_of(fact.account) if fact.account in ACCOUNTS or fact.account in MEASURES else fact.label
     details = f"separate, {fact.variant}".removesuffix(", ") if fact.scope == "separate" else fact.variant
     words = [fact.company.name if fact.company else "", fact.period.label, name, details and f"({details})"]
     return " ".join(filter(None, words))

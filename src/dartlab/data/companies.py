@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
+from dartlab.base.database import Database
 from dartlab.base.errors import NotFoundError, UsageError
 from dartlab.data.aliases import name_key, user_aliases, well_known, well_known_by_key
 from dartlab.data.model import Entity, Market, Record
@@ -171,7 +172,11 @@ def directory(market: Market | None = None) -> dict[str, Entity]:
 
 def revision() -> int:
     """Changes whenever the directory does."""
-    return int(records().query("SELECT revision FROM directory")[0][0])
+    return _revision_of(records())
+
+
+def _revision_of(database: Database) -> int:
+    return int(database.query("SELECT revision FROM directory")[0][0])
 
 
 class _Names(Mapping[str, tuple[Entity, ...]]):
@@ -212,8 +217,8 @@ _names: list[tuple[object, _Names]] = []
 
 def names() -> Mapping[str, tuple[Entity, ...]]:
     """Every name, alias, code and ticker as written. The same object until the directory changes."""
-    own = user_aliases()
-    state = (records(), revision(), own)
+    own, database = user_aliases(), records()
+    state = (database, _revision_of(database), own)
     current = next((held for held_state, held in _names if held_state == state), None) or _Names(own)
     _names[:] = [(state, current)]
     return current

@@ -32,11 +32,11 @@ def company_names() -> Names:
     return names
 
 
-def stored_filings() -> Filings:
+def stored_filings(directory: Names) -> Filings:
     """What is in the store now. Nothing is fetched: a text may name any number of companies."""
-    from dartlab.data.statements.load import load_book
+    from dartlab.data.statements.load import book_loader
 
-    return Filings(cache(load_book), cache(_reported_figures), cache(_audits))
+    return Filings(cache(book_loader(directory)), cache(_reported_figures), cache(_audits))
 
 
 def _reported_figures(company: Entity, account: str) -> list[Fact]:
@@ -57,7 +57,8 @@ def verify(text: str) -> Verification:
     """Judge every figure in a text against the stored filings. It needs no agent and no citations."""
     if not isinstance(text, str):
         raise UsageError(f"verify takes the text itself, not {type(text).__name__}.")
-    return _verification(check(text, stored_filings(), company_names()))
+    names = company_names()
+    return _verification(check(text, stored_filings(names), names))
 
 
 def verify_against(text: str, refs: Sequence[Ref]) -> Verification:

@@ -72,9 +72,10 @@ def _own_years(tokens: list[Token], dates: list[Token], context: Context) -> tup
     is_for_all = len(named) == 1 and dates[0] in tokens[:2]  # "In 2025, Apple"
     if len(named) != len(dates):
         return ()
-    found = tuple(
-        OwnYear(company, date.value.year, bool(_FISCAL.search(date.text)))
-        for company, date in zip(named, dates, strict=True)
-    )
-    others = (each for each in context.own_years if each.company not in named and not is_for_all)
-    return (*(each for each in others if abs(each.year - found[0].year) < 2), *found)[-2:]
+    year, earlier = dates[0].value.year, () if is_for_all else context.own_years
+    kept = [each for each in earlier if each.company not in named and abs(each.year - year) < 2]
+    return (*kept, *map(_dated_by, named, dates))[-2:]
+
+
+def _dated_by(company: Entity, date: Token) -> OwnYear:
+    return OwnYear(company, date.value.year, bool(_FISCAL.search(date.text)))

@@ -1,28 +1,26 @@
 """Tables that Markdown does not know: pasted with tabs, lined up with spaces, or barred with no rule."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby
 
 Span = tuple[int, int]
 _SEPARATOR = re.compile(r"(?<! ) *+\t *+|(?<=\S) ++\| ++(?=\S)|(?<=[^\s.:]) {2,}+(?=[^\s|])")
-_MAY_HAVE_ONE = re.compile(r"\t| [ |]")
+_MAY_HAVE_ONE = re.compile(r"(?:\t| [ |])[^\r\n]*+")  # to the end of its line
 _FIGURE = re.compile(r"[$₩] ?[0-9]|[0-9](?:%|,[0-9]{3}|[조억BT])|(?<![0-9])[0-9]{1,3}\.[0-9]|\s[0-9]{3}\b")
 _VALUE = re.compile(r"[^\w\s]{0,3}[A-Z]{0,3}[$₩]? ?[0-9][^\s]{0,20}(?: \S{1,10})?|[-–—]")
 
 
 def plain_tables(text: str, lines: list[Span]) -> Iterator[tuple[int, list[list[Span]]]]:
     """The first line of each, and its rows of cells. The first row has labels, and the others figures."""
-    if not _MAY_HAVE_ONE.search(text):
-        return
-    rows = (
-        (number, _cells(text, start, end) if _MAY_HAVE_ONE.search(text, start, end) else [])
-        for number, (start, end) in enumerate(lines)
-    )
-    for width, group in groupby(rows, key=lambda row: len(row[1])):
+    parted = (bisect_left(lines, (gap.end(),)) - 1 for gap in _MAY_HAVE_ONE.finditer(text))
+    rows = ((number - place, number, _cells(text, *lines[number])) for place, number in enumerate(parted))
+    # Lines that follow one another have skipped the same number of others.
+    for (_, width), group in groupby(rows, key=lambda row: (row[0], len(row[2]))):
         if width < 3:
             continue
-        numbers, cells = zip(*group, strict=True)
+        _, numbers, cells = zip(*group, strict=True)
         is_headed = len(cells) > 1 and not _FIGURE.search(text, cells[0][0][1], cells[0][-1][1])
         if is_headed and all(_holds_values(text, row) for row in cells[1:]):
             yield numbers[0], list(cells)

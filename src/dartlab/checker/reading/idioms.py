@@ -133,20 +133,20 @@ def _match(
 ) -> _Rewrites | None:
     if not places:
         return []
-    place, rest = places[0], places[1:]
+    place = places[0]
     if not 0 <= index < len(tokens):
         ends = place.most or place.negated != ("edge" in place.kinds)
-        return _match(rest, tokens, index, by) if ends else None
+        return _match(places[1:], tokens, index, by) if ends else None
     token = tokens[index]
     passed_over = token.kind in _PASSED_OVER
     if place.fits(token) and not (passed_over and (place.negated or "any" in place.kinds)):
         again = taken + 1 < place.most
-        found = _match(places if again else rest, tokens, index + by, by, taken + 1 if again else 0)
+        found = _match(places if again else places[1:], tokens, index + by, by, taken + 1 if again else 0)
         if found is not None:
             return [(token, place.becomes), *found]
     elif passed_over and taken < _MOST_REPEATS:
         return _match(places, tokens, index + by, by, taken + 1)
-    return _match(rest, tokens, index, by) if place.most else None
+    return _match(places[1:], tokens, index, by) if place.most else None
 
 
 def _rewrite(rewrites: _Rewrites, key: Token) -> None:

@@ -80,7 +80,11 @@ _NOT_AS_WRITTEN = re.compile(
 @cache
 def _parser() -> MarkdownIt:
     # Link definitions stay ordinary text, so that nothing in them is hidden from the checker.
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
+    parser = (
+        MarkdownIt("commonmark", {"html": False})
+        .enable("table")
+        .disable(["inline", "text_join", "html_block", "reference"])
+    )
     parser.block.ruler.before("table", "lone_line", _lone_line)
     return parser
 

@@ -62,8 +62,8 @@ def squeeze(text: str) -> str:
 
 def next_letter(text: str, position: int) -> str:
     """Past the spaces and hyphens, which count for nothing in a phrase."""
-    letter = text[position : position + 1]
-    return _NEXT_LETTER.match(text, position)[1] if letter in SKIPPED else letter  # type: ignore[index]
+    letters = text[position : position + 2].lstrip(SKIPPED)
+    return letters[:1] or _NEXT_LETTER.match(text, position)[1]  # type: ignore[index]
 
 
 def is_legal_form(ending: str) -> bool:

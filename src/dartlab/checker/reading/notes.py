@@ -33,23 +33,24 @@ def doubt_disowned(reading: Reading) -> None:
     for before, remark in zip(reading.remarks, reading.remarks[1:], strict=False):
         if len(remark.tokens) > _LONGEST_NOTE or "number" in remark.kinds:
             continue
+        base = _base_of_brackets(remark) if "period" in remark.kinds else None
+        forms, word = _forms_noted(remark), _counts_otherwise(remark)
+        frames = _only_frames(remark) or _says_how_it_is_counted(remark)
+        if not (base or forms or word or frames):
+            continue
         last = claims_before(remark)
         earlier = claims[max(last - _MOST_NOTED, 0) : last]
         inline = before.passage is remark.passage
-        if base := _base_of_brackets(remark):
+        if base:
             _doubt_other_bases(earlier, base)
-        if (
-            not (remark.leads_in or remark.context.in_table)
-            and _is_a_note(remark.tokens)
-            and (forms := forms_named(remark.tokens))
-        ):
+        if forms:
             _narrow_earlier(earlier, remark.tokens, forms)
             continue
-        if word := _counts_otherwise(remark):
+        if word:
             for claim in claims[max(claims_before(before), last - _MOST_NOTED) : last]:
                 if not (word.kind == "metric" and all(_is_the_owners(subject) for subject in claim.subjects)):
                     claim.doubt = f'a later note says "{word.text}", which may change what it measures'
-        if not (_only_frames(remark) or _says_how_it_is_counted(remark)):
+        if not frames:
             continue
         opening = remark.tokens[0]
         closes = last == len(claims) and any(token.text.endswith(("기준", "수치")) for token in remark.tokens)
@@ -95,6 +96,11 @@ def _only_frames(remark: Remark) -> bool:
     return not (remark.leads_in or remark.context.in_table) and all(
         token.kind in _FRAME or token.text.lower() in _IN_A_NOTE for token in remark.tokens
     )
+
+
+def _forms_noted(remark: Remark) -> frozenset[str]:
+    is_a_note = not (remark.leads_in or remark.context.in_table) and _is_a_note(remark.tokens)
+    return forms_named(remark.tokens) if is_a_note else frozenset()
 
 
 def _is_a_note(tokens: list[Token]) -> bool:

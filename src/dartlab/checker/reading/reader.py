@@ -128,8 +128,8 @@ class Reader:
             is_plain = len(self.context.metrics) == 1 and not self.context.qualifiers
             self._title_accounts[line.level] = self.context.metrics if is_plain else ()
         if line.kind == "prose" and not (self._first_of_paragraph or leads_in):
-            stated = (claim.subjects[0] for claim in self._reading.claims[first:] if claim.subjects)
-            self._first_of_paragraph = next(stated, None)
+            stated = [claim.subjects[0] for claim in self._reading.claims[first:] if claim.subjects]
+            self._first_of_paragraph = stated[0] if stated else None
         elif line.kind != "prose" or leads_in:
             self._first_of_paragraph = None
         if line.kind == "item":

@@ -17,7 +17,7 @@ from dartlab.data.accounts import ACCOUNTS_FILE
 from dartlab.data.model import Market
 from dartlab.data.statements.filing import Filed, Filing, Line, Resolved, unlisted_key
 from dartlab.data.statements.resolve import resolve
-from dartlab.data.store import store_path
+from dartlab.data.store import stamp, store_path
 
 # Raise this with any change to how accounts are found. A change to accounts.toml is noticed by itself.
 RULES_VERSION = 5
@@ -60,7 +60,7 @@ def _database() -> Database:
     path = store_path("statements.sqlite")
     with _opening:
         # A store that was deleted or replaced under a running server is opened afresh.
-        if path not in _databases or not path.exists() or path.stat().st_ino != _databases[path][1]:
+        if path not in _databases or not (found := stamp(path)) or found[0] != _databases[path][1]:
             if len(_databases) >= _OPEN_DATABASES:
                 del _databases[next(iter(_databases))]
             _databases[path] = Database(path, _MIGRATIONS), path.stat().st_ino

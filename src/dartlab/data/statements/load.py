@@ -1,6 +1,7 @@
 """A company's FactBook, from what is stored."""
 
 import datetime as dt
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from pathlib import Path
 
@@ -21,6 +22,16 @@ def load_book(company: Entity) -> FactBook:
     """Empty if nothing is stored. The same object until the company's filings change."""
     about = profile(company)
     return _cached_book(data_dir(), company, about, archive.revision(_stored_under(about)))
+
+
+def book_loader(directory: Hashable) -> Callable[[Entity], FactBook]:
+    """`load_book` that asks the store only once if it has changed. `directory` changes with the register."""
+    return _loader_at(directory, archive.last_revision())
+
+
+@lru_cache(maxsize=1)
+def _loader_at(directory: Hashable, revision: str) -> Callable[[Entity], FactBook]:
+    return lru_cache(maxsize=_CACHED_BOOKS)(load_book)
 
 
 def latest_period_end(market: Market) -> dt.date | None:
