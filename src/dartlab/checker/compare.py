@@ -160,11 +160,7 @@ def matches(claim: Claim, fact: Fact, loss: bool = False) -> bool:
     if claim.operation != "level" and quantity.bound in {"under", "at_most"} and signs == (1,):
         # A fall is no rise of "under 1%", and is a change of under 1% only by its size.
         values = [abs(value) for value in values if value >= 0 or not claim.direction]
-    for value in values:
-        for sign in signs:
-            if holds(quantity, value, sign):
-                return True
-    return False
+    return any(holds(quantity, value, sign) for value in values for sign in signs)
 
 
 def is_far_beyond(claim: Claim, value: Decimal, *, loose: bool) -> bool:

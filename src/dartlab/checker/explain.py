@@ -68,9 +68,9 @@ def describe(fact: Fact) -> str:
 @lru_cache(maxsize=1024)
 def _describe_level(fact: Fact) -> str:
     name = name_of(fact.account) if fact.account in ACCOUNTS or fact.account in MEASURES else fact.label
-    details = f"separate, {fact.variant}".removesuffix(", ") if fact.scope == "separate" else fact.variant
-    words = [fact.company.name if fact.company else "", fact.period.label, name, details and f"({details})"]
-    return " ".join(filter(None, words))
+    details = [detail for detail in (fact.scope if fact.scope == "separate" else "", fact.variant) if detail]
+    words = [fact.company.name if fact.company else "", fact.period.label, name]
+    return " ".join(filter(None, words)) + (f" ({', '.join(details)})" if details else "")
 
 
 def describe_subject(subject: Subject) -> str:

@@ -65,8 +65,7 @@ def carry_periods(
     now = context.when
     ranges = [when for when in scene.whens if when.since]
     context.named_span = ranges[-1] if ranges else context.named_span
-    may_span = context.span or len(stated) > 1 or (stated and len(stated[0].scene.whens) > 1)
-    alike = _dated_alike(stated, now) if now and may_span and not ranges else []
+    alike = _dated_alike(stated, now) if now and not ranges else []
     if alike and context.span and _goes_on_from(context.span, alike[0], tokens):
         context.span = replace(alike[-1], since=context.span.since)
     elif ranges or len(alike) > 1:

@@ -33,7 +33,7 @@ def misdated(
             # Some count the years at both ends.
             if apart and apart.isdisjoint((token.value.length, token.value.length - 1)):
                 found[token] = "it is not the time between the figures"
-    if len(periods) > 1 and sum(token.baseline for _, token in periods) > 1:
+    if sum(token.baseline for _, token in periods) > 1:
         for claim in claims[:NEIGHBOURS]:
             found |= dict.fromkeys(
                 other_bases(tokens, claim), "the change is also said to be on another period"

@@ -114,14 +114,12 @@ class Lexer:
             if letter == " ":
                 position += 1
                 continue
-            is_cut_off = position and text[position - 1] in _CUTTING_OFF
-            if not letter.isalpha():
-                token = self._figure_or_mark(position, letter)
-            elif not is_cut_off and (end := self._read_familiar(position, found)) > position:
+            is_cut_off, is_a_letter = position and text[position - 1] in _CUTTING_OFF, letter.isalpha()
+            if is_a_letter and not is_cut_off and (end := self._read_familiar(position, found)) > position:
                 position = end
                 continue
-            elif "가" <= letter <= "힣" or not (letter.isnumeric() or "ㄱ" <= letter <= "ㅣ"):
-                token = self._lettered(position, letter)
+            if is_a_letter and ("가" <= letter <= "힣" or not (letter.isnumeric() or "ㄱ" <= letter <= "ㅣ")):
+                token: Token | None = self._lettered(position, letter)
             else:
                 token = self._figure_or_mark(position, letter)
             if token is None:

@@ -33,8 +33,7 @@ def doubt_disowned(reading: Reading) -> None:
     for before, remark in zip(reading.remarks, reading.remarks[1:], strict=False):
         if len(remark.tokens) > _LONGEST_NOTE or "number" in remark.kinds:
             continue
-        base = _base_of_brackets(remark) if "period" in remark.kinds else None
-        forms, word = _forms_noted(remark), _counts_otherwise(remark)
+        base, forms, word = _base_of_brackets(remark), _forms_noted(remark), _counts_otherwise(remark)
         frames = _only_frames(remark) or _says_how_it_is_counted(remark)
         if not (base or forms or word or frames):
             continue

@@ -128,8 +128,8 @@ class Reader:
             is_plain = len(self.context.metrics) == 1 and not self.context.qualifiers
             self._title_accounts[line.level] = self.context.metrics if is_plain else ()
         if line.kind == "prose" and not (self._first_of_paragraph or leads_in):
-            stated = [claim.subjects[0] for claim in self._reading.claims[first:] if claim.subjects]
-            self._first_of_paragraph = stated[0] if stated else None
+            stated = (claim.subjects[0] for claim in self._reading.claims[first:] if claim.subjects)
+            self._first_of_paragraph = next(stated, None)
         elif line.kind != "prose" or leads_in:
             self._first_of_paragraph = None
         if line.kind == "item":
@@ -147,10 +147,7 @@ class Reader:
     def _words(self, passage: Passage) -> list[Token]:
         """Its tokens, without the number that it may have in a list."""
         tokens = self._tokens(passage)
-        may_be_numbered = not passage.text[:1].isalpha()
-        if may_be_numbered and (
-            number := _LIST_NUMBER.match(passage.text) or _SECTION_NUMBER.match(passage.text)
-        ):
+        if number := _LIST_NUMBER.match(passage.text) or _SECTION_NUMBER.match(passage.text):
             self._exempt(passage, number.start(1), number.end(1), "a list or footnote number")
             tokens = [token for token in tokens if token.start >= number.end()]
         return tokens
