@@ -11,9 +11,10 @@ from dartlab.checker.reading.lexicon import Lexicon, Names, next_letter, vocabul
 from dartlab.checker.reading.tokens import Token
 
 _WORDS = re.compile(  # a few at a time, each with the comma or full stop that closes it
-    r"(?:(?:[가-힣]{1,12}+(?![가-힣'’A-Za-z])"
-    r"|[A-Za-z]{2,20}+(?=[,.:;]?(?: (?![-($0-9])|$)|(?<=[A-Za-z]{4}) ))(?:[,.]?(?: |\Z))?){0,12}"
+    r"[가-힣][가-힣 ,.]{0,80}(?:(?<=[가-힣])(?![가-힣'’A-Za-z])|(?<=[,.])(?= |\Z))"
+    r"|(?:[A-Za-z]{2,20}+(?=[,.:;]?(?: (?![-($0-9])|$)|(?<=[A-Za-z]{4}) )(?:[,.]?(?: |\Z))?){0,12}"
 )
+_ONE_WORD = re.compile(r"([가-힣]{1,12}|[A-Za-z]+)([,.]?)")
 _MARKS = {",": "comma", ".": "end"}
 _MOST_REMEMBERED = 20_000
 
@@ -30,7 +31,7 @@ class RememberingLexer(Lexer):
         text, names, labels = self._text, self._lexicon.names, self._lexicon.labels
         words, run = names.words, _WORDS.match(text, start)
         assert run
-        for written in run[0].split():
+        for written in run[0].split(" "):
             known = words[written] if written in words else _remember(written, names)
             end = start + len(written)
             if (
@@ -73,18 +74,21 @@ class _WordAlone(Lexer):
 
 
 def _remember(written: str, names: Names) -> _Known | None:
+    if len(names.words) >= _MOST_REMEMBERED:
+        names.words.clear()
+    alone = _ONE_WORD.fullmatch(written)
+    known = names.words[written] = alone and _work_out(alone[1], alone[2], names)
+    return known
+
+
+def _work_out(word: str, mark: str, names: Names) -> _Known | None:
     """None if more than the next letter matters."""
-    word = written.rstrip(",.")
-    lexer, mark = _WordAlone(word, names), written[len(word) :]
+    lexer = _WordAlone(word, names)
     token = lexer.tokens()[0]
     readers = [read for _, read in readers_for(word[: 2 + word.isascii()])]
-    known = None
     is_whole = token.text + token.particle == word and not (
         lexer.depends_on_more or mark in lexer.continuations
     )
     if is_whole and not (may_open_code(word) or any(read(word, 0) for read in readers)):
-        known = _Known(token, mark, () if mark else lexer.continuations, readers)
-    if len(names.words) >= _MOST_REMEMBERED:
-        names.words.clear()
-    names.words[written] = known
-    return known
+        return _Known(token, mark, () if mark else lexer.continuations, readers)
+    return None

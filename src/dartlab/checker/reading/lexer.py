@@ -152,7 +152,9 @@ class Lexer:
             return Token("comma", "+" if letter == "+" else "−", start, start + 1)
         if letter in "[(【" and (cited := CITATION.match(text, start)):
             return Token("cite", cited[0], start, cited.end(), ref_ids(cited[1].lower()))
-        if (letter.isnumeric() or letter in "[【'’‘") and (token := self._numbered(start)):
+        if letter in "[【" and (footnote := self._code(start)):
+            return footnote
+        if (letter.isnumeric() or letter in "'’‘") and (token := self._numbered(start)):
             return token
         if letter in _STARTS_A_NUMBER and self._may_be_sign(start) and (token := self._number(start)):
             return token
@@ -210,13 +212,17 @@ class Lexer:
             return company  # a label that starts with a digit, as "10-year yield" does
         if _AMOUNT.match(text, start):
             return None
-        no_claim, period = NO_CLAIM.match(text, start), read_period(text, start)
-        if period and (not no_claim or period[1] >= no_claim.end()):
+        code, period = self._code(start), read_period(text, start)
+        if period and (not code or period[1] >= code.end):
             return self._finish_loosely("period", start, period[1], period[0])
-        if no_claim:
-            return self._finish_loosely("code", start, no_claim.end(), REASONS[no_claim.lastgroup or ""])
+        if code:
+            return code
         spelled = read_spelled(text, start)
         return self._finish_loosely("number", start, spelled[1], spelled[0]) if spelled else None
+
+    def _code(self, start: int) -> Token | None:
+        found = NO_CLAIM.match(self._text, start)
+        return found and self._finish_loosely("code", start, found.end(), REASONS[found.lastgroup or ""])
 
     def _is_code(self, company: Token) -> bool:
         """066570 is a stock code wherever it stands, but 207940 could be an amount."""
@@ -232,8 +238,8 @@ class Lexer:
 
     def _lettered(self, start: int, letter: str) -> Token:
         text, latin = self._text, letter.isascii()
-        if letter in STARTS_A_CODE and (no_claim := NO_CLAIM.match(text, start)):
-            return self._finish_loosely("code", start, no_claim.end(), REASONS[no_claim.lastgroup or ""])
+        if letter in STARTS_A_CODE and (code := self._code(start)):
+            return code
         if latin and _CURRENCY_FIRST.match(text, start) and (number := self._number(start)):
             return number
         best = self._phrase(start)

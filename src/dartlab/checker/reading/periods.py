@@ -209,7 +209,7 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"최근|최신|latest|most recent", lambda: When(latest=True)),
     (r"분기별|매 ?분기|분기(?![가-힣])|분기(?=순[이손])", lambda: When(part="some_quarter")),
 ]  # fmt: skip
-_COUNTED = re.compile("[0-9]{1,4}([가-힣])")
+_COUNTED = re.compile("[0-9]{1,4}([가-힣.~QH])")
 _SHORT_RANGE_END = re.compile(rf" ?[~∼–-] ?([0-9]{{2}})(?:년|{_NO_AMOUNT})")
 _DURATION = re.compile(
     rf"(?<![0-9a-z'’])([0-9]|1[0-2]|{_COUNT}(?<![0-9]))[ -]?(개월|년|month|year)", re.IGNORECASE | re.ASCII
@@ -233,9 +233,9 @@ def _may_start_with(pattern: str, opening: str) -> bool:
         return (english[1] or english[2]) in pattern.lower()
     if opening[0].isalpha():
         return bool(re.search("[A-Za-z]{2}|[QHY]", pattern))
-    # The Korean letter after the digits, if any, must be in a rule that digits alone do not satisfy.
+    # The letter or mark after the digits, if any, must be in a rule that digits alone do not satisfy.
     has_digits = bool(re.search("[0-9]", pattern))
-    return has_digits and (opening[1:] in pattern or bool(_compiled(pattern).match("2024")))
+    return has_digits and (opening[1:] in pattern.lower() or bool(_compiled(pattern).match("2024")))
 
 
 @lru_cache(maxsize=8192)
@@ -246,7 +246,7 @@ def _rules_for(opening: str) -> list[tuple[re.Pattern[str], Callable[..., When |
 
 
 def _opening(text: str, start: int) -> str:
-    """A word's first letters, or 0 for any digits, with the Korean letter that follows them."""
+    """A word's first letters, or 0 for any digits, with the letter or mark that follows them."""
     letter = text[start : start + 1]
     if letter.isalpha():
         return text[start : start + 2 + letter.isascii()]

@@ -87,6 +87,7 @@ _MULTIPLIER = (
     r"(?=$|[^가-힣]|[원달엔위유불주명대개여으로에이가을를은는의와과도보까였입인다씩대건톤만미])"
 )
 _GROUP = re.compile(rf"({_DIGITS})(여)? ?({_MULTIPLIER}|[십백천]?[만억조](?<=[0-9].))?")
+_NEXT_GROUP = re.compile(f" ?{_GROUP.pattern}")
 _OPENING = re.compile(
     rf"(?:(?P<sign>[-+−–△▲▽▼↑↓] ?)|\((?P<minus>[-−])\))?"
     rf"(?:(?P<symbol>{_SYMBOL}|W(?=[0-9])) ?)?(?P<late>[-+−–△])?(?P<paren>\(\$?)?"
@@ -99,15 +100,15 @@ UNIT = re.compile(
     r"(?P<over>여)?[ -]?(?:"
     r"(?P<points>% ?(?:p(?:ts?|oints?|\.)?(?![a-z])|포인트)|퍼센트 ?포인트|percent(?:age)?[ -]points?"
     r"|pp(?:ts?)?(?![a-z])|p\.p\.)"
+    r"|(?P<percent>%|퍼센트|프로(?![젝그세모])|per ?cent(?![a-z])|pct?(?![a-z]))"
+    rf"|(?P<money>(?:{_CURRENCY})(?![a-z]|가율|비디아|과[하했한])(?! ?[0-9](?<=[$₩].)))"
     r"|(?P<tenths>(?<=[0-9])할(?![인부증당]))|(?P<decade>(?<=[1-8]0)(?<![0-9]{3})s(?![a-z]))"
     r"|(?P<basis>bps?(?![a-z])|basis[ -]points?)"
     r"|(?P<loose>포인트|p(?:oin)?ts?(?![a-z]))"
-    r"|(?P<percent>%|퍼센트|프로(?![젝그세모])|per ?cent(?![a-z])|pct?(?![a-z]))"
     r"|(?P<times>배(?![당럴터송])|x(?![a-z0-9])|×(?! ?[a-z0-9])|(?<=[0-9])×(?= [a-z])"
     r"|times(?![a-z])|fold(?![a-z])"
     r"|회전|회(?![계사복차]))"
     r"|(?P<cents>cents?(?![a-z])|센트|¢)"
-    rf"|(?P<money>(?:{_CURRENCY})(?![a-z]|가율|비디아|과[하했한])(?! ?[0-9](?<=[$₩].)))"
     r"|(?P<shares>주(?![가당요주식력년간])|shares(?![a-z]))"
     r"|(?P<days>일(?![시회부반정])|days?(?![a-z]))"
     r")",
@@ -179,42 +180,43 @@ def read_quantity(text: str, start: int) -> tuple[Quantity, int] | None:
     return quantity, read_unit(text, end, quantity)
 
 
-_ZERO, _ONE = Decimal(0), Decimal(1)
+_ZERO = Decimal(0)
 _LAST_GROUP = re.compile(r" ?(?:원|달러|주)")
 _AFTER_BRACKET = re.compile(r"%|[십백천]?[만억조] ?원|[억조]|원| (?:[mb]|tr)illion")
 
 
 def _read_groups(text: str, start: int) -> tuple[Quantity, int]:
     """One number, or Korean groups in falling order: 12조 3,457억, 1조 2천5백억."""
-    total = pending = _ZERO
-    quantity = Quantity(total, _ONE)
-    ceiling, end, position = 10**20, start, start
-    while group := _GROUP.match(text, position):
-        written, band, word = group.groups("")
-        scale, step = _worth(word, len(written.partition(".")[2]))
-        size = Decimal(written.replace(",", ""))
-        if end == start and not (word or band):
-            return Quantity(size, step), group.end(1)
-        size *= scale
-        if end > start:
-            joins = size < ceiling and (word or _LAST_GROUP.match(text, group.end(1)))
-            if not (joins or (pending and position == end)):
-                break
-            step = step if "." in written else step * _padding(written)
-        if word and word[-1] in "만억조경":
+    group = _GROUP.match(text, start)
+    assert group
+    quantity, word, end = _read_group(group)
+    total, pending, ceiling = _ZERO, quantity.size, 10**20
+    while word:
+        if word[-1] in "만억조경":
             ceiling = KOREAN_SCALES[word[-1]]
-            total, pending = total + (pending * ceiling + size), _ZERO
-        else:
-            pending += size
-        quantity.step, quantity.scale = step, max(quantity.scale, scale)
-        if band:
-            quantity.bound = "band"
-        end = group.end(3 if word else 1)
-        position = end + (text[end : end + 1] == " ")
-        if not word or text[position : position + 1] > "9":  # no further group starts with a letter
+            total, pending = total + pending, _ZERO
+        if not (group := _NEXT_GROUP.match(text, end)):
             break
-    quantity.size = total + pending
+        part, word, part_end = _read_group(group)
+        joins = part.size < ceiling and (word or _LAST_GROUP.match(text, part_end))
+        if not (joins or (pending and group.start(1) == end)):
+            break
+        if pending and word and word[-1] in "만억조경":
+            pending *= KOREAN_SCALES[word[-1]]
+        pending += part.size
+        quantity.size, end = total + pending, part_end
+        quantity.step = part.step if "." in group[1] else part.step * _padding(group[1])
+        quantity.scale, quantity.bound = max(quantity.scale, part.scale), quantity.bound or part.bound
     return quantity, end
+
+
+def _read_group(group: re.Match[str]) -> tuple[Quantity, str, int]:
+    """With its multiplier, and where it ends."""
+    written, band, word = group.groups("")
+    scale, step = _worth(word, len(written.partition(".")[2]))
+    size = Decimal(written.replace(",", ""))
+    quantity = Quantity(size * scale if word else size, step, "bare", None, scale, 0, "band" if band else "")
+    return quantity, word, group.end(3 if word else 1)
 
 
 @cache
