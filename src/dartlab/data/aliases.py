@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dartlab.base.errors import DartLabError
-from dartlab.base.home import home
+from dartlab.base.home import home, joined
 from dartlab.data.model import Entity, Market
 
 _KOREAN_FORM = re.compile(r"\((?:주|유)\)|주식회사")
@@ -70,7 +70,7 @@ def well_known_by_key() -> dict[str, list[str]]:
 
 
 def user_aliases_path() -> Path:
-    return home() / "aliases.toml"
+    return joined(home(), "aliases.toml")
 
 
 def user_aliases() -> dict[str, str]:

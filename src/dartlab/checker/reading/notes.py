@@ -31,9 +31,10 @@ def doubt_disowned(reading: Reading) -> None:
         return bisect_left(starts, remark.passage.source_span(*remark.span)[0])
 
     for before, remark in zip(reading.remarks, reading.remarks[1:], strict=False):
-        if len(remark.tokens) > _LONGEST_NOTE or "number" in remark.kinds:
+        if len(remark.tokens) > _LONGEST_NOTE or "number" in remark.kinds or remark.leads_in:
             continue
-        base, forms, word = _base_of_brackets(remark), _forms_noted(remark), _counts_otherwise(remark)
+        base = _base_of_brackets(remark.tokens) if "period" in remark.kinds else None
+        forms, word = _forms_noted(remark), _counts_otherwise(remark)
         frames = _only_frames(remark) or _says_how_it_is_counted(remark)
         if not (base or forms or word or frames):
             continue
@@ -66,12 +67,11 @@ def doubt_disowned(reading: Reading) -> None:
                     claim.doubt = f'a later note says "{token.text}", but it reads as something else'
 
 
-def _base_of_brackets(remark: Remark) -> Token | None:
+def _base_of_brackets(tokens: list[Token]) -> Token | None:
     """괄호 안은 전 분기 대비다, 증감률은 2022년 대비."""
-    tokens = remark.tokens
     bases = [token for token in tokens if token.kind == "period" and token.baseline]
     is_a_note = len(bases) == 1 and any(token.text.lower().startswith(_NOTED) for token in tokens)
-    return bases[0] if is_a_note and not remark.leads_in else None
+    return bases[0] if is_a_note else None
 
 
 def _doubt_other_bases(claims: list[Claim], base: Token) -> None:
@@ -92,13 +92,13 @@ def _is_against(claim: Claim, base: When) -> bool:
 
 
 def _only_frames(remark: Remark) -> bool:
-    return not (remark.leads_in or remark.context.in_table) and all(
+    return not remark.context.in_table and all(
         token.kind in _FRAME or token.text.lower() in _IN_A_NOTE for token in remark.tokens
     )
 
 
 def _forms_noted(remark: Remark) -> frozenset[str]:
-    is_a_note = not (remark.leads_in or remark.context.in_table) and _is_a_note(remark.tokens)
+    is_a_note = not remark.context.in_table and _is_a_note(remark.tokens)
     return forms_named(remark.tokens) if is_a_note else frozenset()
 
 
@@ -125,7 +125,7 @@ def _narrow_earlier(claims: list[Claim], note: list[Token], forms: frozenset[str
 def _counts_otherwise(remark: Remark) -> Token | None:
     """이는 반도체 부문만의 수치다, "This excludes subsidiaries"."""
     tokens = remark.tokens
-    if len(tokens) > 8 or remark.leads_in or remark.context.in_table:
+    if len(tokens) > 8 or remark.context.in_table:
         return None
     if tokens[0].text.lower() in POINTERS and says_any(tokens[:3], ("excludes", "exclude")):
         return tokens[-1] if remark.context.scope != "separate" and _would_be_counted(tokens[-1]) else None
@@ -167,7 +167,7 @@ def _says_how_it_is_counted(remark: Remark) -> bool:
     tokens = remark.tokens
     return (
         len(tokens) < 9
-        and not (remark.leads_in or remark.context.in_table)
+        and not remark.context.in_table
         and tokens[-1].text.endswith(("기준", "수치", "것", "값"))
         and all(token.kind in _IN_A_METHOD and not token.baseline for token in tokens)
     )

@@ -19,8 +19,10 @@ _MOST_FOLLOWED = 4
 
 
 def resolve_pronouns(lines: list[list[Token]]) -> None:
+    written = {token.text for tokens in lines for token in tokens}
+    stand_ins = set(filter(_may_stand_for_a_company, written))
     named: list[Entity] = []
-    for tokens in lines:
+    for tokens in lines if stand_ins else ():
         if len(named) < 2 and not has(tokens, "company"):
             continue
         for index, token in enumerate(tokens):
@@ -28,7 +30,7 @@ def resolve_pronouns(lines: list[list[Token]]) -> None:
                 named += [each for each in token.value if each not in named]
                 if len(named) >= _MOST_FOLLOWED:
                     return
-            elif not _may_stand_for_a_company(token.text):
+            elif token.text not in stand_ins:
                 continue
             elif len(named) > 1 and (meant := _meant(tokens, index, named)):
                 token.kind, token.value = "company", tuple(meant)

@@ -9,7 +9,8 @@ from dartlab.checker.reading.tokens import Token
 
 def apply_units(tokens: list[Token], draft: Draft, context: Context, *, is_in_the_sentence: bool) -> None:
     quantity: Quantity = draft.token.value
-    if quantity.kind not in {"bare", "money"}:
+    is_complete = quantity.currency and quantity.scale > 1
+    if is_complete or quantity.kind not in {"bare", "money"}:
         return
     written = beside(tokens, draft.index, 1, ("open",))
     units: Units | None = written.value if written.kind == "units" else context.units
