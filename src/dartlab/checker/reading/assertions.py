@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from dartlab.checker.reading.appositions import POINTING_BACK, appositions
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.bearings import BEARING, bearings
 from dartlab.checker.reading.claims import Bearing, Claim, Context
@@ -45,7 +46,11 @@ class Assertions:
 
     @property
     def may_move(self) -> bool:
-        is_about_something = self._context.in_table or not self._kinds.isdisjoint(_ABOUT_SOMETHING)
+        is_about_something = (
+            self._context.in_table
+            or not self._kinds.isdisjoint(_ABOUT_SOMETHING)
+            or self._tokens[0].text in POINTING_BACK
+        )
         moves = is_about_something and not self._kinds.isdisjoint(_MOVING_OR_RANKING)
         return moves or self._has_a_course or self._has_lasted
 
@@ -95,6 +100,7 @@ class Assertions:
         figures = list(zip(stated.drafts, stated.claims, strict=True))
         found: list[Bearing] = []
         if has_a_bearing:
+            found += appositions(self._tokens, figures, stated.baselines, stated.directed, self._context)
             found += bearings(self._tokens, figures, stated.baselines, stated.directed, self._context)
         if self._has_a_course:
             found += courses(self._tokens, figures, stated.baselines, self._context)
