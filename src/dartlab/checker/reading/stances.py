@@ -48,6 +48,9 @@ _HOLDING_TRUE = words(
 _FIRMS = words("company business firm bank")
 _OWNING = words("its their current 현재")
 _STAYING = words("remains stays holds remain stay")
+_POINTING = words("that this 이 그 이번 현재")
+_NO_CONDITION = ("국면", "측면", "반면", "보면", "따르면", "비하면")
+_OF_A_LIMIT = tuple(words("안정 안전 건전 양호 우량 적정 위험 경고 경계 부실 판단 평가 규제 감독 법정"))
 _SCREENED = frozenset({"기업", "회사", "종목", "companies"})
 _HEARSAY = (
     "라는",
@@ -261,23 +264,22 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
         for token in clause
     ):
         return False
-    if quantity.bound and tokens[0].text in {"A", "An"} and not follows_a_figure:
+    kinds, metric = {token.kind for token in clause}, draft.scene.metric
+    is_a_margin = bool(draft.scene.companies and metric and metric.accounts[0].endswith("_margin"))
+    if quantity.bound and tokens[0].text in {"A", "An"} and not (follows_a_figure or is_a_margin):
         return True  # "A current ratio below 1 is a warning"
-    kinds = {token.kind for token in clause}
-    conditional = (
-        any((token.text + token.particle).endswith("면") for token in tokens[index : index + 4])
-        or "assume" in kinds
-    )
-    named_limit = at(tokens, step(tokens, index, -1, ())).text == "기준" or at(
-        tokens, step(tokens, index, -1, ("open",))
-    ).text in {"기준", "limit"}
+    conditional = "assume" in kinds or _is_a_condition(tokens, index)
+    named_limit = _is_a_named_limit(tokens, index)
     if quantity.bound and follows_a_figure and not conditional and "metric" not in draft.named:
         return False  # "243%, well above the usual 100%" says something of the company
+    lead = {token.text.lower() for token in clause[: index - start - 1]}
+    if draft.scene.companies and not quantity.bound and (lead & _POINTING or not _is_customary(draft.token)):
+        return False  # "that 28% margin is considered healthy", 영업이익률 2.9%를 기준으로 삼는다
     said_of_it = draft.scene.companies and not (
         quantity.bound
         or conditional
         or "rule" in kinds
-        or any(token.text.lower() in {"a", "an"} for token in clause[: index - start - 1])
+        or lead & {"a", "an"}
         or (draft.token.particle in {"을", "를", "이", "가"} and "threshold" in kinds)
     )
     if said_of_it and "metric" in draft.named and not named_limit:
@@ -287,6 +289,32 @@ def _is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool)
         or named_limit
         or (bool(quantity.bound) and (conditional or ("rule" in kinds and not draft.scene.companies)))
     )
+
+
+def _is_customary(figure: Token) -> bool:
+    """Rules are put in fives of a percent or halves of a multiple, and in digits."""
+    quantity: Quantity = figure.value
+    size = quantity.size if quantity.kind == "percent" else quantity.size * 10
+    return size % 5 == 0 and figure.text[0].isdigit()
+
+
+def _is_a_condition(tokens: list[Token], index: int) -> bool:
+    """100%를 넘으면, but not 30%에 근접하며 정상화 국면."""
+    for token in tokens[index : index + 4]:
+        written = token.text + token.particle
+        if written.endswith("면"):
+            return not written.endswith(_NO_CONDITION)
+        if ends_clause(token):
+            break
+    return False
+
+
+def _is_a_named_limit(tokens: list[Token], index: int) -> bool:
+    """안정 기준 200%. In 장부 기준 90%, the word is "basis"."""
+    position = step(tokens, index, -1, ("open",))
+    word, sort = at(tokens, position).text, at(tokens, position - 1)
+    is_a_limit = sort.kind in {"rule", "threshold"} or sort.text.startswith(_OF_A_LIMIT)
+    return word == "limit" or (word == "기준" and is_a_limit)
 
 
 def may_excuse(tokens: list[Token]) -> bool:
