@@ -37,6 +37,8 @@ _PAYING = words(
     "paid spent returned invested cost costs owed outlay outlays "
     "집행 지급 지출 투입 쓴 지급액 집행액 지출액 매입액"
 )
+_TO_A_PARTY = words("to through via by")
+_AMOUNTING = words("is are was were totaled totalled reached came hit")
 SUBJECTS = words("it It they They company")
 RESTATING = words(
     "adjusted non-gaap excluding combined together average averaged "
@@ -182,6 +184,8 @@ def completions(tokens: list[Token], index: int) -> Iterator[Token]:
     if head.particle not in {"", "의"}:
         return
     linked, is_figure = False, head.kind == "number"
+    if not is_figure and at(tokens, index + 1).text in _TO_A_PARTY:
+        yield from _party(tokens, index + 2)
     for position, token in enumerate(tokens[index + 1 : index + 10], index + 1):
         if token.kind == "open" and _opens_a_remark(tokens, position):
             return
@@ -216,6 +220,18 @@ def completions(tokens: list[Token], index: int) -> Iterator[Token]:
             return
         if token.particle not in {"", "의", "'s"}:
             return
+
+
+def _party(tokens: list[Token], start: int) -> list[Token]:
+    """ "Sales to distributors were", but not "raised capex to build plants, spending"."""
+    names = list(
+        takewhile(lambda token: token.kind in {"word", "company", "glue"}, tokens[start : start + 4])
+    )
+    after = at(tokens, start + len(names))
+    is_closed = after.kind in {"of", "colon", "up", "down"} or after.text in _AMOUNTING
+    if after.kind == "number":  # not "$5B of sales to Kia's $4B", or "by a meagre 1%"
+        is_closed = all(token.kind == "word" and not token.particle for token in names)
+    return [token for token in names if token.kind == "company" or is_unknown(token)] if is_closed else []
 
 
 def _opens_a_remark(tokens: list[Token], index: int) -> bool:
