@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -16,30 +15,43 @@ from dartlab.data.model import Fact
 
 
 def wrong_run(claim: Claim, subject: Subject, run: Run, calculator: Calculator) -> str | None:
-    """ "Fell for a third straight year"."""
+    """ "Fell for a third straight year". A run of quarters may be on the quarter or on the year."""
+    if run.quarters:
+        last = _last_quarter(subject)
+        facts = [_level(_shifted(last, quarters=back), calculator) for back in range(run.quarters + 4)]
+        faults = [_broken(claim, facts[: run.quarters + step], step, run) for step in (1, 4)]
+        return "" if "" in faults else faults[0] or faults[1]
     subject = replace(subject, when=subject.when and When(subject.when.year))
     facts = [_level(_shifted(subject, years=back), calculator) for back in range(run.years + 2)]
-    known = False
-    for back, (later, earlier) in enumerate(pairwise(facts)):
+    return _broken(claim, facts, 1, run)
+
+
+def _broken(claim: Claim, facts: list[Fact | None], step: int, run: Run) -> str | None:
+    """The facts go back in time, and each is set against the one `step` further on."""
+    known, length = False, run.quarters or run.years
+    for back, (later, earlier) in enumerate(zip(facts, facts[step:], strict=False)):
         if later is None or earlier is None or max(later.value, earlier.value) < 0:
             continue  # a loss "grows" either way
         known = True
         goes_on = (later.value - earlier.value) * rising(claim, later.account, loss=False) > 0
-        if back < run.years and not goes_on:
+        if back < length and not goes_on:
             return f"the streak is broken: {stated(earlier)}, and {stated(later)}"
-        if back == run.years and goes_on and run.is_whole:
+        if back == length and goes_on and run.is_whole:
             return f"the streak is longer: {stated(earlier)}, and {stated(later)}"
-    return _beyond_the_evidence(facts[: run.years + 1]) if known else None
+    return _beyond_the_evidence(facts[: length + step]) if known else None
+
+
+def _last_quarter(subject: Subject) -> Subject:
+    when = subject.when or When()
+    return replace(subject, when=When(when.year, "quarter", when.quarter or 4))
 
 
 def wrong_losses(subject: Subject, run: Run, calculator: Calculator) -> str | None:
     """The run ends with the period spoken of or, as in "after three years of losses", before it."""
-    when = subject.when or When()
     if run.quarters:
-        last = replace(subject, when=When(when.year, "quarter", when.quarter or 4))
-        periods = [_shifted(last, quarters=back) for back in range(run.quarters + 1)]
+        periods = [_shifted(_last_quarter(subject), quarters=back) for back in range(run.quarters + 1)]
     else:
-        last = replace(subject, when=When(when.year))
+        last = replace(subject, when=subject.when and When(subject.when.year))
         periods = [_shifted(last, years=back) for back in range(run.years + 1)]
     facts = [_level(each, calculator) for each in periods]
     has_ended = facts[0] is not None and facts[0].value > 0

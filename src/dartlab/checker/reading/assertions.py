@@ -40,7 +40,7 @@ class Assertions:
         self._tokens, self._kinds, self._texts = tokens, kinds, texts
         self._context, self._strangers = context, strangers
         self._has_a_course, self._has_lasted = (
-            not texts.isdisjoint(COURSE_WORDS),
+            "code" in kinds or not texts.isdisjoint(COURSE_WORDS),
             not texts.isdisjoint(LASTING),
         )
 

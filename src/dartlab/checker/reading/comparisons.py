@@ -48,11 +48,12 @@ class Comparisons:
         return nearest_baseline(self._tokens, draft, nearby)
 
     def baseline_between(self, figure: Token, word: Token) -> Baseline | None:
-        """12조 원으로 누리화학보다 많다."""
-        return next(
-            (item for item in self.baselines if figure.start < self._tokens[item.start].start < word.start),
-            None,
-        )
+        """12조 원으로 누리화학보다 많다, "$5B, up from 2022"."""
+        for item in self.baselines:
+            follows = at(self._tokens, item.start - 2) is word and not (item.draft or word.korean)
+            if follows or figure.start < self._tokens[item.start].start < word.start:
+                return item
+        return None
 
     def compare(self, number: int, claim: Claim, baseline: Baseline | None, *, ranks: bool) -> None:
         """`ranks` is for words such as "more", which need no earlier period."""

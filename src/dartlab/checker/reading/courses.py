@@ -76,6 +76,9 @@ def courses(
         elif word.text in _PEAKS and (when := _period_of_a_peak(tokens, index)) and not is_hedged(tokens):
             peak = loose_bearing(tokens, word, _PEAKS[word.text], context)
             yield replace(peak, metrics=(*peak.metrics, *context.metrics), whens=(when,), course="peak")
+        elif word.text == "growth" and at(tokens, index - 1).text == "of" and not is_hedged(tokens):
+            if (run := run_within(tokens, _phrase(tokens, index))) and not has(tokens, "part"):
+                yield replace(loose_bearing(tokens, word, 1, context), run=run)
         elif word.kind in MOVES:
             run, pace = run_within(tokens, _phrase(tokens, index)), _pace_beside(tokens, index)
             if (run or pace) and (bearing := read_bearing(tokens, index, figures, baselines, context)):
@@ -137,6 +140,8 @@ def _phrase(tokens: list[Token], index: int) -> range:
     """Where a word's own "for three years running" or 3년 연속 may stand."""
     if tokens[index].korean:
         around = range(index - 1, max(index - 6, -1), -1)
+    elif at(tokens, index - 1).text == "of":  # "a third straight year of decline"
+        around = range(index - 2, max(index - 4, -1), -1)
     else:
         is_a_noun = at(tokens, index - 1).text in {"annual", "yearly"}  # "a third straight annual decline"
         around = range(index - 2, index - 1) if is_a_noun else range(index + 1, min(index + 9, len(tokens)))

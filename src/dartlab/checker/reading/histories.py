@@ -71,7 +71,7 @@ def _in_korean(tokens: list[Token], index: int) -> tuple[History, int, int] | No
             each.kind in _SHORT_OF_IT or each.kind in METRICS for each in rest
         )
         return None if is_of_another else ("record", 0, 0)
-    if (run := run_at(tokens, index)) and after.kind in {"up", "down"}:
+    if (run := run_at(tokens, index)) and run.years and after.kind in {"up", "down"}:
         return "streak", run.years, way(after)
     is_on_last_year = before.kind == "period" and before.baseline and before.value.years_back == 1
     is_stuck = token.text in _STUCK and before.kind == "number" and before.particle.endswith(("로", "에서"))
@@ -92,7 +92,7 @@ def _in_english(tokens: list[Token], index: int) -> tuple[History, int, int] | N
         return ("first", 0, 0) if passes or (after.text == "time" and not is_limited) else None
     if run := run_at(tokens, index):
         moves = [each for each in tokens if each.kind in {"up", "down"}]
-        return ("streak", run.years, way(moves[0])) if len(moves) == 1 else None
+        return ("streak", run.years, way(moves[0])) if len(moves) == 1 and run.years else None
     if token.text in {"swung", "flipped"}:
         return ("turn", 0, 0) if after.kind == "to" else None
     if token.text == "same":

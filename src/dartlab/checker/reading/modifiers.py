@@ -38,6 +38,12 @@ _PAYING = words(
     "집행 지급 지출 투입 쓴 지급액 집행액 지출액 매입액"
 )
 _TO_A_PARTY = words("to through via by")
+_IN_A_NAME = words("word part company glue")
+_AFTER_A_NAME = words("of at colon up down") | {""}
+_EVERY_PARTY = words(
+    "customers stockholders holders January February March April June July August September October "
+    "November December"
+)
 _AMOUNTING = words("is are was were totaled totalled reached came hit")
 SUBJECTS = words("it It they They company")
 RESTATING = words(
@@ -224,14 +230,15 @@ def completions(tokens: list[Token], index: int) -> Iterator[Token]:
 
 def _party(tokens: list[Token], start: int) -> list[Token]:
     """ "Sales to distributors were", but not "raised capex to build plants, spending"."""
-    names = list(
-        takewhile(lambda token: token.kind in {"word", "company", "glue"}, tokens[start : start + 4])
-    )
+    names = list(takewhile(lambda token: token.kind in _IN_A_NAME, tokens[start : start + 4]))
     after = at(tokens, start + len(names))
-    is_closed = after.kind in {"of", "colon", "up", "down"} or after.text in _AMOUNTING
     if after.kind == "number":  # not "$5B of sales to Kia's $4B", or "by a meagre 1%"
         is_closed = all(token.kind == "word" and not token.particle for token in names)
-    return [token for token in names if token.kind == "company" or is_unknown(token)] if is_closed else []
+    else:
+        is_closed = after.kind in _AFTER_A_NAME or after.text in _AMOUNTING
+    named = (token for token in names if token.kind == "company" or is_unknown(token))
+    narrowing = [token for token in named if token.text not in _EVERY_PARTY]
+    return narrowing if is_closed else []
 
 
 def _opens_a_remark(tokens: list[Token], index: int) -> bool:

@@ -171,10 +171,11 @@ _RULES: list[tuple[str, Callable[..., When | None]]] = [
     (r"전분기[비比](?![가-힣])", lambda: When(quarters_back=1)),
     (rf"(?:전|직전|이전|전기) ?(?:사업|회계)? ?(?:년도|연도|년|해)|{_PRIOR}[ -](?:fiscal )?year"
      r"|year[ -](?:before(?! [a-z]+ing )|earlier|ago|prior)|yr[ -]ago|(?<=vs )PY|YoY|Y(?:/|-|-o-)Y"
-     r"|year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))", lambda: When(years_back=1)),
+     r"|(?:a )?year[ -](?:over|on)[ -]year|on-year|on the year(?! (?:before|end))",
+     lambda: When(years_back=1)),
     (rf"(?:전|직전|이전|지난|앞선|앞) ?분기|{_PRIOR}[ -]quarter"
      rf"|{_PRIOR} three[ -]months?(?: period)?|(?:a )?quarter (?:before|earlier|ago)|QoQ|Q(?:/|-|-o-)Q"
-     r"|quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
+     r"|(?:a )?quarter[ -](?:over|on)[ -]quarter|on-quarter|on the quarter|sequential(?:ly)?",
      lambda: When(quarters_back=1)),
     (rf"전기(?![차료요전자를]| ?(?:판매|생산|요금))"
      rf"|{_PRIOR}[ -]period|(?<=the )one before", lambda: When(periods_back=1)),

@@ -1,4 +1,6 @@
-"""How many years something has lasted: 3년 연속, 3년째, "a third straight year", "three years running"."""
+"""How long something has lasted: 3년 연속, 3년째, 5분기 연속, "a third straight year"."""
+
+import re
 
 from msgspec import Struct
 
@@ -7,8 +9,21 @@ from dartlab.checker.reading.spelled import NUMBER_WORDS
 from dartlab.checker.reading.tokens import Token
 
 RUNNING = words("연속 내리 째 straight consecutive running row")
-ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8}
+ORDINALS = {
+    "second": 2,
+    "third": 3,
+    "fourth": 4,
+    "fifth": 5,
+    "sixth": 6,
+    "seventh": 7,
+    "eighth": 8,
+    "ninth": 9,
+    "tenth": 10,
+}
+_IN_DIGITS = re.compile(r"([0-9]+)(?:(?: ?개)? ?(분기) ?연속| (?:straight|consecutive) (?:years|(quarters)))")
+_ORDINAL_IN_DIGITS = re.compile("([0-9]+)(?:st|nd|rd|th)")
 _LONGEST = 12  # years
+_MOST_QUARTERS = 24
 
 
 class Run(Struct, frozen=True, gc=False):
@@ -20,10 +35,18 @@ class Run(Struct, frozen=True, gc=False):
 def run_at(tokens: list[Token], index: int) -> Run | None:
     """Where the word is the 연속 of 3년 연속, the "straight" of "a third straight year", and so on."""
     word, count = at(tokens, index), at(tokens, index - 1)
+    written = f"{count.text} 연속" if word.text == "연속" else word.text
+    if "code" in (word.kind, count.kind) and (found := _IN_DIGITS.fullmatch(written)):
+        return _run(int(found[1]), in_quarters=bool(found[2] or found[3]))
     if word.text in {"straight", "consecutive"}:
-        if count.text in ORDINALS and at(tokens, index + 1).text in {"year", "annual"}:
-            return Run(ORDINALS[count.text], is_whole=True)
-        years = NUMBER_WORDS.get(count.text.lower(), 0) * (at(tokens, index + 1).text == "years")
+        unit, digits = at(tokens, index + 1).text, _ORDINAL_IN_DIGITS.fullmatch(count.text)
+        place = int(digits[1]) if digits else ORDINALS.get(count.text, 0)
+        length = place or NUMBER_WORDS.get(count.text.lower(), 0)
+        if unit in {"quarter", "quarters", "quarterly"}:
+            return _run(length, in_quarters=True)
+        if place and unit in {"year", "annual"}:
+            return Run(min(place, _LONGEST), is_whole=place <= _LONGEST)
+        years = length * (unit == "years")
     elif word.text in {"연속", "내리"} and count.kind == "period" and not count.value.quarter:
         listed = at(tokens, index - 2).kind == "period" and tokens[index - 2].particle in {"과", "와"}
         years = count.value.length or 1 + listed
@@ -32,7 +55,13 @@ def run_at(tokens: list[Token], index: int) -> Run | None:
         years = count.value.length if count.kind == "period" else 0
     else:
         return None
-    return Run(min(years, _LONGEST)) if years else None
+    return _run(years, in_quarters=False)
+
+
+def _run(length: int, *, in_quarters: bool) -> Run | None:
+    if not length:
+        return None
+    return Run(quarters=min(length, _MOST_QUARTERS)) if in_quarters else Run(min(length, _LONGEST))
 
 
 def run_within(tokens: list[Token], within: range) -> Run | None:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from dartlab.checker.reading import doubts, stances
+from dartlab.checker.reading import doubts, excuses, stances
 from dartlab.checker.reading.assertions import DIRECTING, Assertions, Stated
 from dartlab.checker.reading.balances import (
     BALANCE_WORDS,
@@ -209,7 +209,7 @@ class Sentence:
     def _see_what_may_apply(self) -> None:
         """Most rules need a word that few sentences have. It is looked for once, not for each figure."""
         tokens, kinds, context = self._tokens, self._kinds, self._context
-        self._may_excuse = bool(self._asked or context.assumed) or stances.may_excuse(tokens)
+        self._may_excuse = bool(self._asked or context.assumed) or excuses.may_excuse(tokens)
         self._may_go_unheeded = may_go_unheeded(tokens)
         self._has_caveats = bool([token for token in tokens if token.caveat])
         self._may_repeat = not self._words.isdisjoint(REPEATING)
@@ -354,7 +354,7 @@ class Sentence:
         denied = stances.is_asked(draft) or ("negation" in self._kinds and stances.is_denied(tokens, draft))
         claim.doubt = claim.doubt or ("it is denied or asked, not stated" if denied else "")
         if self._may_excuse or token.value.bound:
-            stances.excuse(
+            excuses.excuse(
                 tokens, draft, claim, context, self._asked, denied=denied, follows_a_figure=number > 0
             )
         return claim

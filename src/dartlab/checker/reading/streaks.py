@@ -1,6 +1,5 @@
 """Losses that are counted: 5개 분기 연속 영업적자, "its third annual net loss in a row"."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -9,10 +8,8 @@ from dartlab.checker.reading.bearings import LOSS, is_of_the_filings, loose_bear
 from dartlab.checker.reading.claims import Bearing, Context
 from dartlab.checker.reading.neighbours import DIRECTIONS, SCOPES, at, beside, has, has_any, is_hedged
 from dartlab.checker.reading.runs import ORDINALS, RUNNING, Run, run_at
-from dartlab.checker.reading.spelled import NUMBER_WORDS
 from dartlab.checker.reading.tokens import Token
 
-_QUARTERS = re.compile(r"([2-9])(?: ?개)? ?분기(?: ?연속)?|([2-9]) (?:straight|consecutive) quarters")
 _BEFORE_A_LOSS = SCOPES | {"glue", "of", "period", "plain"}
 _MOST = 4  # in one sentence
 
@@ -42,13 +39,6 @@ def _is_elsewhere(tokens: list[Token], loss: Token) -> bool:
 
 
 def _run(tokens: list[Token], index: int) -> Run | None:
-    word, count = tokens[index], at(tokens, index - 1)
-    if found := _QUARTERS.fullmatch((count if word.text == "연속" else word).text):
-        is_a_run = word.text.endswith(("연속", "quarters"))
-        return Run(quarters=int(found[1] or found[2])) if is_a_run else None
-    if at(tokens, index + 1).text in {"quarters", "quarterly"}:
-        quarters = ORDINALS.get(count.text) or NUMBER_WORDS.get(count.text.lower(), 0)
-        return Run(quarters=quarters) if quarters else None
-    if word.text == "row" and at(tokens, index - 4).text == "annual":
+    if tokens[index].text == "row" and at(tokens, index - 4).text == "annual":
         return Run(years) if (years := ORDINALS.get(at(tokens, index - 5).text)) else None
     return run_at(tokens, index)
