@@ -128,6 +128,10 @@ def _mark_start(tokens: list[Token], index: int) -> None:
         after.baseline = True
     for each in tokens[max(index - 4 + 2 * token.korean, 0) : index]:
         each.baseline |= each.kind == "period" and each.value.relative  # "last year's profit of $3B became"
+    year, level = at(tokens, index - 2), beside(tokens, index - 2, -1, ("comma", "cite"))
+    is_named = (year.kind, before.kind) == ("period", "metric") and not (year.particle or before.particle)
+    if is_named and level.kind == "number" and level.particle.endswith("로"):
+        year.baseline = before.baseline = True  # 8조 원으로, 2023년 영업손실 4조 원에서 개선됐다
     dating = ("", "의", "에", "에는") if token.particle.endswith("던") else ("", "의")
     if before.kind == "period" and before.particle in dating and not before.value.since:
         before.baseline = True
