@@ -132,7 +132,7 @@ def _is_a_level(claim: Claim, word: Token) -> bool:
 
 
 def _bearing(word: Token, subjects: list[Subject], base: Subject | None) -> Bearing:
-    whens = sorted({each.when for each in subjects if each.when}, key=lambda when: when.order)
+    whens = sorted(dict.fromkeys(each.when for each in subjects if each.when), key=lambda when: when.order)
     if base is None and len(whens) == 2:
         base = Subject(when=whens[0])
     metrics = [each.metric for each in subjects if each.metric]
