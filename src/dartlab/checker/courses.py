@@ -17,13 +17,10 @@ from dartlab.data.model import Fact
 def wrong_run(claim: Claim, subject: Subject, run: Run, calculator: Calculator) -> str | None:
     """ "Fell for a third straight year". A run of quarters may be on the quarter or on the year."""
     if run.quarters:
-        last = _last_quarter(subject)
-        facts = [_level(_shifted(last, quarters=back), calculator) for back in range(run.quarters + 4)]
+        facts = _going_back(subject, run, 4, calculator)
         faults = [_broken(claim, facts[: run.quarters + step], step, run) for step in (1, 4)]
         return "" if "" in faults else faults[0] or faults[1]
-    subject = replace(subject, when=subject.when and When(subject.when.year))
-    facts = [_level(_shifted(subject, years=back), calculator) for back in range(run.years + 2)]
-    return _broken(claim, facts, 1, run)
+    return _broken(claim, _going_back(subject, run, 2, calculator), 1, run)
 
 
 def _broken(claim: Claim, facts: list[Fact | None], step: int, run: Run) -> str | None:
@@ -41,19 +38,20 @@ def _broken(claim: Claim, facts: list[Fact | None], step: int, run: Run) -> str 
     return _beyond_the_evidence(facts[: length + step]) if known else None
 
 
-def _last_quarter(subject: Subject) -> Subject:
+def _going_back(subject: Subject, run: Run, beyond: int, calculator: Calculator) -> list[Fact | None]:
+    """The run's years or quarters, latest first, and `beyond` more."""
     when = subject.when or When()
-    return replace(subject, when=When(when.year, "quarter", when.quarter or 4))
+    if run.quarters:
+        last = When(when.year, "quarter", when.quarter or 4)
+        whens = [last.earlier(quarters=back) for back in range(run.quarters + beyond)]
+    else:
+        whens = [When(when.year).earlier(years=back) for back in range(run.years + beyond)]
+    return [_level(replace(subject, when=each), calculator) for each in whens]
 
 
 def wrong_losses(subject: Subject, run: Run, calculator: Calculator) -> str | None:
     """The run ends with the period spoken of or, as in "after three years of losses", before it."""
-    if run.quarters:
-        periods = [_shifted(_last_quarter(subject), quarters=back) for back in range(run.quarters + 1)]
-    else:
-        last = replace(subject, when=subject.when and When(subject.when.year))
-        periods = [_shifted(last, years=back) for back in range(run.years + 1)]
-    facts = [_level(each, calculator) for each in periods]
+    facts = _going_back(subject, run, 1, calculator)
     has_ended = facts[0] is not None and facts[0].value > 0
     facts = facts[1:] if has_ended else facts[:-1]
     broken = (f"the streak is broken: {stated(fact)}" for fact in facts if fact and fact.value > 0)

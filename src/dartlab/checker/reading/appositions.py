@@ -25,7 +25,7 @@ from dartlab.checker.reading.neighbours import (
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.ways import way
 
-POINTING_BACK = words("That That's That’s This")
+OPENERS = words("That That's That’s This")  # of a sentence that goes on about the last one's figures
 _ARTICLES = words("a an another")
 _LINKS = words(
     "which that figure is was both also still marks marked marking represents represented "
@@ -74,7 +74,7 @@ def _start(tokens: list[Token], index: int) -> int:
     while first and index - first < _LONGEST and tokens[first - 1].kind not in _BREAKS:
         first -= 1
     lead = tokens[first + (first == 0) : index]
-    is_apart = at(tokens, first - 1).kind in _BREAKS if first else tokens[0].text in POINTING_BACK
+    is_apart = at(tokens, first - 1).kind in _BREAKS if first else tokens[0].text in OPENERS
     article = next((n for n, token in enumerate(lead) if token.text.split(" ")[0] in _ARTICLES), None)
     if article is not None:
         is_bare = all(token.kind in _ADJECTIVES or _is_a_degree(token) for token in lead[article + 1 :])

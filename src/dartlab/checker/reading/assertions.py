@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from dartlab.checker.reading.appositions import POINTING_BACK, appositions
+from dartlab.checker.reading.appositions import OPENERS, appositions
 from dartlab.checker.reading.bases import Baseline
 from dartlab.checker.reading.bearings import BEARING, bearings
 from dartlab.checker.reading.claims import Bearing, Claim, Context
@@ -49,7 +49,7 @@ class Assertions:
         is_about_something = (
             self._context.in_table
             or not self._kinds.isdisjoint(_ABOUT_SOMETHING)
-            or self._tokens[0].text in POINTING_BACK
+            or self._tokens[0].text in OPENERS
         )
         moves = is_about_something and not self._kinds.isdisjoint(_MOVING_OR_RANKING)
         return moves or self._has_a_course or self._has_lasted

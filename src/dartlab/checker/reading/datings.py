@@ -5,8 +5,8 @@ from itertools import combinations
 
 from dartlab.checker.reading.claims import Claim, Subject
 from dartlab.checker.reading.neighbours import DIRECTIONS, NEIGHBOURS, at, beside, is_hedged, step, words
-from dartlab.checker.reading.runs import ORDINALS
 from dartlab.checker.reading.second_bases import other_bases
+from dartlab.checker.reading.spelled import ORDINALS
 from dartlab.checker.reading.tokens import Token
 from dartlab.checker.reading.when import When
 

@@ -98,11 +98,11 @@ def _is_actual(tokens: list[Token], draft: Draft) -> bool:
     if figure.value.bound or not draft.scene.companies:
         return False
     lead = takewhile(lambda token: token.kind in _IN_ITS_PHRASE, reversed(tokens[max(index - 4, 0) : index]))
-    is_precise = not is_round(figure.value)
+    is_known = figure.baseline or at(tokens, index - 1).text in _DEFINITE
     return (
         any(token.text.lower() in _ACTUAL for token in lead if token.particle in {"", "의"})
         or at(tokens, index + 2).text == "as reported"
-        or (is_precise and (figure.baseline or at(tokens, index - 1).text in _DEFINITE))
+        or (is_known and not is_round(figure.value))
     )
 
 

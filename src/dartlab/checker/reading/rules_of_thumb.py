@@ -37,12 +37,10 @@ def is_rule_of_thumb(tokens: list[Token], draft: Draft, follows_a_figure: bool) 
     named_limit = _is_a_named_limit(tokens, index)
     if quantity.bound and follows_a_figure and not conditional and "metric" not in draft.named:
         return False  # "243%, well above the usual 100%" says something of the company
-    if not draft.scene.companies:
-        is_general = conditional or "rule" in kinds
-        return "threshold" in kinds or named_limit or bool(quantity.bound and is_general)
-    if _is_of_the_company(tokens, draft, lead, rest, conditional or named_limit):
+    if draft.scene.companies and _is_of_the_company(tokens, draft, lead, rest, conditional or named_limit):
         return False
-    return "threshold" in kinds or named_limit or bool(quantity.bound and conditional)
+    is_general = conditional or ("rule" in kinds and not draft.scene.companies)
+    return "threshold" in kinds or named_limit or bool(quantity.bound and is_general)
 
 
 def _clause(tokens: list[Token], draft: Draft) -> tuple[list[Token], list[Token]]:

@@ -5,21 +5,10 @@ import re
 from msgspec import Struct
 
 from dartlab.checker.reading.neighbours import at, words
-from dartlab.checker.reading.spelled import NUMBER_WORDS
+from dartlab.checker.reading.spelled import NUMBER_WORDS, ORDINALS
 from dartlab.checker.reading.tokens import Token
 
 RUNNING = words("연속 내리 째 straight consecutive running row")
-ORDINALS = {
-    "second": 2,
-    "third": 3,
-    "fourth": 4,
-    "fifth": 5,
-    "sixth": 6,
-    "seventh": 7,
-    "eighth": 8,
-    "ninth": 9,
-    "tenth": 10,
-}
 _IN_DIGITS = re.compile(r"([0-9]+)(?:(?: ?개)? ?(분기) ?연속| (?:straight|consecutive) (?:years|(quarters)))")
 _ORDINAL_IN_DIGITS = re.compile("([0-9]+)(?:st|nd|rd|th)")
 _LONGEST = 12  # years

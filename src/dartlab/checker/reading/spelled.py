@@ -33,8 +33,9 @@ NUMBER_WORDS = {
 }
 _HALF = Decimal("0.5")
 _WORD = any_of(list(NUMBER_WORDS))
-_ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth"
-_FRACTIONS = {word: whole for whole, word in enumerate(_ORDINALS.split(), 3)} | {
+_IN_ORDER = "second third fourth fifth sixth seventh eighth ninth tenth"
+ORDINALS = {word: place for place, word in enumerate(_IN_ORDER.split(), 2)}
+_FRACTIONS = {word: whole for word, whole in ORDINALS.items() if word != "second"} | {
     "half": 2,
     "quarter": 4,
     "twentieth": 20,

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from dartlab.checker.reading.bearings import LOSS, is_of_the_filings, loose_bearing
 from dartlab.checker.reading.claims import Bearing, Context
 from dartlab.checker.reading.neighbours import DIRECTIONS, SCOPES, at, beside, has, has_any, is_hedged
-from dartlab.checker.reading.runs import ORDINALS, RUNNING, Run, run_at
+from dartlab.checker.reading.runs import RUNNING, Run, run_at
+from dartlab.checker.reading.spelled import ORDINALS
 from dartlab.checker.reading.tokens import Token
 
 _BEFORE_A_LOSS = SCOPES | {"glue", "of", "period", "plain"}
